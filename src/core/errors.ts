@@ -1,0 +1,30 @@
+/**
+ * - `usage`: a wrong argument, file or request.
+ * - `config`: a wrong config, tool or contract, or a server or package that is missing.
+ * - `not-found`: no such run or request.
+ * - `busy`: another process owns the run.
+ * - `journal`: the journal cannot be read or written.
+ * - `replay`: the strategy no longer does what the journal recorded.
+ */
+export type ErrorCode = "usage" | "config" | "not-found" | "busy" | "journal" | "replay";
+
+/** A fault that a person can mend. Its message names the cause and what to do, so it is shown with no stack. */
+export class SurefootError extends Error {
+  override name = "SurefootError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** A tool throws this when it cannot tell whether its call took effect, as after a lost connection. */
+export class UncertainError extends Error {
+  override name = "UncertainError";
+}
+
+export function messageOf(error: unknown): string {
+  if (typeof error === "object" && error !== null && "message" in error) return String(error.message);
+  return String(error);
+}

@@ -1,0 +1,142 @@
+// What a journal holds. These are stored formats: a change that old journals cannot be read under needs a new
+// JOURNAL_VERSION and a migration.
+import type { Json, JsonObject } from "./json.js";
+import type { ReplyPart } from "./model.js";
+import type { Pending, Reason, Status } from "./outcome.js";
+import type { Media } from "./tool.js";
+
+export const JOURNAL_VERSION = 1;
+
+/** What a run keeps for its whole life, whichever process carries it on. */
+export type RunSettings = {
+  input: JsonObject;
+  /** Tools that must have been called, and facts that must hold at the end. */
+  require: string[];
+  /** Whether a write with no `approval` of its own waits for a person. */
+  askBeforeWrites: boolean;
+  /** The JSON Schema of the run's `value`. */
+  output?: JsonObject;
+  /** How the command rebuilds the run's strategy. The runtime does not read it. */
+  recipe?: JsonObject;
+};
+
+/** The run begins, the person speaks again, or the run stops. After some stops it carries on. */
+type Course =
+  | { type: "start"; version: number; goal: string; settings: RunSettings }
+  | { type: "reply"; text: string }
+  | {
+      type: "stop";
+      status: Status;
+      reason: Reason | null;
+      why?: string;
+      answer?: string;
+      draft?: string;
+      value?: Json;
+      /** The ids of the requests that it waits for. */
+      pending?: string[];
+    };
+
+/** What a model saw and said. A page is exactly these events, and the results of the calls that they hold. */
+type Paper =
+  /** Opens the page, or starts it afresh. `window` is in tokens. */
+  | { type: "page"; page: string; system: string; text: string; tools: string[]; window: number }
+  | { type: "tell"; key: string; page: string; text: string }
+  /** The nth call in `parts` has the key `KEY/call-n`. */
+  | {
+      type: "ask";
+      key: string;
+      page: string;
+      model: string;
+      parts: ReplyPart[];
+      /** Input and output tokens. */
+      tokens: [number, number];
+      ms: number;
+      cutOff?: true;
+      /** The calls, counted from 1, whose arguments were no JSON object, with what the model wrote. */
+      garbled?: Record<string, string>;
+    };
+
+/** What the gate knows of a call before it runs. */
+export type CallHead = {
+  key: string;
+  tool: string;
+  args: JsonObject;
+  write?: true;
+  /** Calls that are not the agent's own work: a probe's read, or a built-in tool. */
+  aside?: "probe" | "builtin";
+  /** The key of the write that this call takes back. */
+  undoes?: string;
+  /** What the strategy asked for, where a person changed the arguments. */
+  asked?: JsonObject;
+};
+
+/** A call as the gate let it through, and how it ended. A call that never ran has no intent, so it carries its head. */
+type Calling =
+  | ({ type: "intent" } & CallHead)
+  | {
+      type: "result";
+      key: string;
+      status: "ok" | "error" | "refused";
+      head?: Omit<CallHead, "key">;
+      value?: Json;
+      /** Why it failed or was refused. */
+      error?: string;
+      media?: Media[];
+      adds?: string[];
+      deletes?: string[];
+      /** A person said no. */
+      denied?: true;
+      /** The tool returned, but its result missed the contract's `expect`. */
+      missed?: true;
+      /** The arguments that broke the schema. */
+      invalid?: string[];
+      /** The key of the finished write whose result stands in for this call. */
+      reused?: string;
+    }
+  /** The call that would take back the write `call`. */
+  | { type: "undoable"; key: string; call: string; tool: string; args: JsonObject }
+  /** Failed writes that no longer block the audit, and what settled them. */
+  | { type: "settled"; key: string; calls: string[]; by: string };
+
+export type Verdict = "approved" | "denied" | "answered" | "happened" | "not-happened";
+
+type Waiting =
+  | ({ type: "request"; key: string } & Pending)
+  /** `text` is an answer, a reason for a denial, or an edited plan. `args` are edited arguments. */
+  | { type: "decision"; key: string; verdict: Verdict; text?: string; args?: JsonObject; by?: string };
+
+export type StepStatus = "running" | "done" | "skipped" | "failed";
+
+/** What a strategy decided or wants to be seen. */
+export type Note =
+  /** Any value that a replay must see again. */
+  | { type: "record"; value: Json }
+  /** The Markdown of a plan that is about to be reviewed or run. `revises` is the key of the one before. */
+  | { type: "plan"; text: string; saved?: true; revises?: string }
+  /** `plan` is the key of its plan, `line` its line there, and `scope` the prefix of its calls' keys. */
+  | { type: "step"; plan: string; line: number; scope: string; title: string; status: StepStatus; why?: string }
+  | { type: "program"; text: string; saved?: true }
+  | { type: "workflow"; text: string }
+  /** A look at a draft, by the audit, `verify`, or a check of the user's. */
+  | { type: "verdict"; by: "audit" | "verify" | "until"; passed: boolean; reasons: string[] }
+  | { type: "trial"; trial: number; lessons: string[] }
+  | { type: "lesson"; text: string; rule?: string }
+  /** One grounded step. `method` says where the language scores came from. */
+  | { type: "scores"; method: string; rows: { text: string; language: number; affordance: number; score: number }[] }
+  | { type: "choice"; strategy: string; why: string }
+  /** A line for the receipt that blocks nothing. */
+  | { type: "warning"; text: string };
+
+/** An entry before the run stamps it. */
+export type Entry = Course | Paper | Calling | Waiting | (Note & { key: string });
+
+/** An entry of the journal. `at` is in milliseconds since 1970. */
+export type JournalEvent = Entry & { at: number };
+
+export type EventOf<Type extends JournalEvent["type"]> = Extract<JournalEvent, { type: Type }>;
+
+/** What a listener hears: each entry of the journal, and passing news that is not kept. */
+export type RunEvent =
+  | JournalEvent
+  | { type: "draft"; key: string; kind: "text" | "reasoning"; text: string }
+  | { type: "progress"; key: string; text: string };

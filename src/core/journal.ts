@@ -1,0 +1,53 @@
+import { SurefootError } from "./errors.js";
+import type { JournalEvent } from "./events.js";
+import type { Reason, Status } from "./outcome.js";
+
+/** A run's line in a list. It is derived from the events, and rewritten whenever the run starts or stops. */
+export type RunHead = {
+  id: string;
+  goal: string;
+  status: Status;
+  reason: Reason | null;
+  tokens: number;
+  /** Milliseconds since 1970. */
+  started: number;
+  updated: number;
+};
+
+export type RunQuery = {
+  /** Text that the id or the goal holds. */
+  search?: string;
+  status?: Status;
+  /** Only runs last updated before this time. */
+  before?: number;
+  limit: number;
+  offset?: number;
+};
+
+/** The right to append to one run. */
+export interface Ownership {
+  /** Appends all of the events or none. With `flush` they survive a power cut. Calls never overlap. */
+  append(events: readonly JournalEvent[], options: { flush: boolean; head?: RunHead }): void | Promise<void>;
+  release(): void | Promise<void>;
+}
+
+/** Where runs are kept. Every method throws a `SurefootError` that names the cause. */
+export interface Journal {
+  /** Takes the run, which need not exist yet. Throws `busy` while another owner is alive. */
+  own(id: string): Promise<Ownership>;
+  isOwned(id: string): Promise<boolean>;
+  /** The run's events in order, without the first `skip`. An unknown run has none. */
+  read(id: string, skip?: number): Promise<JournalEvent[]>;
+  /** Paused runs first, then the most recently updated. */
+  list(query: RunQuery): Promise<RunHead[]>;
+  /** Throws `busy` while the run has an owner. */
+  remove(id: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function busy(id: string): SurefootError {
+  return new SurefootError(
+    "busy",
+    `The run "${id}" is being carried on elsewhere. Wait for it to stop, or stop it there.`,
+  );
+}

@@ -1,0 +1,46 @@
+import { SurefootError } from "./errors.js";
+import { suggest } from "./nearest.js";
+
+export type Limits = {
+  /** Model calls since the person last spoke. */
+  turns: number;
+  /** Input and output tokens since the person last spoke. */
+  tokens: number;
+  /** Seconds of work at a stretch. Time spent paused does not count. */
+  seconds: number;
+  /** Seconds for one call, counted from its last report of progress. */
+  toolSeconds: number;
+  /** Calls in flight at once. */
+  parallel: number;
+  /** Tokens on one page, for a model that states no window of its own. */
+  window: number;
+};
+
+export const DEFAULT_LIMITS: Limits = {
+  turns: 50,
+  tokens: 5_000_000,
+  seconds: 3600,
+  toolSeconds: 60,
+  parallel: 16,
+  window: 100_000,
+};
+
+/** A longer timer overflows, and fires at once. */
+const MOST_SECONDS = 2_000_000;
+
+export function limitsOf(given: Partial<Limits> = {}): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given)) {
+    if (!(name in limits)) {
+      throw new SurefootError("config", `There is no limit "${name}".${suggest(name, Object.keys(limits))}`);
+    }
+    if (value === undefined) continue;
+    const isTime = name === "seconds" || name === "toolSeconds";
+    if (!(value > 0 && (isTime ? value <= MOST_SECONDS : Number.isSafeInteger(value)))) {
+      const wanted = isTime ? `above 0 and at most ${MOST_SECONDS}` : "a whole number above 0";
+      throw new SurefootError("config", `limits.${name} must be ${wanted}, not ${value}.`);
+    }
+    limits[name as keyof Limits] = value;
+  }
+  return limits;
+}
