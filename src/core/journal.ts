@@ -1,5 +1,5 @@
 import { SurefootError } from "./errors.js";
-import type { JournalEvent } from "./events.js";
+import { JOURNAL_VERSION, type JournalEvent } from "./events.js";
 import type { Reason, Status } from "./outcome.js";
 
 /** A run's line in a list. It is derived from the events, and rewritten whenever the run starts or stops. */
@@ -26,7 +26,10 @@ export type RunQuery = {
 
 /** The right to append to one run. */
 export interface Ownership {
-  /** Appends all of the events or none. With `flush` they survive a power cut. Calls never overlap. */
+  /**
+   * Appends all of the events or none. With `flush` they survive a power cut. Calls never overlap.
+   * Throws `busy` once the run was released, or has passed to another owner.
+   */
   append(events: readonly JournalEvent[], options: { flush: boolean; head?: RunHead }): void | Promise<void>;
   release(): void | Promise<void>;
 }
@@ -50,4 +53,24 @@ export function busy(id: string): SurefootError {
     "busy",
     `The run "${id}" is being carried on elsewhere. Wait for it to stop, or stop it there.`,
   );
+}
+
+export function lostRun(id: string): SurefootError {
+  return new SurefootError("busy", `This process no longer owns the run "${id}", so it recorded nothing more.`);
+}
+
+export function closedJournal(): SurefootError {
+  return new SurefootError("journal", "The journal was closed. Open it again to use it.");
+}
+
+export function newerJournal(where: string, version: number): SurefootError {
+  return new SurefootError(
+    "journal",
+    `The journal ${where} has format ${version}, and this Surefoot reads up to ${JOURNAL_VERSION}. Upgrade Surefoot.`,
+  );
+}
+
+/** The text in which a query's `search`, in lower case, is looked for. */
+export function searchWords({ id, goal }: RunHead): string {
+  return `${id}\n${goal}`.toLowerCase().replaceAll("\0", " ");
 }

@@ -1,5 +1,5 @@
 import type { JournalEvent } from "./events.js";
-import { busy, type Journal, type RunHead } from "./journal.js";
+import { busy, type Journal, lostRun, type RunHead, searchWords } from "./journal.js";
 
 /** A long-lived process must not grow for ever, so finished runs beyond this many are forgotten, oldest first. */
 const MOST_FINISHED_RUNS = 10_000;
@@ -12,8 +12,8 @@ export function memory(): Journal {
 
   function release(id: string): void {
     owned.delete(id);
-    const head = runs.get(id)?.head;
-    if (head && head.status !== "paused") finished.add(id);
+    const run = runs.get(id);
+    if (run && run.head?.status !== "paused") finished.add(id);
     for (const oldest of finished) {
       if (finished.size <= MOST_FINISHED_RUNS) break;
       finished.delete(oldest);
@@ -27,12 +27,18 @@ export function memory(): Journal {
       owned.add(id);
       finished.delete(id);
       const run = runs.get(id) ?? { events: [] };
+      let released = false;
       return {
         append(events, { head }) {
+          if (released) throw lostRun(id);
           for (const event of events) run.events.push(event);
-          if (head) runs.set(id, Object.assign(run, { head }));
+          if (head) run.head = head;
+          runs.set(id, run);
         },
-        release: () => release(id),
+        release() {
+          if (!released) release(id);
+          released = true;
+        },
       };
     },
     isOwned: async (id) => owned.has(id),
@@ -43,8 +49,8 @@ export function memory(): Journal {
       return [...runs.values()]
         .flatMap(({ head }) => head ?? [])
         .filter((head) => (status ?? head.status) === head.status && head.updated < before)
-        .filter(({ id, goal }) => id.toLowerCase().includes(wanted) || goal.toLowerCase().includes(wanted))
-        .sort((a, b) => Number(b.status === "paused") - Number(a.status === "paused") || b.updated - a.updated)
+        .filter((head) => searchWords(head).includes(wanted))
+        .sort(inListOrder)
         .slice(offset, offset + limit);
     },
     async remove(id) {
@@ -54,4 +60,10 @@ export function memory(): Journal {
     },
     async close() {},
   };
+}
+
+function inListOrder(a: RunHead, b: RunHead): number {
+  return (
+    Number(b.status === "paused") - Number(a.status === "paused") || b.updated - a.updated || (a.id < b.id ? -1 : 1)
+  );
 }
