@@ -1,0 +1,65 @@
+// From the name of a model, as a person writes it, to the model.
+import { SurefootError } from "../../core/errors.js";
+import type { Model } from "../../core/model.js";
+import { suggest } from "../../core/nearest.js";
+import { type Endpoint, HOSTED, hosted, openaiCompatible } from "./providers.js";
+
+export const PROVIDER_NAMES = ["anthropic", "openai", "google", "local"] as const;
+
+export type ModelSettings = {
+  /** Without it, `baseURL` is an endpoint that speaks OpenAI's Chat Completions. */
+  provider?: (typeof PROVIDER_NAMES)[number];
+  name?: string;
+  baseURL?: string;
+  apiKey?: string;
+  headers?: Record<string, string>;
+  /** Tokens that fit on one page. */
+  window?: number;
+  /** For the embedded model. */
+  threads?: number;
+};
+
+/** `"anthropic:NAME"`, `"openai:NAME"`, `"google:NAME"`, `"local"`, `"local:FILE-OR-HF-NAME"`, or settings. */
+export type ModelSpec = string | ModelSettings;
+
+type LocalOptions = NonNullable<Parameters<typeof import("../local/index.js").local>[1]>;
+
+export type ModelOptions = Pick<LocalOptions, "folder" | "onProgress"> & {
+  /** Where a named provider's key is read. */
+  env?: Record<string, string | undefined>;
+};
+
+export async function modelFrom(spec: ModelSpec, options: ModelOptions = {}): Promise<Model> {
+  const { env = process.env, folder, onProgress } = options;
+  const { provider, name, baseURL, apiKey, headers, window, threads } = settingsOf(spec);
+  if (provider === "local") {
+    const { local } = await import("../local/index.js");
+    return local(name, { window, threads, folder, onProgress });
+  }
+  if (!name) throw new SurefootError("config", `The model needs a name, as in "${provider ?? "openai"}:NAME".`);
+  const endpoint = (url: string, key: string | undefined): Endpoint => ({ baseURL: url, apiKey: key, headers, window });
+  if (provider === undefined) {
+    if (baseURL) return openaiCompatible(name, endpoint(baseURL, apiKey));
+    throw new SurefootError("config", `The model "${name}" needs a baseURL or a provider.`);
+  }
+  // The key in the environment belongs to the provider's own address, so another address gets only its own key.
+  if (baseURL) return hosted(provider, name, endpoint(baseURL, apiKey));
+  const { keyNames, urlName, url } = HOSTED[provider];
+  const key = apiKey || keyNames.map((keyName) => env[keyName]).find(Boolean);
+  if (!key) throw new SurefootError("config", `The model "${provider}:${name}" needs a key. Set ${keyNames[0]}.`);
+  return hosted(provider, name, endpoint(env[urlName] || url, key));
+}
+
+export function settingsOf(spec: ModelSpec): ModelSettings {
+  if (typeof spec !== "string") return spec;
+  const [prefix = "", ...rest] = spec.split(":");
+  const provider = PROVIDER_NAMES.find((known) => known === prefix.trim().toLowerCase());
+  if (provider) return { provider, name: rest.join(":").trim() || undefined };
+  const isUrl = /^https?$/i.test(prefix);
+  const hint = rest.length > 0 && !isUrl ? suggest(prefix, PROVIDER_NAMES) : "";
+  throw new SurefootError(
+    "config",
+    `${isUrl ? "A URL" : `"${spec}"`} names no provider.${hint} Write anthropic:NAME, openai:NAME, google:NAME or local. ` +
+      "For any other endpoint put model: { baseURL, name } in the config.",
+  );
+}
