@@ -98,7 +98,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], in
     const literal = "value" in all && Array.isArray(all.value) && all.value.length <= room ? all.value : undefined;
     // Two loops over one list share a symbol, so what the first does for each element serves the second.
     let symbol = `each(${spelled(all)})`;
-    while (setting.branch.has(symbol)) symbol += "'";
+    while (setting.branch.has(`in ${symbol}`)) symbol += "'";
     // One stand-in for all earlier rounds and one for all later ones show how rounds can spoil each other.
     const spoils = !literal && effectsIn(step, toolbox).some((fact) => contested.has(fact.name));
     if (spoils && room < 3) unjudged.add(step);
@@ -112,7 +112,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], in
       once(step, {
         ...setting,
         position: at(setting.position, n, alone ? inOrder : () => false),
-        branch: literal ? setting.branch : and(setting.branch, [spelled(element), true]),
+        branch: literal ? setting.branch : and(setting.branch, [`in ${spelled(element)}`, true]),
         ids,
         names: (used) => ids.get(used) ?? setting.names(used),
         round: `${setting.round}/${n}`,

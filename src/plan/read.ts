@@ -109,9 +109,9 @@ class StepReader {
     if (misplaced && looksLikeCode(misplaced.value)) {
       this.#problem(item, `"${misplaced.key}" stands where a step's title should. Make it a sub-item with no "[ ]".`);
     }
-    const notes = paragraphs(item.body);
+    const notes: string[] = [];
     for (const sub of item.items) this.#sub(sub, step, notes);
-    step.notes = joined(notes);
+    step.notes = joined([...notes, ...paragraphs(item.body)]);
     return step;
   }
 
@@ -121,7 +121,7 @@ class StepReader {
       const listed = found.value === "" && LISTS.includes(found.key);
       const fenced = found.value === "" && /^\n?(?:```|~~~)[^\n]*\n(.*)\n(?:`+|~+)$/s.exec(item.body.join("\n"))?.[1];
       this.#key(item, step, found.key, listed ? item.items.map(({ text }) => text).join(", ") : fenced || found.value);
-      if (!fenced) notes.push(...paragraphs(item.body));
+      if (!fenced) for (const line of paragraphs(item.body)) notes.push(line);
       // A key has no parts, so whatever is indented under it belongs to its step.
       if (!listed) for (const sub of item.items) this.#sub(sub, step, notes);
     } else if (isStep(item)) {
