@@ -1,0 +1,26 @@
+import type { Lesson, Lessons } from "../core/lessons.js";
+import { termsOf } from "../core/terms.js";
+import { likeness } from "./likeness.js";
+
+/** The likeness of goals at which a lesson is worth reading, and at which it is the same job, so that its rule binds. */
+const RELATED = 0.25;
+export const SAME_JOB = 0.6;
+
+/** How many of the index's best matches are weighed. */
+export const CANDIDATES = 16;
+
+export type Recalled = Lesson & { likeness: number };
+
+/** The few lessons that are most like the goal. Between two that are as alike, the one with the better record wins. */
+export async function recall(lessons: Lessons, scope: string, goal: string, most: number): Promise<Recalled[]> {
+  const terms = new Set(termsOf(goal));
+  const worth = ({ likeness, helped, failed }: Recalled) => likeness * (0.5 + (helped + 1) / (helped + failed + 2));
+  return (
+    (await lessons.search(scope, goal, Math.max(CANDIDATES, most)))
+      // A lesson that a person wrote may have no goal, and then its words say what it is about.
+      .map((lesson) => ({ ...lesson, likeness: likeness(terms, lesson.goal || lesson.text) }))
+      .filter((lesson) => lesson.likeness >= RELATED)
+      .sort((a, b) => worth(b) - worth(a) || b.created - a.created)
+      .slice(0, most)
+  );
+}
