@@ -40,6 +40,9 @@ export function expand(config: unknown, env: Environment, folder: string): { val
     if (path.length > MOST_DEPTH) throw new RangeError(`The config nests more than ${MOST_DEPTH} levels deep.`);
     if (Array.isArray(value)) return value.map((part, index) => walk(part, [...path, index]));
     if (!isObject(value)) return value;
+    // The schema would drop this key without a word.
+    if (Object.hasOwn(value, "__proto__"))
+      faults.push({ path: [...path, "__proto__"], message: "No key can be __proto__." });
     const isServer = path.length === 2 && (path[0] === "mcpServers" || path[0] === "servers");
     if (isServer && (value.disabled === true || value.enabled === false)) return { disabled: true };
     // A section whose lines are all commented out is as good as absent.
