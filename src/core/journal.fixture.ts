@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import type { JournalEvent } from "./events.js";
 import type { Journal, RunHead } from "./journal.js";
+import { lessonsContract } from "./lessons.fixture.js";
 
 export const said = (text: string): JournalEvent => ({ type: "reply", text, at: 1 });
 
@@ -24,6 +25,8 @@ export function journalContract(open: () => Journal | Promise<Journal>): void {
     });
     afterEach(() => journal.close());
     const ids = async (query = {}) => (await journal.list({ limit: 10, ...query })).map(({ id }) => id);
+
+    lessonsContract(() => journal.lessons);
 
     test("an unknown run has no events, and owning it leaves no trace", async () => {
       await (await journal.own("r")).release();

@@ -1,5 +1,6 @@
 import { SurefootError } from "./errors.js";
 import { JOURNAL_VERSION, type JournalEvent } from "./events.js";
+import type { Lessons } from "./lessons.js";
 import type { Reason, Status } from "./outcome.js";
 
 /** A run's line in a list. It is derived from the events, and rewritten whenever the run starts or stops. */
@@ -36,6 +37,7 @@ export interface Ownership {
 
 /** Where runs are kept. Every method throws a `SurefootError` that names the cause. */
 export interface Journal {
+  readonly lessons: Lessons;
   /** Takes the run, which need not exist yet. Throws `busy` while another owner is alive. */
   own(id: string): Promise<Ownership>;
   isOwned(id: string): Promise<boolean>;

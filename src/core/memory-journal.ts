@@ -1,5 +1,6 @@
 import type { JournalEvent } from "./events.js";
 import { busy, type Journal, lostRun, type RunHead, searchWords } from "./journal.js";
+import { memoryLessons } from "./memory-lessons.js";
 
 /** A long-lived process must not grow for ever, so finished runs beyond this many are forgotten, oldest first. */
 const MOST_FINISHED_RUNS = 10_000;
@@ -22,6 +23,7 @@ export function memory(): Journal {
   }
 
   return {
+    lessons: memoryLessons(),
     async own(id) {
       if (owned.has(id)) throw busy(id);
       owned.add(id);

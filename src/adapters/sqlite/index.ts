@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import { busy, closedJournal, type Journal, lostRun, type Ownership } from "../../core/journal.js";
+import type { Lessons } from "../../core/lessons.js";
 import { openDatabase } from "./database.js";
 import { journalFault } from "./faults.js";
+import { sqliteLessons } from "./lessons.js";
 import { Runs } from "./runs.js";
 
 /** A journal in one SQLite file, which the processes of one machine can share. The file and its folder are made. */
@@ -54,7 +56,25 @@ export function sqlite(path: string): Journal {
     }
   }
 
+  // Their tables are made on first use, so that a read-only journal still opens.
+  let lessons: Lessons | undefined;
+  async function withLessons<T>(work: (opened: Lessons) => Promise<T>): Promise<T> {
+    return explained(() => {
+      lessons ??= sqliteLessons(database);
+      return work(lessons);
+    }).catch((error) => Promise.reject(journalFault(file, error)));
+  }
+
   return {
+    lessons: {
+      put: (lesson) => withLessons((all) => all.put(lesson)),
+      get: (id) => withLessons((all) => all.get(id)),
+      search: (scope, goal, limit) => withLessons((all) => all.search(scope, goal, limit)),
+      list: (query) => withLessons((all) => all.list(query)),
+      edit: (id, change) => withLessons((all) => all.edit(id, change)),
+      count: (id, helped) => withLessons((all) => all.count(id, helped)),
+      forget: (id) => withLessons((all) => all.forget(id)),
+    },
     own: async (id) => explained(() => own(id)),
     isOwned: async (id) => explained(() => locks.isTaken(id)),
     read: async (id, skip = 0) => explained(() => runs.read(id, skip)),

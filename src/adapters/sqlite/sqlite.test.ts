@@ -145,6 +145,7 @@ describe("a bad file", () => {
     const journal = sqlite(await altered((bytes) => bytes.writeUInt8(3, 18)));
     expect(await journal.read("r")).toHaveLength(2);
     await expect(record(journal, headOf("r"))).rejects.toEqual(fault(/is read-only/));
+    await expect(journal.lessons.forget("a")).rejects.toEqual(fault(/is read-only/));
   });
 
   test.each([0x46, 0xff])("one changed byte (%i) is noticed, and other runs can still be read", async (byte) => {
