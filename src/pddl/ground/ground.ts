@@ -1,0 +1,138 @@
+// From a problem to a ground task.
+import type { Budget, Work } from "../budget.js";
+import { atomText, type Problem, stepCost } from "../model.js";
+import { ListsBuilder, type Task } from "../task.js";
+import { Conditions } from "./conditions.js";
+import { Join, type Pattern, type Values } from "./join.js";
+import { prune } from "./prune.js";
+import { reach } from "./reach.js";
+import { type ActionSchema, type EffectSchema, guardsOf, Schemas } from "./schemas.js";
+
+/** Roughly what one number of a task costs, with its copies in the pruned task and the heuristic. */
+const BYTES_A_NUMBER = 32;
+
+/** The task, or `undefined` if the goal is out of reach even when nothing is ever deleted. */
+export function* ground(problem: Problem, budget: Budget): Work<Task | undefined> {
+  const schemas = new Schemas(problem, budget);
+  yield* reach(schemas, budget);
+  const conditions = new Conditions(schemas, budget);
+  const goal: number[] = [];
+  if (!conditions.ground(schemas.goal, goal)) return undefined;
+  const operators = new Operators(schemas, conditions, budget);
+  for (const schema of schemas.actions) yield* operators.addAll(schema);
+  const derived = yield* conditions.finish();
+  const init: number[] = [];
+  for (const { added, deleted, firstFact, initial } of schemas.relations.values()) {
+    if (added || deleted) for (let row = 0; row < initial; row++) init.push(firstFact + row);
+  }
+  const { factCount, basicCount } = conditions;
+  const facts = { factCount, basicCount, init: new Int32Array(init), goal: new Int32Array(new Set(goal)) };
+  return yield* prune({ ...facts, ...operators.build(), ...derived }, budget);
+}
+
+class Operators {
+  private readonly needs = new ListsBuilder();
+  private readonly when = new ListsBuilder();
+  private readonly adds = new ListsBuilder();
+  private readonly deletes = new ListsBuilder();
+  private readonly costs: number[] = [];
+  private readonly firstEffect = [0];
+  /** Each operator's action, and its row among that action's instances. */
+  private readonly actions: ActionSchema[] = [];
+  private readonly rows: number[] = [];
+  private readonly schemas: Schemas;
+  private readonly conditions: Conditions;
+  private readonly budget: Budget;
+  private accounted = 0;
+
+  constructor(schemas: Schemas, conditions: Conditions, budget: Budget) {
+    this.schemas = schemas;
+    this.conditions = conditions;
+    this.budget = budget;
+  }
+
+  *addAll(schema: ActionSchema): Work<void> {
+    const { values } = this.schemas;
+    const joins = schema.effects.map(
+      ({ unknowns, when }) => new Join(values, unknowns, unknowns.length > 0 ? guardsOf(when) : []),
+    );
+    for (let row = schema.instances.relation.table.size - 1; row >= 0; row--) {
+      if (this.isDue()) yield;
+      if (!this.begin(schema, row)) continue;
+      for (let at = 0; at < joins.length; at++) {
+        joins[at]!.start();
+        while (!this.addEffects(schema.effects[at]!, joins[at]!)) if (this.isDue()) yield;
+      }
+      this.firstEffect.push(this.when.count);
+    }
+  }
+
+  build(): Pick<Task, "operators" | "effects"> {
+    const { actions, rows } = this;
+    const { objects } = this.schemas;
+    const nameOf = (operator: number) => {
+      const { action, instances } = actions[operator]!;
+      const args = new Int32Array(instances.slots.length);
+      instances.relation.table.read(rows[operator]!, args);
+      return atomText(
+        action.name,
+        Array.from(args, (object) => objects[object]!),
+      );
+    };
+    const [costs, firstEffect] = [new Float64Array(this.costs), new Int32Array(this.firstEffect)];
+    return {
+      operators: { needs: this.needs.build(), costs, firstEffect, nameOf },
+      effects: { conditions: this.when.build(), adds: this.adds.build(), deletes: this.deletes.build() },
+    };
+  }
+
+  /** Starts the operator for one instance of an action, unless it can never be applied. */
+  private begin(schema: ActionSchema, row: number): boolean {
+    const { values, problem, objects } = this.schemas;
+    const { relation, slots } = schema.instances;
+    for (let at = 0; at < slots.length; at++) values[slots[at]!] = relation.table.cells[row * slots.length + at]!;
+    const cost = stepCost(problem, schema.action, (term) => objects[values[schema.slotOf(term)]!]!);
+    if (typeof cost === "string" || !this.conditions.ground(schema.precondition, this.needs.items)) {
+      this.needs.drop();
+      return false;
+    }
+    this.needs.close();
+    this.costs.push(cost);
+    this.actions.push(schema);
+    this.rows.push(row);
+    return true;
+  }
+
+  /** Adds an effect for each match of the join, for a while, and says whether it has ended. */
+  private addEffects({ when, adds, deletes }: EffectSchema, join: Join): boolean {
+    const { values } = this.schemas;
+    for (let tries = 0; tries < 100; tries++) {
+      const found = join.next();
+      if (found !== "match") return found === "done";
+      if (this.conditions.ground(when, this.when.items)) {
+        this.when.close();
+        addFacts(adds, values, this.adds);
+        addFacts(deletes, values, this.deletes);
+      } else this.when.drop();
+    }
+    return false;
+  }
+
+  private isDue(): boolean {
+    const facts = this.needs.items.length + this.when.items.length + this.adds.items.length + this.deletes.items.length;
+    const numbers = facts + 3 * (this.costs.length + this.when.count);
+    this.budget.take((numbers - this.accounted) * BYTES_A_NUMBER);
+    this.accounted = numbers;
+    return this.budget.isDue();
+  }
+}
+
+/** A fact that was never reached is never true, so there is no need to delete it. */
+function addFacts(patterns: Pattern[], values: Values, lists: ListsBuilder): void {
+  for (let at = 0; at < patterns.length; at++) {
+    const { relation, slots } = patterns[at]!;
+    const row = relation.find(values, slots);
+    if (row >= 0) lists.items.push(relation.firstFact + row);
+  }
+  lists.close();
+}

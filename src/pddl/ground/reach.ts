@@ -1,0 +1,120 @@
+// Finds every fact and action that could ever come about if nothing were deleted.
+import { type Budget, Exhausted, type Work } from "../budget.js";
+import { Join, type Pattern, type Unknown, type Values } from "./join.js";
+import { type Condition, guardsOf, type Schemas } from "./schemas.js";
+
+const MOST_MATCHES = 2_000_000;
+
+/** Wherever `body` matches and `tests` may hold, the facts of `heads` may come about. */
+type Clause = {
+  name: string;
+  unknowns: Unknown[];
+  body: Pattern[];
+  tests: Condition[];
+  heads: Pattern[];
+  /** For each pattern of the body, how many of its rows have been joined, and the join that starts from it. */
+  seen: Map<Pattern, number>;
+  joins: Map<Pattern, Join>;
+};
+
+/** Fills the relations of `schemas`, and the instances of its actions. */
+export function* reach(schemas: Schemas, budget: Budget): Work<void> {
+  const { values } = schemas;
+  const clauses = clausesOf(schemas);
+  let matches = 0;
+
+  /** Runs a join for a while, and says whether it has ended. */
+  function fire({ name, tests, heads }: Clause, join: Join): boolean {
+    for (let tries = 0; tries < 500; tries++) {
+      const found = join.next();
+      if (found !== "match") return found === "done";
+      if (!allMayHold(tests, values)) continue;
+      if (++matches > MOST_MATCHES) {
+        throw new Exhausted(`The problem has more than 2 million ground actions and effects, reached at "${name}".`);
+      }
+      for (let at = 0; at < heads.length; at++) heads[at]!.relation.add(values, heads[at]!.slots);
+    }
+    return false;
+  }
+
+  for (let round = 0, grew = true; grew; round++) {
+    grew = false;
+    for (const clause of clauses) {
+      const starts = clause.body.length === 0 && round === 0 ? [undefined] : clause.body;
+      for (const pattern of starts) {
+        const join = pattern ? joinOfNewRows(clause, pattern, values) : new Join(values, clause.unknowns, []);
+        if (!join) continue;
+        grew = true;
+        join.start();
+        for (let ended = false; !ended; ) {
+          ended = fire(clause, join);
+          if (budget.isDue()) yield;
+        }
+      }
+    }
+  }
+}
+
+/** Joins the new rows of one pattern with the rows seen of the others, so that each match is found just once. */
+function joinOfNewRows({ unknowns, body, seen, joins }: Clause, pattern: Pattern, values: Values): Join | undefined {
+  const from = seen.get(pattern) ?? 0;
+  const { size } = pattern.relation.table;
+  if (from === size) return undefined;
+  seen.set(pattern, size);
+  if (seen.size < body.length) return undefined;
+  if (!joins.has(pattern)) joins.set(pattern, new Join(values, unknowns, body, pattern));
+  const join = joins.get(pattern)!;
+  for (const step of join.steps) step.to = seen.get(step.pattern) ?? step.to;
+  join.steps[0]!.from = from;
+  return join;
+}
+
+function clausesOf({ actions }: Schemas): Clause[] {
+  const clauses: Clause[] = [];
+  for (const { action, unknowns, precondition, effects, instances } of actions) {
+    const add = (unknowns: Unknown[], condition: Condition, given: Pattern[], heads: Pattern[]) => {
+      const guards = guardsOf(condition);
+      const parts = condition.kind === "all" ? condition.parts : [condition];
+      const tests = parts.filter((part) => part.kind !== "basic" || (part.negated && !part.relation.deleted));
+      // Patterns that never grow come first, so no join has to start from them.
+      const body = [...guards.sort((a, b) => Number(a.relation.added) - Number(b.relation.added)), ...given];
+      clauses.push({ name: action.name, unknowns, body, tests, heads, seen: new Map(), joins: new Map() });
+    };
+    const plain = effects.filter(isPlain).flatMap(({ adds }) => adds);
+    add(unknowns, precondition, [], [instances, ...plain]);
+    for (const effect of effects) {
+      if (!isPlain(effect) && effect.adds.length > 0)
+        add([...unknowns, ...effect.unknowns], effect.when, [instances], effect.adds);
+    }
+  }
+  return clauses;
+}
+
+export function isPlain({ unknowns, when }: { unknowns: Unknown[]; when: Condition }): boolean {
+  return unknowns.length === 0 && when.kind === "all" && when.parts.length === 0;
+}
+
+function allMayHold(conditions: Condition[], values: Values): boolean {
+  for (let at = 0; at < conditions.length; at++) if (!mayHold(conditions[at]!, values)) return false;
+  return true;
+}
+
+/** False only if what never changes rules the condition out. */
+function mayHold(condition: Condition, values: Values): boolean {
+  switch (condition.kind) {
+    case "equal":
+      return (values[condition.slots[0]!] === values[condition.slots[1]!]) !== condition.negated;
+    case "basic": {
+      const { relation, slots, negated } = condition;
+      if (negated ? relation.deleted : relation.added) return true;
+      const row = relation.find(values, slots);
+      return (row >= 0 && row < relation.initial) !== negated;
+    }
+    case "all":
+      return allMayHold(condition.parts, values);
+    case "any":
+      return condition.parts.some((part) => mayHold(part, values));
+    default:
+      return true;
+  }
+}

@@ -1,0 +1,79 @@
+// Lazy greedy best-first search. A step waits in the queues under its parent's estimate, and the state that it
+// leads to is only made and judged when its turn comes.
+import type { Budget, Work } from "../budget.js";
+import { FF } from "./ff.js";
+import { Frontier } from "./frontier.js";
+import type { Space, State } from "./space.js";
+import { Tree } from "./tree.js";
+
+/** A plan, or `undefined` once every state that is no dead end has been seen. */
+export function* greedy(space: Space, budget: Budget): Work<number[] | undefined> {
+  const tree = new Tree(space, budget);
+  const heuristic = new FF(space.task);
+  const frontier = new Frontier(budget);
+  const parent = space.blank();
+  const state = space.initial();
+  /** For each estimate, the facts of the states that had it. */
+  const seen = new Map<number, State>();
+  let best = Number.POSITIVE_INFINITY;
+
+  function expand(node: number): void {
+    const estimate = heuristic.estimate(space.facts, space.factCount);
+    if (estimate < 0) return;
+    if (estimate < best) {
+      best = estimate;
+      budget.estimate = estimate;
+      frontier.boost();
+    }
+    budget.expanded++;
+    const novel = isNovel(estimate);
+    const { applicable } = space;
+    const count = space.listApplicable(state);
+    // Preferred steps move to the front.
+    let preferred = 0;
+    for (let at = 0; at < count; at++) {
+      const operator = applicable[at]!;
+      if (heuristic.preferred[operator] !== heuristic.round) continue;
+      applicable[at] = applicable[preferred]!;
+      applicable[preferred++] = operator;
+    }
+    frontier.push(node, applicable, count, preferred, estimate, novel);
+  }
+
+  /** Whether the state has a fact that no state with the same estimate had. Such states lead off plateaus. */
+  function isNovel(estimate: number): boolean {
+    if (!seen.has(estimate)) {
+      budget.take(state.byteLength);
+      seen.set(estimate, space.blank());
+    }
+    const known = seen.get(estimate)!;
+    let news = 0;
+    for (let word = 0; word < state.length; word++) {
+      news |= state[word]! & ~known[word]!;
+      known[word]! |= state[word]!;
+    }
+    return news !== 0;
+  }
+
+  /** Takes the step that was popped, and says whether it led to a new state. */
+  function advance(): boolean {
+    const node = tree.states.size;
+    if (space.readsDerived) tree.open(frontier.parent, parent);
+    else tree.states.read(frontier.parent, parent);
+    space.apply(parent, frontier.operator, state);
+    if (tree.states.add(state) < node) return false;
+    tree.link(node, frontier.parent, frontier.operator);
+    return true;
+  }
+
+  tree.states.add(state);
+  for (let isNew = true; ; isNew = advance()) {
+    if (isNew) {
+      space.open(state);
+      if (space.isGoal(state)) return tree.pathTo(tree.states.size - 1);
+      expand(tree.states.size - 1);
+    }
+    if (!frontier.pop()) return undefined;
+    if (budget.isDue()) yield;
+  }
+}

@@ -1,0 +1,168 @@
+// The states of a task, and the moves between them.
+import { invert, type Lists, lengthsOf, type Task } from "../task.js";
+
+/** One bit for each fact. The words that hold basic facts come first, and only they tell states apart. */
+export type State = Int32Array;
+
+export class Space {
+  readonly task: Task;
+  /** How many words of a state hold basic facts. */
+  readonly width: number;
+  /** Whether some effect depends on a derived fact. If none does, `apply` takes unopened states too. */
+  readonly readsDerived: boolean;
+  /** The facts that are true in the state that was last opened. */
+  readonly facts: Int32Array;
+  factCount = 0;
+  /** The operators that `listApplicable` found. */
+  readonly applicable: Int32Array;
+  /** Each operator is listed under one fact that it needs, so that most are never looked at. */
+  private readonly watchers: Lists;
+  private readonly triggered: Lists;
+  private readonly bodySizes: Int32Array;
+  private readonly missing: Int32Array;
+  private readonly bodiless: Int32Array;
+
+  constructor(task: Task) {
+    const { factCount, operators, rules } = task;
+    this.task = task;
+    this.width = (task.basicCount + 31) >> 5;
+    this.readsDerived = task.effects.conditions.items.some((fact) => fact >= task.basicCount);
+    this.facts = new Int32Array(factCount + 1);
+    this.applicable = new Int32Array(operators.costs.length);
+    this.watchers = watchersOf(task);
+    this.triggered = invert(rules.bodies, factCount);
+    this.bodySizes = lengthsOf(rules.bodies);
+    this.missing = this.bodySizes.slice();
+    this.bodiless = rules.heads.filter((_, rule) => this.bodySizes[rule] === 0);
+  }
+
+  blank(): State {
+    return new Int32Array((this.task.factCount + 31) >> 5);
+  }
+
+  initial(): State {
+    const state = this.blank();
+    for (const fact of this.task.init) state[fact >> 5]! |= 1 << fact;
+    return state;
+  }
+
+  /** Lists a state's facts and works out its derived ones. Conditions can only be tested in an opened state. */
+  open(state: State): void {
+    const { facts, width } = this;
+    this.clearDerived(state);
+    let count = 0;
+    for (let word = 0; word < width; word++) {
+      for (let bits = state[word]!; bits !== 0; ) {
+        const bit = 31 - Math.clz32(bits);
+        facts[count++] = (word << 5) + bit;
+        bits ^= 1 << bit;
+      }
+    }
+    this.factCount = count;
+    if (this.task.factCount > this.task.basicCount) this.derive(state);
+  }
+
+  isGoal(state: State): boolean {
+    const { goal } = this.task;
+    for (let at = 0; at < goal.length; at++) if ((state[goal[at]! >> 5]! & (1 << goal[at]!)) === 0) return false;
+    return true;
+  }
+
+  /** Fills `applicable` for the state that was last opened, and gives its length. */
+  listApplicable(state: State): number {
+    const { facts, factCount, applicable } = this;
+    const { starts, items } = this.watchers;
+    const { needs } = this.task.operators;
+    let count = 0;
+    facts[factCount] = this.task.factCount;
+    for (let n = 0; n <= factCount; n++) {
+      for (let at = starts[facts[n]!]!, end = starts[facts[n]! + 1]!; at < end; at++) {
+        if (holds(state, needs, items[at]!)) applicable[count++] = items[at]!;
+      }
+    }
+    return count;
+  }
+
+  /** Writes the successor of an opened state to `next`, which is left unopened. */
+  apply(state: State, operator: number, next: State): void {
+    const { conditions, adds, deletes } = this.task.effects;
+    const first = this.task.operators.firstEffect[operator]!;
+    const last = this.task.operators.firstEffect[operator + 1]!;
+    next.set(state);
+    this.clearDerived(next);
+    for (let effect = first; effect < last; effect++) {
+      if (!holds(state, conditions, effect)) continue;
+      const { starts, items } = deletes;
+      for (let at = starts[effect]!; at < starts[effect + 1]!; at++) next[items[at]! >> 5]! &= ~(1 << items[at]!);
+    }
+    for (let effect = first; effect < last; effect++) {
+      if (!holds(state, conditions, effect)) continue;
+      const { starts, items } = adds;
+      for (let at = starts[effect]!; at < starts[effect + 1]!; at++) next[items[at]! >> 5]! |= 1 << items[at]!;
+    }
+  }
+
+  private clearDerived(state: State): void {
+    const { basicCount, factCount } = this.task;
+    if (factCount === basicCount) return;
+    state[basicCount >> 5]! &= ~(-1 << basicCount);
+    for (let word = this.width; word < state.length; word++) state[word] = 0;
+  }
+
+  private derive(state: State): void {
+    const { negations, basicCount } = this.task;
+    this.missing.set(this.bodySizes);
+    for (let at = 0; at < this.bodiless.length; at++) this.assert(state, this.bodiless[at]!);
+    let followed = 0;
+    for (let at = 0; at < negations.length; at++) {
+      const { fact, of } = negations[at]!;
+      if (of >= basicCount) followed = this.followRules(state, followed);
+      if ((state[of >> 5]! & (1 << of)) === 0) this.assert(state, fact);
+    }
+    this.followRules(state, followed);
+  }
+
+  /** Fires every rule that the facts from `from` on complete, and gives how many facts there then are. */
+  private followRules(state: State, from: number): number {
+    const { facts, missing } = this;
+    const { starts, items } = this.triggered;
+    const { heads } = this.task.rules;
+    for (let n = from; n < this.factCount; n++) {
+      for (let at = starts[facts[n]!]!, end = starts[facts[n]! + 1]!; at < end; at++) {
+        if (--missing[items[at]!]! === 0) this.assert(state, heads[items[at]!]!);
+      }
+    }
+    return this.factCount;
+  }
+
+  private assert(state: State, fact: number): void {
+    if ((state[fact >> 5]! & (1 << fact)) !== 0) return;
+    state[fact >> 5]! |= 1 << fact;
+    this.facts[this.factCount++] = fact;
+  }
+}
+
+export function holds(state: State, { starts, items }: Lists, list: number): boolean {
+  for (let at = starts[list]!, end = starts[list + 1]!; at < end; at++) {
+    if ((state[items[at]! >> 5]! & (1 << items[at]!)) === 0) return false;
+  }
+  return true;
+}
+
+/** Lists each operator under the fact that the fewest others need, or under `factCount` if it needs none. */
+function watchersOf({ factCount, operators }: Task): Lists {
+  const { starts, items } = operators.needs;
+  const count = operators.costs.length;
+  const uses = new Int32Array(factCount + 1);
+  for (let at = 0; at < items.length; at++) uses[items[at]!]!++;
+  uses[factCount] = items.length + 1;
+  const watched = { starts: new Int32Array(count + 1), items: new Int32Array(count) };
+  for (let operator = 0; operator < count; operator++) {
+    let rarest = factCount;
+    for (let at = starts[operator]!; at < starts[operator + 1]!; at++)
+      if (uses[items[at]!]! < uses[rarest]!) rarest = items[at]!;
+    watched.items[operator] = rarest;
+    watched.starts[operator + 1] = operator + 1;
+  }
+  return invert(watched, factCount + 1);
+}

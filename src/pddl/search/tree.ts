@@ -1,0 +1,36 @@
+import type { Budget } from "../budget.js";
+import { Table } from "../table.js";
+import type { Space, State } from "./space.js";
+
+/** The states that a search has met, each with the step that led to it. The first is the start. */
+export class Tree {
+  readonly states: Table;
+  /** For each state, side by side: its parent and the operator. */
+  private links: Int32Array = new Int32Array(1024);
+  private readonly space: Space;
+  private readonly budget: Budget;
+
+  constructor(space: Space, budget: Budget) {
+    this.states = new Table(space.width, budget);
+    this.space = space;
+    this.budget = budget;
+  }
+
+  link(node: number, parent: number, operator: number): void {
+    if (2 * node + 2 > this.links.length) this.links = this.budget.grown(this.links, 2 * node + 2);
+    this.links[2 * node] = parent;
+    this.links[2 * node + 1] = operator;
+  }
+
+  /** Opens a node's state in `into`. */
+  open(node: number, into: State): void {
+    this.states.read(node, into);
+    this.space.open(into);
+  }
+
+  pathTo(node: number): number[] {
+    const path: number[] = [];
+    for (let at = node; at !== 0; at = this.links[2 * at]!) path.push(this.links[2 * at + 1]!);
+    return path.reverse();
+  }
+}
