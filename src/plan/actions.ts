@@ -1,7 +1,7 @@
 // Lays a plan out as the calls that it may make, each with its branch, the facts that it needs and those it changes.
 import type { FactPattern } from "../core/facts.js";
-import type { JsonObject } from "../core/json.js";
-import type { Toolbox } from "../core/toolbox.js";
+import type { Json, JsonObject } from "../core/json.js";
+import { paramsOf, type Toolbox } from "../core/toolbox.js";
 import { precedence, standsAlone, toolsOf } from "./schedule.js";
 import { everyStep, type Step } from "./steps.js";
 import { type Branch, type Claim, claimOf, conditionsOf, type Known, knownOf, partOf, spelled } from "./terms.js";
@@ -30,6 +30,13 @@ export type Action = {
   /** A model chooses its calls, so its effects may or may not come about. */
   open?: true;
   standIn: boolean;
+};
+
+export type Given = {
+  /** The run's input. Without it, `input.x` stands for any value. */
+  input?: JsonObject;
+  /** The results, by id, of the finished steps of a plan that this one revises. */
+  results?: ReadonlyMap<string, Json>;
 };
 
 export type Layout = {
@@ -71,7 +78,7 @@ const and = (branch: Branch, ...more: [string, boolean][]): Branch => new Map([.
 export const called = (tool: string): FactPattern => ({ name: `call of ${tool}`, terms: [], negated: false });
 
 /** `steps` must not be empty. */
-export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], input?: JsonObject): Layout {
+export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { input, results }: Given): Layout {
   const stated = [...everyStep(steps)].flatMap(({ requires = [] }) => requires);
   const facts = [...goals, ...stated, ...toolbox.tools.flatMap(({ requires, ensures }) => [...requires, ...ensures])];
   /** Only a fact that something deletes or forbids can be spoiled. */
@@ -140,7 +147,11 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], in
       if (!call || !tool) return;
       const args = knownOf(call.args.node, names);
       const values = (name: string) =>
-        name === "result" ? { symbol: result } : name === "input" ? given : partOf(args, [name]);
+        name === "result"
+          ? { symbol: result }
+          : name === "input" && !paramsOf(tool.schema.json).includes(name)
+            ? given
+            : partOf(args, [name]);
       const claims = (facts: readonly FactPattern[]) => facts.map((fact) => claimOf(fact, values));
       const effects = claims([...tool.ensures, called(tool.name)]);
       const affects = step.expect && !tool.writes ? tried : succeeded;
@@ -165,6 +176,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], in
   }
 
   const ids = new Map([["input", given]]);
+  for (const [id, value] of results ?? []) ids.set(id, { value });
   const names = (name: string) => ids.get(name);
   const always: Branch = new Map();
   const outside = { optional: undefined, standIn: false };

@@ -12,14 +12,14 @@ import { everyStep, type Plan, parsePlan, type Step } from "./steps.js";
 export type { CheckOptions, Suggest } from "./contracts.js";
 
 export function checkPlan(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
-  return checkParsed(parsePlan(text), toolbox, options);
+  return checkParsed(parsePlan(text, options.results), toolbox, options);
 }
 
 export async function checkParsed(plan: Plan, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
   const report: Report = { problems: [...plan.problems], warnings: [] };
   const circles = circlesIn(plan.steps, toolbox);
   for (const step of everyStep(plan.steps)) {
-    await checkStep(step, toolbox, report);
+    await checkStep(step, toolbox, options, report);
     if (options.input) checkInput(step, options.input, report);
     circles.push(...circlesIn(step.steps, toolbox));
   }
@@ -28,11 +28,11 @@ export async function checkParsed(plan: Plan, toolbox: Toolbox, options: CheckOp
   return { problems: inLineOrder([...report.problems, ...circles]), warnings: inLineOrder(report.warnings) };
 }
 
-async function checkStep(step: Step, toolbox: Toolbox, { problems, warnings }: Report): Promise<void> {
+async function checkStep(step: Step, toolbox: Toolbox, { allows }: CheckOptions, { problems, warnings }: Report) {
   const find = (name: string, line: number): ReadyTool | undefined => {
     const tool = toolbox.find(name);
-    if (tool) return tool;
-    const names = toolbox.tools.filter(({ definition }) => !definition.hidden).map(({ scriptName }) => scriptName);
+    if (tool && (!allows || allows(tool))) return tool;
+    const names = toolbox.tools.filter(allows ?? (() => true)).map(({ scriptName }) => scriptName);
     const hint = suggest(name, names) || " There are no tools, so leave the step open.";
     problems.push({ code: "unknown-tool", line, message: `No tool "${name}".${hint}` });
     return undefined;
@@ -44,6 +44,9 @@ async function checkStep(step: Step, toolbox: Toolbox, { problems, warnings }: R
     if (!call || !tool) continue;
     const message = await checkArguments(tool, call.args.node);
     if (message) problems.push({ code: "bad-arguments", line, message });
+    if (key === "call" && step.undo && !step.else && !tool.writes) {
+      warnings.push({ line, message: `${tool.scriptName} only reads, so this step's undo never runs.` });
+    }
     if (key === "undo" && tool.requires.length > 0) {
       warnings.push({ line, message: "Not judged: an undo's preconditions depend on where the plan fails." });
     }

@@ -3,8 +3,8 @@ import { type Fact, type FactPattern, factKey, goalFact, readFact, showPattern }
 import type { JsonObject } from "../core/json.js";
 import { suggest } from "../core/nearest.js";
 import type { Report } from "../core/problem.js";
-import type { Toolbox } from "../core/toolbox.js";
-import { type Action, called, layOut, precedes } from "./actions.js";
+import type { ReadyTool, Toolbox } from "../core/toolbox.js";
+import { type Action, called, type Given, layOut, precedes } from "./actions.js";
 import { everyStep, type Step } from "./steps.js";
 import { type Claim, claimOf } from "./terms.js";
 import { type Flaw, Truth } from "./truth.js";
@@ -13,11 +13,11 @@ import { writeCall } from "./write.js";
 /** Finds calls that would lead from the facts that hold to those wanted. */
 export type Suggest = (holds: Fact[], wanted: Fact[]) => Promise<{ tool: string; args: JsonObject }[] | undefined>;
 
-export type CheckOptions = {
+export type CheckOptions = Given & {
   /** Tools that the run must call, and facts that must hold at its end. */
   require?: readonly string[];
-  /** The run's input. Without it, `input.x` stands for any value. */
-  input?: JsonObject;
+  /** Narrows the tools that the plan may name. */
+  allows?: (tool: ReadyTool) => boolean;
   /** The facts that hold at the start, as `factKey` spells them. */
   facts?: Iterable<string>;
   suggest?: Suggest;
@@ -26,14 +26,14 @@ export type CheckOptions = {
 const MOST_SUGGESTIONS = 5;
 
 export async function checkContracts(steps: Step[], toolbox: Toolbox, options: CheckOptions, report: Report) {
-  const { require = [], input } = options;
+  const { require = [] } = options;
   const all = [...everyStep(steps)];
   const stated = all.some(({ requires }) => requires) || toolbox.tools.some(({ requires }) => requires.length > 0);
   if (!stated && require.length === 0) return;
 
   const goals = require.map((text) => ({ text, fact: goalOf(text, toolbox) }));
   const patterns = goals.flatMap(({ fact }) => fact ?? []);
-  const { actions, end, unjudged } = layOut(steps, toolbox, patterns, input);
+  const { actions, end, unjudged } = layOut(steps, toolbox, patterns, options);
   const start = new Set(options.facts);
   const truth = new Truth(actions, start, !all.some(({ after }) => after));
   const warn = (line: number, why: string) => report.warnings.push({ line, message: `Not judged: ${why}` });

@@ -11,7 +11,7 @@ type Frame = { loop?: Step; ids: Map<string, Step>; outer?: Frame };
 /** Looking for the nearest name costs time in proportion to the plan, so only the first few problems get one. */
 const MOST_HINTS = 50;
 
-export function linkNames(steps: Step[], problems: Problem[]): void {
+export function linkNames(steps: Step[], results: ReadonlyMap<string, unknown>, problems: Problem[]): void {
   const everywhere = new Map<string, Step>();
   const frames = new Map<Step, Frame>();
   const report = (code: Problem["code"], step: Step, key: Key, message: string) =>
@@ -33,6 +33,7 @@ export function linkNames(steps: Step[], problems: Problem[]): void {
     const inRound = key === "expect" || key === "undo";
     if (found?.element && key !== "after") return;
     if (inRound && (name === "result" || name === step.id)) return;
+    if (!found && results.has(name)) return;
     if (!found || found.element) return void report("unknown-name", step, key, unknown(name, frame));
     const [mine, theirs] = siblingsOf(step, found.step);
     if (mine === theirs) {
@@ -52,7 +53,7 @@ export function linkNames(steps: Step[], problems: Problem[]): void {
     if (hidden)
       return `"${name}" (line ${hidden.line}) exists only inside its "for" step. Use that step's id, an array.`;
     if (name === "result") return '"result" means something only in "expect" and "undo". Use the id of a step.';
-    const hint = problems.length < MOST_HINTS ? suggest(name, namesIn(frame)) : "";
+    const hint = problems.length < MOST_HINTS ? suggest(name, [...namesIn(frame), ...results.keys()]) : "";
     return `No step has the id "${name}".${hint || ' Give a step that id, or put text in "quotes".'}`;
   }
 

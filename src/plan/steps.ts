@@ -49,7 +49,7 @@ const ALLOWED: Partial<Record<Key, StepKind[]>> = {
   output: ["open"],
   retry: ["call", "open"],
   else: ["call", "open"],
-  undo: ["call", "open", "group"],
+  undo: ["call"],
 };
 const HAVING: Record<StepKind, string> = { call: "a call", ask: "a question", group: "nested steps", open: "no call" };
 const TYPES = ["string", "number", "integer", "boolean", "array", "object"];
@@ -105,11 +105,11 @@ function words(text: string): string[] {
   return /^none$/i.test(text) ? [] : text.split(/[\s,，、[\]"']+/).filter((word) => word !== "" && word !== "and");
 }
 
-/** Reads a plan, and finds the problems that do not depend on the tools. */
-export function parsePlan(text: string): Plan {
+/** Reads a plan, and finds the problems that do not depend on the tools. `results` holds an earlier plan's ids. */
+export function parsePlan(text: string, results: ReadonlyMap<string, unknown> = new Map()): Plan {
   const written = readPlan(text);
   const steps = written.steps.map((step) => stepOf(step, undefined, written.problems));
-  linkNames(steps, written.problems);
+  linkNames(steps, results, written.problems);
   return { ...written, text, steps };
 }
 

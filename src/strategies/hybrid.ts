@@ -1,0 +1,44 @@
+import { SurefootError } from "../core/errors.js";
+import type { Model } from "../core/model.js";
+import type { Strategy } from "../runtime/run.js";
+import { react } from "./react.js";
+
+export type HybridOptions = {
+  /** Works on each step. The default is `react()`. */
+  each?: Strategy;
+  /** How many levels of steps there may be. At 1 no step is split. */
+  depth?: number;
+  /** The model that writes the outlines. */
+  model?: Model;
+};
+
+const MOST_DEPTH = 8;
+
+/** Writes an outline of open steps and gives each a loop and a page of its own. A step that fails is split. */
+export function hybrid({ each = react(), depth = 3, model }: HybridOptions = {}): Strategy {
+  if (!Number.isInteger(depth) || depth < 1 || depth > MOST_DEPTH) {
+    throw new SurefootError("config", `hybrid's depth must be a whole number from 1 to ${MOST_DEPTH}, not ${depth}.`);
+  }
+  const outline =
+    (level: number, failed?: { key: string; why: string }): Strategy =>
+    async (run) => {
+      const { arrange } = await run.track(import("./plan/arrange.js"));
+      return arrange(run, {
+        outline: true,
+        each: level < depth ? splitting(level) : each,
+        revisions: 0,
+        model,
+        failed,
+      });
+    };
+  const splitting =
+    (level: number): Strategy =>
+    async (step) => {
+      const whole = step.scope("whole");
+      const ending = await each(whole);
+      if (ending.status === "done" || ending.reason === "limit") return ending;
+      const why = [ending.why, ending.answer].filter(Boolean).join(" ");
+      return outline(level + 1, { key: whole.key, why })(step.scope("split", { reuse: step.key }));
+    };
+  return outline(1);
+}

@@ -1,0 +1,172 @@
+// Does one step's own work: its call, question or open task, with its retries, its fallback and its expectation.
+import { messageOf } from "../../core/errors.js";
+import { type Fact, ground } from "../../core/facts.js";
+import { isObject, type Json, type JsonObject, textOf } from "../../core/json.js";
+import { type Schema, schemaOf } from "../../core/schema.js";
+import { clip, showCall } from "../../core/show.js";
+import type { Step, Call as WrittenCall } from "../../plan/steps.js";
+import type { Expression } from "../../program/expression.js";
+import { type Call, within } from "../../runtime/calls.js";
+import { whyNot } from "../../runtime/probes.js";
+import { Run, type Strategy } from "../../runtime/run.js";
+import type { Progress } from "./progress.js";
+
+/** The values of the whole plan's names, or of one round's. */
+export type Frame = { values: Map<string, Json>; outer?: Frame };
+
+/** `final` says that another try could not help, and `wrote` that the step changed the world, so that it would harm. */
+export type Fault = { why: string; call?: Call; final?: boolean; wrote?: boolean; limit?: boolean };
+
+type Acted = { value: Json; call?: Call } | Fault;
+
+export type Doers = {
+  progress: Progress;
+  each: Strategy;
+  /** Whether a person has reviewed the plan, and so approved the calls that are written in it. */
+  approved: boolean;
+  /** The open step that gives the run's own typed result, and the schema of that. */
+  typed?: { step: Step; output: Schema };
+};
+
+const FIRST_WAIT_SECONDS = 0.25;
+const MOST_WAIT_SECONDS = 30;
+
+export async function act(run: Run, step: Step, frame: Frame, doers: Doers): Promise<Acted> {
+  if (step.ask) return ask(run, step, step.ask, frame);
+  const attempt = (n: number, earlier?: Fault) =>
+    step.call
+      ? call(run, n === 1 ? "call" : `call-${n}`, step, step.call, frame, doers)
+      : work(run.scope(`try-${n}`, earlier && { reuse: run.key }), step, frame, doers, earlier);
+  let acted = await attempt(1);
+  for (let n = 1; n <= (step.retry ?? 0) && "why" in acted && !acted.final && !acted.wrote && !acted.limit; n++) {
+    await run.sleep(`wait-${n}`, Math.min(FIRST_WAIT_SECONDS * 2 ** (n - 1), MOST_WAIT_SECONDS));
+    acted = await attempt(n + 1, acted);
+  }
+  if (!("why" in acted) || !step.else || acted.wrote || acted.limit) return acted;
+  const fallback = await call(run, "else", step, step.else, frame, doers);
+  if ("why" in fallback) return { ...fallback, why: `${acted.why} Then its fallback: ${fallback.why}` };
+  run.settle("settled", "a fallback", ({ key }) => within(key, run.key));
+  return fallback;
+}
+
+async function call(
+  run: Run,
+  name: string,
+  step: Step,
+  written: WrittenCall,
+  frame: Frame,
+  doers: Doers,
+): Promise<Acted> {
+  const args = argumentsOf(written, frame);
+  if ("why" in args) return args;
+  const scope = doers.approved ? new Run(run.stretch, run.key, { ...run.here, approved: true }) : run;
+  const made = await scope.call(name, written.tool, args.value, { requires: factsOf(step, frame, args.value) });
+  const wrote = made.write === true && (made.status === "ok" || made.missed === true);
+  if (wrote && step.undo) {
+    const back = argumentsOf(step.undo, withResult(step, made.value, frame));
+    if ("why" in back)
+      run.note(`${name}/no-undo`, { type: "warning", text: `${showCall(made)} cannot be undone: ${back.why}` });
+    else run.undoable(made, step.undo.tool, back.value);
+  }
+  const final = made.denied || made.invalid !== undefined;
+  const why = made.status === "ok" ? missOf(step, made.value, frame) : (made.error ?? "");
+  return why === undefined ? { value: made.value, call: made } : { why, call: made, final, wrote };
+}
+
+async function work(run: Run, step: Step, frame: Frame, doers: Doers, earlier?: Fault): Promise<Acted> {
+  const { progress, each, typed } = doers;
+  const allowed = step.tools?.map((name) => run.toolbox.find(name));
+  const output = step.output ? await run.track(schemaOf(step.output)) : typed?.step === step ? typed.output : undefined;
+  const task = [
+    `Do only this step of the plan, then say what came of it: ${step.title}`,
+    step.notes,
+    ...elementsOf(step, frame),
+    step.expect && `Its result must meet: ${step.expect.source}`,
+    earlier && `The last try failed: ${clip(earlier.why, 2000)}`,
+  ];
+  const ending = await each(
+    run.scope("open", {
+      task: task.filter(Boolean).join("\n"),
+      notes: () => progress.show(roomIn(run)),
+      tools: allowed && ((tool) => allowed.includes(tool)),
+      output,
+    }),
+  );
+  if (ending.status !== "done") {
+    return { why: [ending.why, ending.answer].filter(Boolean).join(" "), limit: ending.reason === "limit" };
+  }
+  const value = ending.value ?? ending.answer;
+  const why = missOf(step, value, frame);
+  if (why === undefined) progress.answers.set(step, ending.answer);
+  return why === undefined ? { value } : { why };
+}
+
+/** The bytes of a page that the plan and its results may take. */
+export function roomIn(run: Run): number {
+  return (run.here.model?.window ?? run.limits.window) * 0.9;
+}
+
+/** What the loops around a step are at. */
+function elementsOf(step: Step | undefined, frame: Frame): string[] {
+  if (!step) return [];
+  const name = step.for?.name;
+  const own = name ? [`In this round ${name} is: ${clip(textOf(valueIn(frame, name)), 4000)}`] : [];
+  return [...elementsOf(step.parent, frame), ...own];
+}
+
+async function ask(run: Run, step: Step, question: Expression, frame: Frame): Promise<Acted> {
+  const worded = evaluate(question, frame);
+  if ("why" in worded) return worded;
+  const { verdict, text = "" } = await run.wait("question", { kind: "question", why: textOf(worded.value) });
+  const why = verdict === "answered" ? missOf(step, text, frame) : `The person gave no answer. ${text}`.trim();
+  return why === undefined ? { value: text } : { why };
+}
+
+/** Why the facts that a step with no call requires do not hold. For a call, the gate asks. */
+export async function unmet(run: Run, step: Step, frame: Frame): Promise<string | undefined> {
+  if (!step.requires) return undefined;
+  let why: string | undefined;
+  if (!run.state.notes.has(run.keyOf("requires"))) {
+    for (const fact of factsOf(step, frame, {})) why ??= await whyNot(run, fact);
+  }
+  return run.note("requires", { type: "record", value: why ?? null }).value ?? undefined;
+}
+
+function factsOf({ requires = [] }: Step, frame: Frame, args: JsonObject): Fact[] {
+  return requires.map((pattern) => {
+    const roots = pattern.terms.flatMap((term) => ("path" in term ? term.path.slice(0, 1) : []));
+    const named = roots.flatMap((root) => (valueIn(frame, root) === undefined ? [] : [[root, valueIn(frame, root)]]));
+    return ground(pattern, { ...args, ...Object.fromEntries(named) });
+  });
+}
+
+export function missOf(step: Step, value: Json, frame: Frame): string | undefined {
+  if (!step.expect) return undefined;
+  const met = evaluate(step.expect, withResult(step, value, frame));
+  if (!("why" in met) && met.value) return undefined;
+  const fault = "why" in met ? ` (${met.why})` : "";
+  return `expected ${step.expect.source}, but the result was ${clip(JSON.stringify(value), 300)}${fault}`;
+}
+
+function withResult({ id = "result" }: Step, value: Json, outer: Frame): Frame {
+  return { values: new Map([id, "result"].map((name) => [name, value])), outer };
+}
+
+function valueIn({ values, outer }: Frame, name: string): Json | undefined {
+  return values.has(name) ? values.get(name) : outer && valueIn(outer, name);
+}
+
+export function evaluate(expression: Expression, frame: Frame): { value: Json } | Fault {
+  try {
+    return { value: expression.evaluate((name) => valueIn(frame, name)) };
+  } catch (error) {
+    return { why: `${clip(expression.source, 200)} gave: ${messageOf(error)}`, final: true };
+  }
+}
+
+function argumentsOf({ tool, args }: WrittenCall, frame: Frame): { value: JsonObject } | Fault {
+  const given = evaluate(args, frame);
+  if ("why" in given) return given;
+  if (isObject(given.value)) return { value: given.value };
+  return { why: `${tool} takes an object, but ${args.source} is ${clip(textOf(given.value), 200)}`, final: true };
+}

@@ -1,0 +1,90 @@
+// A model writes and revises a plan on one page of its own, where only reads run.
+import { GRAMMAR_PROVIDER, type Model } from "../../core/model.js";
+import type { ReadyTool } from "../../core/toolbox.js";
+import type { Plan } from "../../plan/steps.js";
+import { type Call, within } from "../../runtime/calls.js";
+import { done, type Ending, incomplete } from "../../runtime/ending.js";
+import { loop } from "../../runtime/loop.js";
+import type { Run } from "../../runtime/run.js";
+import { planFromJson, planSchema } from "./form.js";
+import { type Manner, plannerSystem } from "./prompts.js";
+import { planIn } from "./reply.js";
+import { type Standards, vet } from "./vet.js";
+
+export type PlannerOptions = {
+  /** The tools that a plan may name. */
+  tools: readonly ReadyTool[];
+  model?: Model;
+  /** Whether it writes open steps only, and calls nothing. */
+  outline?: boolean;
+  /** Whether it looks around first, and may ask the person. */
+  explores?: boolean;
+  require: readonly string[];
+  /** What a fresh page shows of the plan so far. */
+  state?: () => string;
+};
+
+/** How often a plan with problems goes back to the model. */
+const MOST_RETURNS = 3;
+
+export class Planner {
+  readonly #run: Run;
+  readonly #options: PlannerOptions;
+  readonly #manner: Manner;
+  readonly #goal: string;
+  #count = 0;
+
+  constructor(run: Run, options: PlannerOptions) {
+    const { model = run.here.model, outline = false, explores = false, require, state } = options;
+    const grammar = model?.provider === GRAMMAR_PROVIDER;
+    // Offered reads, a small model starts on the work itself.
+    const reads = !outline && (explores || !grammar) && run.tools.some(({ writes }) => !writes);
+    const task = [
+      run.here.task ? `Write a plan for this part alone.\n${run.here.task}` : "Write the plan.",
+      require.length > 0 && `The work counts as done only with: ${require.join(", ")}.`,
+    ];
+    const tools = (tool: ReadyTool) => reads && !tool.writes;
+    const changes = {
+      task: task.filter(Boolean).join("\n"),
+      tools,
+      model,
+      notes: state,
+      questions: explores || undefined,
+    };
+    this.#run = run.scope("planning", changes);
+    this.#options = options;
+    this.#manner = { outline, grammar, explores, reads };
+    this.#goal = run.goal;
+  }
+
+  /** The reads with which it looked around. */
+  get explored(): Call[] {
+    return this.#run.state.calls.all.filter(
+      ({ key, aside, status }) => !aside && status === "ok" && within(key, this.#run.key),
+    );
+  }
+
+  /** A plan that meets the standards, or why there is none. `refused` is a text that a person has turned down. */
+  async write(standards: Standards, tell?: string, refused?: string): Promise<Plan | Ending> {
+    const { tools } = this.#options;
+    const { grammar, outline, reads } = this.#manner;
+    const run = this.#run.scope(`draft-${++this.#count}`);
+    let sound: Plan | undefined;
+    let returns = 0;
+    const ending = await loop(run, {
+      system: plannerSystem(tools, this.#manner),
+      form: grammar ? { schema: planSchema(outline ? [] : tools), calls: reads } : undefined,
+      tell,
+      accept: async (reply, turn) => {
+        const text = (grammar && planFromJson(reply, this.#goal, "step")) || planIn(reply);
+        const { plan, problems } = await vet(turn, text, standards);
+        const fault = text === refused ? "It is the plan that the person turned down." : problems;
+        if (fault === null) sound = plan;
+        else if (returns++ < MOST_RETURNS) return `Nothing of that plan ran. Mend this, and write it again:\n${fault}`;
+        return fault === null ? done() : incomplete("invalid", `The model's plan has problems:\n${fault}`, text);
+      },
+    });
+    run.settle("settled", "the rule that only reads run while planning", ({ key }) => within(key, run.key));
+    return sound ?? ending;
+  }
+}

@@ -1,0 +1,80 @@
+// What stands between a plan's text and its first step: the check, and a person's review.
+import type { Json } from "../../core/json.js";
+import { type Problem, showProblems } from "../../core/problem.js";
+import type { ReadyTool } from "../../core/toolbox.js";
+import { checkParsed } from "../../plan/check.js";
+import { droppedExpectations } from "../../plan/revision.js";
+import { toolsOf } from "../../plan/schedule.js";
+import { everyStep, type Plan, parsePlan, type Step } from "../../plan/steps.js";
+import type { Run } from "../../runtime/run.js";
+
+export type Standards = {
+  allows(tool: ReadyTool): boolean;
+  require: readonly string[];
+  /** The results of the plans that this one revises, and their steps that have not finished. */
+  results?: ReadonlyMap<string, Json>;
+  unfinished?: readonly Step[];
+  /** Whether it will run in a later run, which has none of this one's facts and input. */
+  later?: boolean;
+};
+
+/** A page or a receipt needs the first problems, not thousands. */
+const MOST_SHOWN = 20;
+
+/** The plan, and its problems in words if it has any. They are recorded, since they depend on the facts of the moment. */
+export async function vet(
+  run: Run,
+  text: string,
+  standards: Standards,
+): Promise<{ plan: Plan; problems: string | null }> {
+  const { allows, results, unfinished = [], later } = standards;
+  const plan = parsePlan(text, results);
+  const problems = await run.record("check", async () => {
+    const { facts, all } = run.state.calls;
+    const done = (name: string) =>
+      all.some(
+        (call) => call.tool === run.toolbox.find(name)?.name && call.status === "ok" && !call.aside && !call.undone,
+      );
+    const now = later ? {} : { facts, input: run.input, require: standards.require.filter((name) => !done(name)) };
+    const report = await checkParsed(plan, run.toolbox, { allows, require: standards.require, results, ...now });
+    return worded([...report.problems, ...droppedExpectations(unfinished, plan)], text);
+  });
+  return { plan, problems };
+}
+
+function worded(problems: Problem[], text: string): string | null {
+  if (problems.length === 0) return null;
+  const more = problems.length > MOST_SHOWN ? `\n… and ${problems.length - MOST_SHOWN} more.` : "";
+  return showProblems(problems.slice(0, MOST_SHOWN), text) + more;
+}
+
+/** The writes that a plan names. An open step that names no tools asks for each write when it comes to it. */
+export function writesOf(plan: Plan, run: Run): string[] {
+  const named = [...everyStep(plan.steps)].filter(({ kind, tools }) => kind !== "open" || tools);
+  const tools = named.flatMap((step) => [...toolsOf(step, run.toolbox), run.toolbox.find(step.undo?.tool ?? "")]);
+  return [...new Set(tools.flatMap((tool) => (tool?.writes ? [tool.name] : [])))];
+}
+
+/** Waits until a person approves a sound plan, which they may have edited, or turns it down. */
+export async function review(
+  run: Run,
+  plan: Plan,
+  standards: Standards,
+): Promise<Plan | { denied: string | undefined }> {
+  const writes = writesOf(plan, run);
+  let why = writes.length > 0 ? `This plan writes with ${writes.join(", ")}.` : "This plan waits for your review.";
+  for (let n = 1, { text } = plan; ; n++) {
+    const decision = await run.wait(`review-${n}`, { kind: "review", why, text });
+    if (decision.verdict !== "approved") return { denied: decision.text };
+    text = decision.text ?? text;
+    if (text === plan.text) return plan;
+    // A person may drop an expectation, and may call a tool that models are kept from.
+    const edited = await vet(run.scope(`review-${n}`), text, {
+      ...standards,
+      allows: (tool) => run.allows(tool),
+      unfinished: [],
+    });
+    if (edited.problems === null) return edited.plan;
+    why = `The edited plan has problems:\n${edited.problems}`;
+  }
+}
