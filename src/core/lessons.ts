@@ -4,7 +4,7 @@ import type { JsonObject } from "./json.js";
 export type LessonRule =
   /** Never `tool` with (at least) these arguments. */
   | { kind: "never"; tool: string; args: JsonObject }
-  /** `tool` only once `first` has succeeded in the run. */
+  /** `tool` only once `first` has succeeded in the trial, or stands from an earlier one. */
   | { kind: "after"; tool: string; first: string };
 
 /** A stored format: see JOURNAL_VERSION. */

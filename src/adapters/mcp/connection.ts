@@ -14,9 +14,9 @@ import {
 } from "@modelcontextprotocol/client";
 import { messageOf, SurefootError, UncertainError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
+import { hiding } from "../../core/secrets.js";
 import { clip } from "../../core/show.js";
 import type { CallOptions } from "../../core/tool.js";
-import { hiding } from "../secrets.js";
 import { CUT_SHORT, type HttpServer, httpTransport, speaksSse } from "./http.js";
 import { type StdioServer, StdioTransport } from "./stdio.js";
 

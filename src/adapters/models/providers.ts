@@ -2,7 +2,7 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
-import { hiding } from "../secrets.js";
+import { hiding } from "../../core/secrets.js";
 
 export type Endpoint = { baseURL: string; apiKey?: string; headers?: Record<string, string>; window?: number };
 
@@ -54,7 +54,7 @@ export async function openaiCompatible(name: string, endpoint: Endpoint): Promis
   return adapted(provider(name), endpoint.window, {});
 }
 
-function connectionTo({ baseURL, apiKey = "", headers }: Endpoint): Connection {
+export function connectionTo({ baseURL, apiKey = "", headers }: Endpoint): Connection {
   const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new SurefootError("config", "The model's baseURL must start with http:// or https://, and hold no password.");

@@ -1,7 +1,7 @@
 /** Shorter values, such as `DEBUG=1`, are no secrets, and hiding them would garble a message. */
 const SHORTEST = 8;
 
-/** Takes the given keys out of a text that a server wrote, before it can reach an error or the journal. */
+/** Takes the given keys out of a text that another program wrote, before it can reach an error or the journal. */
 export function hiding(values: Iterable<string | undefined>): (text: string) => string {
   const secrets = [...values]
     .flatMap((value) => (value ? [value, value.replace(/^(Bearer|Basic|Token)\s+/i, "")] : []))
