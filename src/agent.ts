@@ -1,0 +1,114 @@
+import { type AiSdkTool, fromAiSdk } from "./adapters/ai-sdk-tools.js";
+import { SurefootError } from "./core/errors.js";
+import type { Journal } from "./core/journal.js";
+import type { JsonObject } from "./core/json.js";
+import { type Limits, limitsOf } from "./core/limits.js";
+import { memory } from "./core/memory-journal.js";
+import type { Model } from "./core/model.js";
+import { suggest } from "./core/nearest.js";
+import { type Probe, type Tool, tool } from "./core/tool.js";
+import { Toolbox } from "./core/toolbox.js";
+import type { Trace } from "./core/trace.js";
+import { BUILTIN_NAMES } from "./runtime/builtins.js";
+import { delegate } from "./runtime/delegate.js";
+import { compileExpressions } from "./runtime/expressions.js";
+import { NESTED, type NestedWork } from "./runtime/invoke.js";
+import type { Strategy } from "./runtime/run.js";
+import { type Runner, runner } from "./runtime/runner.js";
+import type { Crew, Sampling } from "./runtime/scope.js";
+import { react } from "./strategies/react.js";
+
+/** A list of Surefoot's tools, or the AI SDK's tools by name, or a list that mixes both. */
+export type Tools = readonly (Tool<never> | Record<string, AiSdkTool>)[] | Record<string, AiSdkTool>;
+
+export type AgentOptions = {
+  /** Any AI SDK language model. Saved plans and programs can run without one. */
+  model?: Model;
+  tools?: Tools;
+  /** `react()` by default. */
+  strategy?: Strategy;
+  instructions?: string;
+  limits?: Partial<Limits>;
+  /** By the fact that each answers, such as `"own(id)"`. */
+  probes?: Record<string, Probe>;
+  sampling?: Sampling;
+  providerOptions?: Record<string, JsonObject>;
+  /** In memory by default. */
+  journal?: Journal;
+  trace?: Trace;
+};
+
+export type Agent = Runner & {
+  /** This agent as a tool of another. It works inside the caller's run, with the same journal, limits and approvals. */
+  asTool(options: { name: string; description: string }): Tool<{ goal: string }>;
+};
+
+/** Where the command finds the options of an agent that a config module exports. */
+export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
+
+const KEYS = "model tools strategy instructions limits probes sampling providerOptions journal trace".split(" ");
+
+export function agent(options: AgentOptions): Agent {
+  const stray = Object.keys(options).find((key) => !KEYS.includes(key));
+  if (stray !== undefined)
+    throw new SurefootError("config", `An agent has no option "${stray}".${suggest(stray, KEYS)}`);
+  const { strategy = react(), journal = memory(), trace } = options;
+  const tools = toolsOf(options.tools);
+  let crew: Promise<Crew> | undefined;
+  const equip = async () => {
+    crew ??= crewOf({ ...options, tools });
+    return { crew: await crew, strategy };
+  };
+  const verbs = runner({ journal, trace, limits: limitsOf(options.limits), equip });
+  const made: Agent = {
+    ...verbs,
+    asTool({ name, description }) {
+      const nested: NestedWork = async (run, { goal }) => delegate(run, String(goal), await run.track(equip()));
+      const definition = tool<{ goal: string }>({
+        name,
+        description,
+        input: {
+          type: "object",
+          properties: { goal: { type: "string", description: "What it should do" } },
+          required: ["goal"],
+        },
+        effect: tools.every(({ effect }) => effect === "read") ? "read" : "write",
+        run: () => {
+          throw new SurefootError(
+            "usage",
+            `The tool "${name}" is an agent, and works only inside another agent's run.`,
+          );
+        },
+      });
+      return Object.assign(definition, { [NESTED]: nested });
+    },
+  };
+  return Object.defineProperty(made, AGENT_OPTIONS, { value: options });
+}
+
+export function toolsOf(given: Tools = []): Tool[] {
+  return (Array.isArray(given) ? given : [given]).flatMap((one: Tool | Record<string, AiSdkTool>) => {
+    if (typeof one.name === "string" || typeof one.run === "function") return [tool(one as Tool)];
+    if (typeof (one as AiSdkTool).execute === "function") {
+      throw new SurefootError("config", "An AI SDK tool has no name of its own. Give it as { name: tool }.");
+    }
+    return Object.entries(one as Record<string, AiSdkTool>).map(([name, theirs]) => fromAiSdk(name, theirs));
+  });
+}
+
+export async function crewOf({
+  model,
+  tools,
+  probes,
+  instructions,
+  sampling,
+  providerOptions,
+}: AgentOptions): Promise<Crew> {
+  if (model !== undefined && !["v3", "v4"].includes(model?.specificationVersion)) {
+    const advice = 'Give an AI SDK language model of spec V3 or V4, such as anthropic("NAME"), and not a name.';
+    throw new SurefootError("config", `The agent's model is not one that Surefoot can call. ${advice}`);
+  }
+  const toolbox = await Toolbox.of(toolsOf(tools), probes, BUILTIN_NAMES);
+  await compileExpressions(toolbox);
+  return { toolbox, model, instructions, sampling, providerOptions };
+}

@@ -1,0 +1,115 @@
+// The tools that the runtime itself gives a model. They pass the gate like any other, and stay out of the receipt.
+import { isObject, type JsonObject } from "../core/json.js";
+import type { Issue } from "../core/schema.js";
+import type { ReadyTool } from "../core/toolbox.js";
+import { type Call, stands } from "./calls.js";
+import { NESTED, type NestedWork } from "./invoke.js";
+import { resultBytes, resultText } from "./observation.js";
+import type { Run } from "./run.js";
+
+type Params = Record<string, { type: "string" | "integer"; description: string; optional?: true }>;
+
+/** The schemas are so plain that checking them here spares every run the loading of a validator. */
+function builtin(name: string, description: string, params: Params, work: NestedWork): ReadyTool {
+  const entries = Object.entries(params);
+  const json = {
+    type: "object",
+    properties: Object.fromEntries(entries.map(([key, { type, description }]) => [key, { type, description }])),
+    required: entries.filter(([, { optional }]) => !optional).map(([key]) => key),
+  };
+  const issuesOf = (args: JsonObject): Issue[] =>
+    entries.flatMap(([key, { type, optional }]) => {
+      const value = args[key] ?? null;
+      const fits = type === "string" ? typeof value === "string" && value.trim() !== "" : Number.isInteger(value);
+      return fits || (optional && !value) ? [] : [{ path: [key], message: `expected ${type}` }];
+    });
+  const validate = (value: unknown) => {
+    const issues = issuesOf(isObject(value) ? value : {});
+    return issues.length > 0 ? { issues } : { value };
+  };
+  const definition = { name, description, effect: "read" as const, run: () => null, [NESTED]: work };
+  const names = { name, wireName: name, scriptName: name };
+  return { ...names, writes: false, schema: { json, validate }, requires: [], ensures: [], definition };
+}
+
+export const concede = builtin(
+  "concede",
+  "Give up, when the goal cannot be reached.",
+  { answer: { type: "string", description: "What was done, what was not, and why" } },
+  () => "Conceded.",
+);
+
+const readResult = builtin(
+  "read_result",
+  "Read more of a result that was cut.",
+  {
+    call: { type: "integer", description: "The number given where it was cut" },
+    from: { type: "integer", description: "The character to start at", optional: true },
+    find: { type: "string", description: "Text to search for", optional: true },
+  },
+  (run, args) => {
+    const whole = resultText(numbered(run, args.call));
+    const from = Math.max(0, Number(args.from ?? 0));
+    // A character can take three bytes, and this result must not be cut in its turn.
+    const room = Math.floor(resultBytes(run.state.pages.get(run.here.page)?.opening.window ?? 4000) / 3) - 100;
+    if (args.find) return matches(whole, String(args.find), from, room);
+    const to = Math.min(from + Math.max(room, 100), whole.length);
+    return `Characters ${from} to ${to} of ${whole.length}:\n${whole.slice(from, to).toWellFormed()}`;
+  },
+);
+
+function matches(whole: string, wanted: string, from: number, room: number): string {
+  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
+  const found: string[] = [];
+  pattern.lastIndex = from;
+  for (let match = pattern.exec(whole); match; match = pattern.exec(whole)) {
+    if (found.length * (wanted.length + 220) > room) return `${found.join("\n")}\nMore follow from ${match.index}.`;
+    pattern.lastIndex += 100;
+    found.push(`At ${match.index}: ${whole.slice(Math.max(0, match.index - 100), pattern.lastIndex).toWellFormed()}`);
+  }
+  return found.join("\n") || "Not found.";
+}
+
+const replaceWrite = builtin(
+  "replace_write",
+  "Only when told of a failed write: name the later write that did its job.",
+  {
+    failed: { type: "integer", description: "The failed write's number" },
+    replacement: { type: "integer", description: "The later write's number" },
+  },
+  (run, args) => {
+    const [failed, replacement] = [numbered(run, args.failed), numbered(run, args.replacement)];
+    if (!failed.write || failed.status === "ok") throw new Error(`#${failed.number} is no failed write.`);
+    if (!replacement.write || !stands(replacement) || replacement.missed || replacement.number < failed.number) {
+      throw new Error(`#${replacement.number} is no write that succeeded after #${failed.number}.`);
+    }
+    run.settle("settled", `${replacement.tool}, which the model named as its replacement`, (call) => call === failed);
+    return "Noted.";
+  },
+);
+
+const askPerson = builtin(
+  "ask_person",
+  "Put a question to the person, and wait for the answer.",
+  { question: { type: "string", description: "The question" } },
+  async (run, { question }) => (await run.wait("question", { kind: "question", why: String(question) })).text ?? "",
+);
+
+function numbered(run: Run, number: unknown): Call {
+  const call = run.state.calls.all[Number(number) - 1];
+  // A probe may read what the model is not meant to see, such as another customer's order.
+  if (!call || call.aside === "probe" || run.here.sealed) throw new Error(`There is no call #${number}.`);
+  return call;
+}
+
+export const BUILTIN_NAMES = [concede, readResult, replaceWrite, askPerson].map(({ name }) => name);
+
+/** The built-in tools that make sense beside these. */
+export function builtinsFor(run: Run, tools: readonly ReadyTool[]): ReadyTool[] {
+  return [
+    concede,
+    ...(tools.length > 0 ? [readResult] : []),
+    ...(tools.some(({ writes }) => writes) ? [replaceWrite] : []),
+    ...(run.here.questions ? [askPerson] : []),
+  ];
+}

@@ -1,0 +1,150 @@
+// The gate's last stage: the intent, and then the tool itself under its time limit.
+import { messageOf, UncertainError } from "../core/errors.js";
+import type { CallHead } from "../core/events.js";
+import { type Json, type JsonObject, toJson } from "../core/json.js";
+import { clip } from "../core/show.js";
+import type { CallOptions, Media, Tool } from "../core/tool.js";
+import type { ReadyTool } from "../core/toolbox.js";
+import { Run } from "./run.js";
+import { never } from "./stretch.js";
+
+export type Invoked =
+  | { status: "ok"; value: Json; media?: Media[] }
+  | { status: "error"; error: string }
+  | { status: "uncertain"; error: string };
+
+/** Progress extends a call's time, up to this many times `limits.toolSeconds`. */
+const MOST_EXTENSIONS = 60;
+const MOST_RESULT_CHARACTERS = 64_000_000;
+const MOST_ERROR_CHARACTERS = 100_000;
+
+/** Work that is part of the run itself: a built-in tool, or an agent. It may pause, and is replayed like a strategy. */
+export type NestedWork = (run: Run, args: JsonObject) => Promise<Json> | Json;
+
+export const NESTED = Symbol("nested work");
+
+export function nestedWorkOf({ definition }: ReadyTool): NestedWork | undefined {
+  return (definition as Tool & { [NESTED]?: NestedWork })[NESTED];
+}
+
+export async function invoke(run: Run, tool: ReadyTool, head: CallHead, args: unknown): Promise<Invoked> {
+  const { stretch } = run;
+  const nested = nestedWorkOf(tool);
+  if (nested) {
+    if (!run.state.calls.get(head.key)) stretch.append({ type: "intent", ...head });
+    try {
+      return { status: "ok", value: await nested(new Run(stretch, head.key, run.here), args as JsonObject) };
+    } catch (error) {
+      return { status: "error", error: messageOf(error) };
+    }
+  }
+  // The intent waits for a slot too, or a crash would leave every queued write in doubt.
+  const invoked = await stretch.track(stretch.callSlots(send, run, tool, head, args));
+  if (!invoked) return never();
+  if (invoked.status === "ok") return invoked;
+  if (stretch.signal.aborted) return never();
+  return head.write ? invoked : { status: "error", error: invoked.error };
+}
+
+async function send(run: Run, tool: ReadyTool, head: CallHead, args: unknown): Promise<Invoked | undefined> {
+  const { stretch } = run;
+  if (stretch.halted) return undefined;
+  stretch.append({ type: "intent", ...head });
+  await stretch.commit(head.write === true);
+  const { trace } = stretch.options;
+  if (!trace) return attempt(run, tool, head.key, args);
+  const span = { kind: "call", run: run.id, key: head.key, tool: tool.name, args: head.args } as const;
+  return trace(span, () => attempt(run, tool, head.key, args));
+}
+
+function attempt(run: Run, tool: ReadyTool, key: string, args: unknown): Promise<Invoked> {
+  return new Promise((resolve) => {
+    const options = new Attempt(run, key, resolve);
+    (async () => toResult(await tool.definition.run(args as JsonObject, options), options.media))().then(
+      (invoked) => options.end(invoked),
+      (error) => options.end(toFailure(error)),
+    );
+  });
+}
+
+function toResult(returned: unknown, media: Media[] | undefined): Invoked {
+  try {
+    const value = toJson(returned);
+    const size = typeof value === "object" || typeof value === "string" ? JSON.stringify(value).length : 0;
+    if (size > MOST_RESULT_CHARACTERS) throw new Error(`it is over ${MOST_RESULT_CHARACTERS} characters`);
+    return media ? { status: "ok", value, media } : { status: "ok", value };
+  } catch (error) {
+    // The tool did its work, so this must not read as a failure that is safe to repeat.
+    return { status: "uncertain", error: `Its result cannot be kept as JSON: ${clip(messageOf(error), 200)}` };
+  }
+}
+
+function toFailure(error: unknown): Invoked {
+  const status = error instanceof UncertainError ? "uncertain" : "error";
+  return { status, error: clip(messageOf(error), MOST_ERROR_CHARACTERS) };
+}
+
+/** What a tool gets beside its arguments. The signal is made only for a tool that reads it, as it is costly. */
+class Attempt implements CallOptions {
+  media: Media[] | undefined;
+  readonly #run: Run;
+  readonly #key: string;
+  readonly #resolve: (invoked: Invoked) => void;
+  readonly #timer: NodeJS.Timeout;
+  readonly #started = Date.now();
+  #aborter: AbortController | undefined;
+  #ended = false;
+
+  constructor(run: Run, key: string, resolve: (invoked: Invoked) => void) {
+    this.#run = run;
+    this.#key = key;
+    this.#resolve = resolve;
+    this.#timer = setTimeout(() => this.#timeOut(), run.limits.toolSeconds * 1000);
+    run.stretch.onAbort.add(this.#abort);
+  }
+
+  get signal(): AbortSignal {
+    this.#aborter ??= new AbortController();
+    if (this.#run.stretch.signal.aborted) this.#aborter.abort();
+    return this.#aborter.signal;
+  }
+
+  get idempotencyKey(): string {
+    // A run's id can be used again once it is pruned, so its start is part of the key.
+    return `${this.#run.id}:${this.#run.state.started.toString(36)}:${this.#key}`;
+  }
+
+  get input(): JsonObject {
+    return structuredClone(this.#run.input);
+  }
+
+  readonly progress = (text?: string): void => {
+    if (this.#ended) return;
+    if (Date.now() - this.#started < this.#run.limits.toolSeconds * 1000 * MOST_EXTENSIONS) this.#timer.refresh();
+    if (text) this.#run.stretch.announce({ type: "progress", key: this.#key, text });
+  };
+
+  readonly attach = ({ mediaType, data }: Media): void => {
+    this.media = [...(this.media ?? []), { mediaType, data }];
+  };
+
+  end(invoked: Invoked): void {
+    this.#ended = true;
+    clearTimeout(this.#timer);
+    this.#run.stretch.onAbort.delete(this.#abort);
+    this.#resolve(invoked);
+  }
+
+  readonly #abort = (): void => {
+    // A tool that ignores its signal must not keep the process alive through this timer.
+    this.#timer.unref();
+    this.#aborter ??= new AbortController();
+    this.#aborter.abort();
+  };
+
+  #timeOut(): void {
+    const error = `No result came within ${this.#run.limits.toolSeconds} s (limits.toolSeconds).`;
+    this.end({ status: "uncertain", error });
+    this.#abort();
+  }
+}

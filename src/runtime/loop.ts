@@ -1,0 +1,89 @@
+// The one loop: ask, call, observe, until the model's words are accepted or it gets nowhere.
+import type { ReplyForm } from "../core/model.js";
+import type { ReadyTool } from "../core/toolbox.js";
+import { limitReached } from "./ask.js";
+import { BUILTIN_NAMES, builtinsFor, concede } from "./builtins.js";
+import type { Call } from "./calls.js";
+import { type Ending, incomplete } from "./ending.js";
+import { pass } from "./gate.js";
+import { whyNoAnswer } from "./no-answer.js";
+import type { Reply } from "./reply.js";
+import type { Run } from "./run.js";
+import { StopRules } from "./stop-rules.js";
+
+export type LoopOptions = {
+  system: string;
+  /** Said before the first turn, as when the page carries on after a step has failed. */
+  tell?: string;
+  form?: ReplyForm;
+  /** Judges a reply with no call. It gives an ending, or words that send the model back. `turn` is a scope for its effects. */
+  accept(text: string, turn: Run): Promise<Ending | string> | Ending | string;
+};
+
+export async function loop(run: Run, { system, tell, form, accept }: LoopOptions): Promise<Ending> {
+  const own = run.tools;
+  const tools = [...own, ...builtinsFor(run, own)];
+  const rules = new StopRules((name) => run.toolbox.find(name)?.definition.polls === true);
+  let reminder = tell;
+  let draft: string | undefined;
+  for (let turn = 1; ; turn++) {
+    const reply = await run.ask(`turn-${turn}`, { system, tell: reminder, tools, form });
+    if (!reply) return incomplete("limit", limitReached(run), draft);
+
+    let calls: Call[] = [];
+    if (reply.calls.length > 0) {
+      reminder = undefined;
+      calls = await makeCalls(run, reply, tools, rules, turn);
+      const conceded = calls.find((call) => call.aside && call.tool === concede.name && call.status === "ok");
+      if (conceded) {
+        return {
+          status: "incomplete",
+          reason: "conceded",
+          why: "The model gave up.",
+          answer: `${conceded.args.answer}`,
+        };
+      }
+    } else {
+      reminder = whyNoAnswer(reply, tools, form !== undefined);
+      if (reminder === undefined) {
+        draft = reply.text;
+        const judged = await accept(reply.text, run.scope(`turn-${turn}`));
+        if (typeof judged !== "string") return judged;
+        reminder = judged;
+      }
+    }
+
+    const ruling = rules.turn(calls);
+    if (ruling?.stuck) return incomplete("stuck", `The run was stuck: ${ruling.why}`, draft);
+    if (ruling) reminder = `${reminder ?? ""} ${ruling.why} Do something different, or call concede.`.trim();
+  }
+}
+
+/** Plain reads overlap. Any other call waits for those before it, which may establish what it needs. */
+async function makeCalls(
+  run: Run,
+  reply: Reply,
+  offered: ReadyTool[],
+  rules: StopRules,
+  turn: number,
+): Promise<Call[]> {
+  const made: Promise<Call>[] = [];
+  for (const [n, { key, name, args, garbled }] of reply.calls.entries()) {
+    const builtin = BUILTIN_NAMES.includes(name) ? offered.find(({ wireName }) => wireName === name) : undefined;
+    const tool = builtin ?? run.toolbox.find(name);
+    const alone = reply.calls.length > 1 && !overlaps(run, tool);
+    if (alone) await Promise.all(made);
+    const seconds = rules.delay({ tool: tool?.name ?? name, args });
+    if (seconds > 0) await run.sleep(`turn-${turn}/wait-${n + 1}`, seconds);
+    made.push(pass(run, { key, name, tool, args, garbled, byModel: true, aside: builtin && "builtin" }));
+    if (alone) await made.at(-1);
+  }
+  return Promise.all(made);
+}
+
+function overlaps(run: Run, tool: ReadyTool | undefined): boolean {
+  if (!tool) return true;
+  return (
+    !tool.writes && tool.requires.length === 0 && run.here.rules.length === 0 && !BUILTIN_NAMES.includes(tool.name)
+  );
+}

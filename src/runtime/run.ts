@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Note } from "../core/events.js";
+import type { Fact } from "../core/facts.js";
+import { type Json, type JsonObject, toJson } from "../core/json.js";
+import type { Limits } from "../core/limits.js";
+import type { ReadyTool, Toolbox } from "../core/toolbox.js";
+import { type AskOptions, ask } from "./ask.js";
+import { audit } from "./audit.js";
+import type { Call } from "./calls.js";
+import type { Ending } from "./ending.js";
+import { type CallDetails, pass } from "./gate.js";
+import { holds } from "./probes.js";
+import type { Reply } from "./reply.js";
+import { type Decision, type Request, wait } from "./requests.js";
+import { narrowed, type Scope, type ScopeChanges } from "./scope.js";
+import type { RunState } from "./state.js";
+import { never, type Stretch } from "./stretch.js";
+
+/** A way to arrange the work. It is run again from the top on each resume, so all its effects go through `run`. */
+export type Strategy = (run: Run) => Promise<Ending>;
+
+/**
+ * A strategy's hold on one scope of a run. Each effect takes a `name` that is unique in its scope and the same on every
+ * replay. No method throws for a pause or a stop: its promise just never settles.
+ */
+export class Run {
+  readonly stretch: Stretch;
+  /** What the keys of this scope's effects start with. */
+  readonly key: string;
+  readonly here: Scope;
+
+  constructor(stretch: Stretch, key: string, here: Scope) {
+    this.stretch = stretch;
+    this.key = key;
+    this.here = here;
+  }
+
+  get id(): string {
+    return this.stretch.id;
+  }
+
+  /** What the person asked for last. */
+  get goal(): string {
+    return this.here.goal;
+  }
+
+  get input(): JsonObject {
+    return this.state.settings.input;
+  }
+
+  get limits(): Limits {
+    return this.stretch.options.limits;
+  }
+
+  get toolbox(): Toolbox {
+    return this.here.toolbox;
+  }
+
+  /** The tools that a model may be shown here. */
+  get tools(): ReadyTool[] {
+    return this.toolbox.tools.filter((tool) => !tool.definition.hidden && this.allows(tool));
+  }
+
+  /** Whether a write waits for a person by default here, and so a plan that writes waits for review. */
+  get asksFirst(): boolean {
+    return this.state.settings.askBeforeWrites && !this.here.approved;
+  }
+
+  /** During a replay this already holds the future, so a decision that reads it belongs inside `record`. */
+  get state(): RunState {
+    return this.stretch.state;
+  }
+
+  allows(tool: ReadyTool): boolean {
+    return this.here.filters.every((allowed) => allowed(tool));
+  }
+
+  keyOf(name: string): string {
+    return this.key ? `${this.key}/${name}` : name;
+  }
+
+  scope(name: string, changes?: ScopeChanges): Run {
+    const key = this.keyOf(name);
+    return new Run(this.stretch, key, changes ? narrowed(this.here, key, changes) : this.here);
+  }
+
+  /** Calls a tool through the gate. A refusal or a failure is a result like any other. */
+  call(name: string, tool: string, args: JsonObject = {}, details?: CallDetails): Promise<Call> {
+    return pass(this, { key: this.keyOf(name), name: tool, tool: this.toolbox.find(tool), args, ...details });
+  }
+
+  /** Asks the model once. Gives `undefined` when the run has no turns or tokens left. */
+  ask(name: string, options: AskOptions): Promise<Reply | undefined> {
+    return ask(this, this.keyOf(name), options);
+  }
+
+  /** Waits for a person's review or answer. */
+  wait(name: string, request: Request): Promise<Decision> {
+    return wait(this.stretch, this.keyOf(name), request);
+  }
+
+  /** Does `work` once in the run's life, and gives its value on every replay. `work` must not wait for a person. */
+  async record<T extends Json>(name: string, work: () => T | PromiseLike<T>): Promise<T> {
+    const key = this.keyOf(name);
+    const known = this.state.notes.get(key);
+    if (known?.type === "record") return known.value as T;
+    if (known) return this.stretch.diverge(key, `a ${known.type}`, "a record");
+    if (this.stretch.halted) return never();
+    const value = toJson(await this.track(work()));
+    // Work that was cut short has no value worth keeping.
+    if (this.stretch.signal.aborted) return never();
+    this.stretch.append({ type: "record", key, value });
+    return value as T;
+  }
+
+  /** Puts a note in the journal, once. A replay gets the note that was recorded, not the one that it gives. */
+  note<N extends Note>(name: string, note: N): N {
+    const key = this.keyOf(name);
+    const known = this.state.notes.get(key);
+    if (known) return known as Note as N;
+    this.stretch.append({ ...note, key });
+    return note;
+  }
+
+  /** A replay does not wait again. */
+  async sleep(name: string, seconds: number): Promise<void> {
+    await this.record(name, () => sleep(seconds * 1000, null, { signal: this.stretch.signal }).catch(() => null));
+  }
+
+  /** Keeps the run from pausing during slow work that is no effect, such as loading a module. */
+  track<T>(work: PromiseLike<T> | T): Promise<T> {
+    return this.stretch.track(work);
+  }
+
+  /** Whether a fact holds now, by its probe or else by the journal. Throws if the probe does. Use it inside `record`. */
+  holds(fact: Fact): Promise<boolean> {
+    return holds(this, fact);
+  }
+
+  /** What keeps this scope's work from being done, as recorded. An empty list is a pass. */
+  async audit(name: string): Promise<string[]> {
+    const known = this.state.notes.get(this.keyOf(name));
+    if (known?.type === "verdict") return known.reasons;
+    const reasons = await audit(this);
+    return this.note(name, { type: "verdict", by: "audit", passed: reasons.length === 0, reasons }).reasons;
+  }
+
+  /** Lets off the failed writes that `which` picks. `by` names what settled them, such as "a fallback". */
+  settle(name: string, by: string, which: (call: Call) => boolean): void {
+    const key = this.keyOf(name);
+    if (this.state.made.has(key)) return;
+    const calls = [...this.state.calls.unsettled].filter(which).map((call) => call.key);
+    this.stretch.append({ type: "settled", key, calls, by });
+  }
+
+  /** Says which call would take a finished write back, for `undo`. It outranks the tool's own `undo`. */
+  undoable(write: Call, tool: string, args: JsonObject): void {
+    const key = `${write.key}/undoable`;
+    if (this.state.made.has(key)) return;
+    this.stretch.append({ type: "undoable", key, call: write.reused ?? write.key, tool, args });
+  }
+}

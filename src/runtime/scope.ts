@@ -1,0 +1,105 @@
+// What holds in one part of a run, and how a strategy narrows it for a part within.
+import type { SharedV3ProviderOptions } from "@ai-sdk/provider";
+import type { JsonObject } from "../core/json.js";
+import type { Model } from "../core/model.js";
+import type { Schema } from "../core/schema.js";
+import type { ReadyTool, Toolbox } from "../core/toolbox.js";
+
+/** Gives the reason to refuse a call, which should say what would be accepted. It is never replayed. */
+export type Rule = (tool: ReadyTool, args: JsonObject) => string | undefined | Promise<string | undefined>;
+
+/** Gives what is still missing before the work is done. Its verdict is recorded. */
+export type Check = () => string[] | Promise<string[]>;
+
+export type Sampling = { temperature?: number; topP?: number; maxOutputTokens?: number; seed?: number };
+
+/** Who does the work. An agent that is called as a tool brings its own. */
+export type Crew = {
+  toolbox: Toolbox;
+  model?: Model;
+  instructions?: string;
+  sampling?: Sampling;
+  providerOptions?: SharedV3ProviderOptions;
+};
+
+export type ScopeChanges = {
+  /**
+   * Makes the scope one part of the job, such as a plan's open step. It gets a page of its own that ends with this
+   * text, and its audit sees only its own calls, `require`, `check` and `output`.
+   */
+  task?: string;
+  /** Starts a page of its own. Otherwise asks carry on the enclosing scope's page. */
+  fresh?: boolean;
+  /** Starts a page that shows nothing that came from a tool: no results, writes, feedback or outer notes. */
+  sealed?: boolean;
+  /** Text for every fresh page, such as lessons, or a plan with its true state. */
+  notes?: string | (() => string);
+  /** Why the last attempt was sent back. It is told once to each page that is used here. */
+  feedback?: string;
+  /** Narrows the tools that are offered and allowed. */
+  tools?: (tool: ReadyTool) => boolean;
+  rule?: Rule;
+  check?: Check;
+  /** Further tools and facts that the audit wants evidence of. */
+  require?: readonly string[];
+  /** The schema of the value that the work must end with. */
+  output?: Schema;
+  model?: Model;
+  /** Lifts the default that writes ask first, as `--yes` does. */
+  approved?: boolean;
+  /** Text that counts as the person's own for `trusted` arguments: a saved plan. */
+  words?: string;
+  /** The key of an enclosing scope. Each write that finished there before stands in, once, for an identical one here. */
+  reuse?: string;
+  /** Lets the model put a question to the person. */
+  questions?: boolean;
+};
+
+export type Scope = Crew & {
+  goal: string;
+  /** Whether the goal came from another agent and not from the person. */
+  delegated?: boolean;
+  task?: string;
+  page: string;
+  sealed?: boolean;
+  /** The key of the scope whose calls the audit looks at. */
+  audited: string;
+  feedback?: { key: string; text: string };
+  output?: Schema;
+  approved?: boolean;
+  questions?: boolean;
+  notes: readonly (string | (() => string))[];
+  filters: readonly ((tool: ReadyTool) => boolean)[];
+  rules: readonly Rule[];
+  checks: readonly Check[];
+  require: readonly string[];
+  words: readonly string[];
+  reuse: readonly { from: string; here: string }[];
+};
+
+/** The scope of a whole job. */
+export function widest(crew: Crew, goal: string, key: string): Scope {
+  const lists = { notes: [], filters: [], rules: [], checks: [], require: [], words: [], reuse: [] };
+  return { ...crew, ...lists, goal, page: key || "main", audited: key };
+}
+
+export function narrowed(outer: Scope, key: string, changes: ScopeChanges): Scope {
+  const { task, fresh, sealed, feedback, reuse } = changes;
+  const scope = { ...outer };
+  if (task !== undefined) Object.assign(scope, { task, audited: key, require: [], checks: [], output: undefined });
+  if (task !== undefined || fresh || sealed) scope.page = key;
+  if (sealed) Object.assign(scope, { sealed, notes: [] });
+  if (feedback !== undefined) scope.feedback = { key, text: feedback };
+  if (changes.notes) scope.notes = [...scope.notes, changes.notes];
+  if (changes.tools) scope.filters = [...scope.filters, changes.tools];
+  if (changes.rule) scope.rules = [...scope.rules, changes.rule];
+  if (changes.check) scope.checks = [...scope.checks, changes.check];
+  if (changes.require) scope.require = [...scope.require, ...changes.require];
+  if (changes.words) scope.words = [...scope.words, changes.words];
+  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key }, ...scope.reuse];
+  scope.output = changes.output ?? scope.output;
+  scope.model = changes.model ?? scope.model;
+  scope.approved = changes.approved ?? scope.approved;
+  scope.questions = changes.questions ?? scope.questions;
+  return scope;
+}
