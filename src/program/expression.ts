@@ -1,8 +1,17 @@
 // The interpreter's face for plans, contracts and probes: one expression, with no effects of its own.
-import * as acorn from "acorn";
-import { full } from "acorn-walk";
-import { messageOf } from "../core/errors.js";
-import { type Json, type JsonObject, toJson } from "../core/json.js";
+import type * as acorn from "acorn";
+import { isObject, type Json, type JsonObject } from "../core/json.js";
+import { compile, parseProgram } from "./compiler/compile.js";
+import { Execution, showFault } from "./execution.js";
+import { GLOBALS, method } from "./library/library.js";
+import { exported } from "./machine/export.js";
+import type { Code } from "./machine/frame.js";
+import type { World } from "./machine/machine.js";
+import { PROGRAM_LIMITS } from "./machine/meter.js";
+import { Native } from "./machine/native.js";
+import type { Operation } from "./machine/operation.js";
+import { fromJson, type Value } from "./machine/values.js";
+import { unknownBuiltins } from "./names.js";
 
 /** Syntax outside the subset, or a fault or limit while evaluating. */
 export class ExpressionError extends Error {}
@@ -25,185 +34,109 @@ export type Expression = {
   names: string[];
   /** Pure and bounded. `undefined` gives `null`, and an undefined property is dropped. */
   evaluate(names: Names): Json;
-  /** As `evaluate`, with calls to the host, which need no `await`. */
+  /** As `evaluate`, with calls to the host, which need no `await`. It can also read the clock. */
   consult(names: Names, host: Host): Promise<Json>;
 };
 
-const pick = (from: object, names: string) =>
-  Object.fromEntries(names.split(" ").map((n) => [n, Reflect.get(from, n)]));
-const GLOBALS: Record<string, unknown> = {
-  Math: pick(Math, "min max abs floor ceil round"),
-  JSON: pick(JSON, "parse stringify"),
-  Object: pick(Object, "keys values entries"),
-  Array: pick(Array, "isArray"),
-  Number,
-  String,
-  Boolean,
-  undefined,
-};
-const METHODS = new Set(
-  "map filter some every find includes indexOf join slice concat reduce at flat flatMap startsWith endsWith trim split toLowerCase toUpperCase toFixed".split(
-    " ",
-  ),
-);
-const BINARY: Record<string, (a: number, b: number) => unknown> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-  "%": (a, b) => a % b,
-  "<": (a, b) => a < b,
-  ">": (a, b) => a > b,
-  "<=": (a, b) => a <= b,
-  ">=": (a, b) => a >= b,
-  "===": (a, b) => a === b,
-  "!==": (a, b) => a !== b,
-  "==": (a, b) => a === b,
-  "!=": (a, b) => a !== b,
-};
-type Scope = (name: string) => unknown;
-
-function value(node: acorn.AnyNode, scope: Scope): unknown {
-  const of = (part: acorn.AnyNode) => value(part, scope);
-  const list = (parts: (acorn.AnyNode | null)[]) =>
-    parts.flatMap((part) => (part?.type === "SpreadElement" ? (of(part.argument) as unknown[]) : [part && of(part)]));
-  switch (node.type) {
-    case "Literal":
-      return node.value;
-    case "Identifier": {
-      const found = scope(node.name);
-      if (found !== undefined) return found;
-      if (Object.hasOwn(GLOBALS, node.name)) return GLOBALS[node.name];
-      throw new Error(`${node.name} is not defined`);
-    }
-    case "TemplateLiteral":
-      return node.quasis
-        .map((q, n) => `${q.value.cooked}${node.expressions[n] ? of(node.expressions[n]) : ""}`)
-        .join("");
-    case "ArrayExpression":
-      return list(node.elements);
-    case "ObjectExpression":
-      return Object.fromEntries(
-        node.properties.flatMap((p) =>
-          p.type === "SpreadElement"
-            ? Object.entries(of(p.argument) ?? {})
-            : [[p.key.type === "Identifier" && !p.computed ? p.key.name : of(p.key), of(p.value)]],
-        ),
-      );
-    case "ChainExpression":
-      return of(node.expression);
-    case "AwaitExpression":
-      return of(node.argument);
-    case "ConditionalExpression":
-      return of(node.test) ? of(node.consequent) : of(node.alternate);
-    case "LogicalExpression":
-      return node.operator === "&&"
-        ? of(node.left) && of(node.right)
-        : node.operator === "||"
-          ? of(node.left) || of(node.right)
-          : (of(node.left) ?? of(node.right));
-    case "UnaryExpression":
-      return node.operator === "!"
-        ? !of(node.argument)
-        : node.operator === "typeof"
-          ? typeof of(node.argument)
-          : node.operator === "-"
-            ? -Number(of(node.argument))
-            : Number(of(node.argument));
-    case "BinaryExpression":
-      return BINARY[node.operator]?.(of(node.left) as number, of(node.right) as number);
-    case "MemberExpression": {
-      const object = of(node.object);
-      const key = String(node.computed ? of(node.property) : (node.property as acorn.Identifier).name);
-      if (object === null || object === undefined) {
-        if (node.optional) return undefined;
-        throw new Error(`Cannot read "${key}" of ${object}`);
-      }
-      if (typeof object === "function") return undefined;
-      if (Object.hasOwn(Object(object), key)) return Object(object)[key];
-      return METHODS.has(key) ? Object(object)[key]?.bind(object) : undefined;
-    }
-    case "CallExpression":
-      return (of(node.callee) as (...args: unknown[]) => unknown)(...list(node.arguments));
-    case "ArrowFunctionExpression":
-      return (...args: unknown[]) =>
-        value(node.body, (name) => {
-          const n = node.params.findIndex((param) => param.type === "Identifier" && param.name === name);
-          return n < 0 ? scope(name) : args[n];
-        });
-    default:
-      throw new Error(`${node.type} is not supported`);
-  }
-}
+/** A probe runs again from its start after each answer, so its work grows with the square of its calls. */
+const MOST_QUESTIONS = 1000;
 
 export function parseExpression(source: string): Expression {
-  let node: acorn.Expression;
-  try {
-    const { body } = acorn.parse(`(${source}\n)`, { ecmaVersion: 2023, allowAwaitOutsideFunction: true });
-    if (body.length !== 1) throw new Error("Write one expression");
-    node = (body[0] as acorn.ExpressionStatement).expression;
-  } catch (error) {
-    throw new ExpressionError(messageOf(error).replace(/ \(\d+:\d+\)$/, ""));
-  }
-  return expressionOf(source, node);
-}
-
-function expressionOf(source: string, node: acorn.Expression): Expression {
-  const used = new Set<string>();
-  const bound = new Set(Object.keys(GLOBALS));
-  full(node, (part) => {
-    if (part.type === "Identifier") used.add(part.name);
-    if (part.type === "ArrowFunctionExpression")
-      for (const p of part.params) if (p.type === "Identifier") bound.add(p.name);
-  });
+  const parsed = parseProgram(`(${source}\n)`);
+  if ("message" in parsed) throw new ExpressionError(unpunctuated(parsed.message));
+  const [statement, second] = parsed.body;
+  // Text such as `a) + (b` would parse only with the help of the brackets around it.
+  const node = statement?.type === "ExpressionStatement" && statement.expression;
+  if (!node || second || node.start === 0) throw new ExpressionError("Write one expression");
+  const compiled = compile(node, new Set());
+  const [problem] = [...compiled.problems, ...unknownBuiltins(compiled)];
+  if (problem) throw new ExpressionError(unpunctuated(problem.message));
+  const free = new Set(compiled.free.map(({ path }) => path[0] as string));
   return {
     source,
     node,
-    names: [...used].filter((name) => !bound.has(name)),
-    evaluate(names) {
-      try {
-        return toJson(value(node, names));
-      } catch (error) {
-        throw new ExpressionError(messageOf(error));
-      }
-    },
-    async consult(names, host) {
-      const answers: Json[] = [];
-      for (;;) {
-        let next = 0;
-        const stub =
-          (start: (...args: Json[]) => Promise<Json>) =>
-          (...args: Json[]) => {
-            if (next < answers.length) return answers[next++];
-            throw start(...args);
-          };
-        const hosted: Record<string, unknown> = {};
-        for (const [name, start] of Object.entries(host.functions)) hosted[name] = stub(start);
-        for (const tool of host.tools) {
-          const path = tool.split(".");
-          const last = path.pop() as string;
-          let at = hosted;
-          for (const step of path) at = (at[step] ??= {}) as Record<string, unknown>;
-          at[last] = stub((args) => host.call(tool, (args ?? {}) as JsonObject));
-        }
-        try {
-          return toJson(
-            value(node, (name) =>
-              names(name) === undefined && Object.hasOwn(hosted, name) ? hosted[name] : names(name),
-            ),
-          );
-        } catch (error) {
-          if (!(error instanceof Promise)) throw new ExpressionError(messageOf(error));
-          answers.push(await error);
-        }
-      }
-    },
+    names: [...free].filter((name) => !GLOBALS.has(name)),
+    evaluate: (names) => valueOfCode(compiled.code, worldOf(names)),
+    consult: (names, host) => consult(compile(node, new Set(host.tools)).code, names, host),
   };
 }
+
+const unpunctuated = (message: string) => message.replace(/\.$/, "");
 
 /** Reads `a.b({…})` or `a.b()`. `tool` is the name as written. */
 export function parseCall(source: string): { tool: string; args: Expression } {
   const [, tool, args] = /^(?:await\s+)?([^\s()]+)\s*\((.*)\);?$/s.exec(source.trim()) ?? [];
   if (tool === undefined) throw new ExpressionError('Write one call, such as shopping.add({ item: "milk" }).');
   return { tool, args: parseExpression(args?.trim() || "{}") };
+}
+
+function valueOfCode(code: Code, world: World): Json {
+  const execution = new Execution(code, world, PROGRAM_LIMITS);
+  execution.start();
+  const result = execution.result();
+  if ("fault" in result) throw new ExpressionError(showFault(result.fault));
+  return result.value ?? null;
+}
+
+function worldOf(names: Names, functions: ReadonlyMap<string, Value> = new Map()): World {
+  const seen = new Map<string, Value>();
+  const impure = (op: Operation) => {
+    throw op.fail("type", "Only a program can use the clock or random numbers. Pass the value in as input");
+  };
+  return {
+    global(op, name) {
+      if (seen.has(name)) return seen.get(name);
+      const json = names(name);
+      if (json !== undefined) return seen.set(name, fromJson(json)).get(name);
+      if (!functions.has(name) && !GLOBALS.has(name)) throw op.fail("name", `${name} is not defined`);
+      return functions.get(name) ?? GLOBALS.get(name);
+    },
+    method,
+    tool: impure,
+    now: impure,
+    random: impure,
+    print() {},
+  };
+}
+
+/** Stops a probe that needs an answer that it does not have yet. */
+class Question {
+  readonly ask: () => Promise<Json>;
+
+  constructor(ask: () => Promise<Json>) {
+    this.ask = ask;
+  }
+}
+
+/** A call may stand anywhere, even in a callback that cannot wait, so the probe is run afresh with each new answer. */
+async function consult(code: Code, names: Names, host: Host): Promise<Json> {
+  const answers: Json[] = [];
+  const now = Date.now();
+  let next = 0;
+  const answer = (ask: () => Promise<Json>) => {
+    if (next === answers.length) throw new Question(ask);
+    return fromJson(answers[next++]);
+  };
+  const functions = new Map<string, Value>();
+  for (const [name, run] of Object.entries(host.functions)) {
+    const native = new Native((op, args) => {
+      const given = args.map((arg) => exported(op, arg) ?? null);
+      return answer(() => run(...given));
+    });
+    functions.set(name, native);
+  }
+  const tool: World["tool"] = (op, name, given) => {
+    const args = exported(op, given) ?? {};
+    if (!isObject(args)) throw op.fail("type", `${name} takes an object of named arguments`);
+    return answer(() => host.call(name, args));
+  };
+  for (; answers.length <= MOST_QUESTIONS; next = 0) {
+    try {
+      return valueOfCode(code, { ...worldOf(names, functions), tool, now: () => now });
+    } catch (error) {
+      if (!(error instanceof Question)) throw error;
+      answers.push(await error.ask());
+    }
+  }
+  throw new ExpressionError(`It passed the limit of ${MOST_QUESTIONS} calls`);
 }

@@ -1,0 +1,112 @@
+// Everything that can be known to be wrong with a program before it runs, all at once.
+import type { AnyNode, Expression, Program as Tree } from "acorn";
+import type { JsonObject } from "../core/json.js";
+import type { Problem, Report } from "../core/problem.js";
+import type { ReadyTool, Toolbox } from "../core/toolbox.js";
+import { checkArguments } from "./arguments.js";
+import { lineOf } from "./compiler/builder.js";
+import { compile, parseProgram } from "./compiler/compile.js";
+import type { Code } from "./machine/frame.js";
+import { absentInputs, MOST_PROBLEMS, NameCheck, programName } from "./names.js";
+import { unmet } from "./preconditions.js";
+
+export type CheckOptions = {
+  /** The tools that it may call, if not all. */
+  tools?: readonly ReadyTool[];
+  /** The names of the user's own functions. */
+  functions?: readonly string[];
+  /** Tools that must be called, and facts that must hold at the end. */
+  require?: readonly string[];
+  /** Facts that hold already, as `factKey` spells them. */
+  facts?: Iterable<string>;
+  input?: JsonObject;
+};
+
+export type Program = {
+  text: string;
+  code: Code;
+  /** By the names that the text calls them. */
+  tools: ReadonlyMap<string, ReadyTool>;
+  writes: boolean;
+  /** The built-in globals that it uses, as far as it spells them out: "Date", "Math.max". */
+  uses: ReadonlySet<string>;
+};
+
+export type Reading = Report & {
+  /** Absent if there are problems. */
+  program?: Program;
+  /** The functions that it calls and does not define, where they are its only problems. */
+  missing: string[];
+};
+
+export async function checkProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
+  const { problems, warnings } = await readProgram(text, toolbox, options);
+  return { problems, warnings };
+}
+
+export async function readProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Reading> {
+  const tree = parseProgram(text);
+  if ("message" in tree) return { problems: [tree], warnings: [], missing: [] };
+  const offered = new Map((options.tools ?? toolbox.tools).map((tool) => [programName(tool), tool]));
+  const compiled = compile(withResult(tree), new Set(offered.keys()));
+  const names = new NameCheck(compiled, offered, options.functions ?? []);
+  const problems = [...compiled.problems, ...idle(tree), ...names.problems()];
+  const tools = new Map(compiled.calls.map(({ tool }) => [tool, offered.get(tool) as ReadyTool]));
+  for (const { tool, node, line } of compiled.calls) {
+    const [args = { ...node, type: "ObjectExpression", properties: [] }] = node.arguments;
+    if (node.arguments.length > 1 || args.type === "SpreadElement") continue;
+    const message = await checkArguments(tools.get(tool) as ReadyTool, args as Expression);
+    if (message) problems.push({ code: "bad-arguments", line, message });
+  }
+  const onlyMissing = problems.length === names.missing.length;
+  // A function that is yet to be written, or a mistyped call, may be what establishes a fact.
+  if (problems.length === 0) problems.push(...unmet(compiled.calls, tools, toolbox, options));
+  const writes = [...tools.values()].some((tool) => tool.writes);
+  const uses = new Set(compiled.free.map(({ path }) => path.slice(0, 2).join(".")));
+  return {
+    problems: inLineOrder(problems),
+    warnings: inLineOrder(absentInputs(compiled.free, options.input)),
+    missing: onlyMissing ? [...new Set(names.missing)] : [],
+    program: problems.length === 0 ? { text, code: compiled.code, tools, writes, uses } : undefined,
+  };
+}
+
+function inLineOrder<T extends { line: number; message: string }>(found: T[]): T[] {
+  const distinct = new Map(found.map((one) => [`${one.line} ${one.message}`, one]));
+  return [...distinct.values()].sort((a, b) => a.line - b.line).slice(0, MOST_PROBLEMS);
+}
+
+/** Models often wrap their work in `main` and end with `main();`, whose result is then the program's. */
+function withResult({ body }: Tree): AnyNode[] {
+  const last = body.findLast(({ type }) => type !== "FunctionDeclaration" && type !== "EmptyStatement");
+  if (last?.type !== "ExpressionStatement") return body;
+  const call = last.expression.type === "AwaitExpression" ? last.expression.argument : last.expression;
+  const callee = call.type === "CallExpression" ? call.callee : undefined;
+  const declared = body.flatMap((node) =>
+    node.type === "FunctionDeclaration"
+      ? [node.id]
+      : node.type === "VariableDeclaration"
+        ? node.declarations.map(({ id }) => id)
+        : [],
+  );
+  const own =
+    callee?.type === "Identifier"
+      ? declared.some((id) => id.type === "Identifier" && id.name === callee.name)
+      : callee?.type.includes("Function");
+  return body.map((node) =>
+    own && node === last ? { ...last, type: "ReturnStatement", argument: last.expression } : node,
+  );
+}
+
+/** A program that only defines functions would otherwise be `done` with nothing done. */
+function idle({ body }: Tree): Problem[] {
+  const defines = (node: AnyNode) =>
+    node.type === "VariableDeclaration"
+      ? node.declarations.every(({ init }) => init?.type.includes("Function"))
+      : node.type === "FunctionDeclaration" || node.type === "EmptyStatement";
+  if (!body.every(defines)) return [];
+  const message = body[0]
+    ? "Nothing calls the program's functions. Call one, and return its result."
+    : "The program is empty.";
+  return [{ code: "syntax", line: body[0] ? lineOf(body[0]) : 1, message }];
+}

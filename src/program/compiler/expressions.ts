@@ -1,0 +1,127 @@
+// Each expression leaves one value on the stack.
+import type { AnyNode, LogicalOperator, UnaryExpression } from "acorn";
+import type { Label } from "../machine/frame.js";
+import type { Machine } from "../machine/machine.js";
+import { deleteMember } from "../machine/members.js";
+import { typeOf } from "../machine/operation.js";
+import { BINARY } from "../machine/operators.js";
+import { innerOf, mark, sourcesOf, type Value } from "../machine/values.js";
+import type { Builder } from "./builder.js";
+import { chain, construct } from "./calls.js";
+import { closure } from "./functions.js";
+import { array, literal, object, template } from "./literals.js";
+import { assignment, binary, place, update } from "./patterns.js";
+import { unsupported } from "./unsupported.js";
+
+export function expression(builder: Builder, node: AnyNode): void {
+  builder.visit(node, () => {
+    switch (node.type) {
+      case "Literal":
+        return literal(builder, node);
+      case "TemplateLiteral":
+        return template(builder, node);
+      case "ArrayExpression":
+        return array(builder, node.elements);
+      case "ObjectExpression":
+        return object(builder, node);
+      case "Identifier":
+      case "MemberExpression":
+      case "CallExpression":
+        return chain(builder, node);
+      case "ChainExpression":
+        return chain(builder, node.expression);
+      case "NewExpression":
+        return construct(builder, node);
+      case "FunctionExpression":
+      case "ArrowFunctionExpression":
+        return closure(builder, node);
+      case "AssignmentExpression":
+        return assignment(builder, node);
+      case "UpdateExpression":
+        return update(builder, node);
+      case "UnaryExpression":
+        return unary(builder, node);
+      case "BinaryExpression":
+        expression(builder, node.left);
+        expression(builder, node.right);
+        return binary(builder, node.operator);
+      case "LogicalExpression": {
+        const end = builder.label();
+        expression(builder, node.left);
+        shortCircuit(builder, node.operator, end);
+        expression(builder, node.right);
+        return void builder.place(end);
+      }
+      case "ConditionalExpression":
+        expression(builder, node.test);
+        return branch(
+          builder,
+          () => expression(builder, node.consequent),
+          () => expression(builder, node.alternate),
+        );
+      case "SequenceExpression":
+        for (const [n, part] of node.expressions.entries()) {
+          if (n > 0) builder.pop();
+          expression(builder, part);
+        }
+        return;
+      case "AwaitExpression":
+        expression(builder, node.argument);
+        return builder.emit((frame) => frame.wait());
+      default:
+        return unsupported(builder, node);
+    }
+  });
+}
+
+/** Takes the value on top, and runs one side. */
+export function branch(builder: Builder, ifTrue: () => void, ifFalse: () => void): void {
+  const [otherwise, end] = [builder.label(), builder.label()];
+  builder.jumpIf(false, otherwise);
+  ifTrue();
+  builder.jump(end);
+  builder.place(otherwise);
+  ifFalse();
+  builder.place(end);
+}
+
+const DECIDES: Record<LogicalOperator, (left: unknown) => boolean> = {
+  "&&": (left) => !left,
+  "||": (left) => Boolean(left),
+  "??": (left) => left !== null && left !== undefined,
+};
+
+/** Jumps if the value on top decides the operator, and otherwise drops it. */
+export function shortCircuit(builder: Builder, operator: LogicalOperator, to: Label): void {
+  const decides = DECIDES[operator];
+  builder.emit((frame) => {
+    if (decides(frame.tested(frame.top))) frame.at = to.at;
+    else frame.stack.pop();
+  });
+}
+
+const UNARY: Record<Exclude<UnaryExpression["operator"], "delete">, (machine: Machine, value: Value) => Value> = {
+  "!": (_, value) => mark(!innerOf(value), sourcesOf(value)),
+  "-": (machine, value) => BINARY["*"](machine, value, -1),
+  "+": (machine, value) => BINARY["*"](machine, value, 1),
+  "~": (machine, value) => BINARY["^"](machine, value, -1),
+  typeof: (_, value) => mark(typeOf(value), sourcesOf(value)),
+  void: () => undefined,
+};
+
+function unary(builder: Builder, node: UnaryExpression): void {
+  const { operator, argument } = node;
+  if (operator !== "delete") {
+    const apply = UNARY[operator];
+    expression(builder, argument);
+    builder.emit((frame) => {
+      frame.top = apply(frame.machine, frame.top);
+    });
+  } else if (argument.type === "MemberExpression") {
+    place(builder, argument);
+    builder.emit((frame) => {
+      const key = frame.stack.pop();
+      frame.top = deleteMember(frame.machine, frame.top, key);
+    });
+  } else builder.problem(node, "delete works only on a property, as in delete item.note.");
+}

@@ -1,0 +1,61 @@
+import type { AnyNode, Function as FunctionNode, Pattern } from "acorn";
+import { Closure, type Code } from "../machine/frame.js";
+import { BYTES } from "../machine/meter.js";
+import { Operation } from "../machine/operation.js";
+import { mark } from "../machine/values.js";
+import type { Builder, Declared } from "./builder.js";
+import { expression } from "./expressions.js";
+import { bind } from "./patterns.js";
+import { hoist, statement } from "./statements.js";
+import { lexicalIn, namesIn, store, varsIn } from "./variables.js";
+
+/** Leaves a new function on the stack. */
+export function closure(builder: Builder, node: FunctionNode): void {
+  if (node.generator) builder.problem(node, "Generators are not supported. Return an array.");
+  const self = node.type === "FunctionExpression" ? node.id : undefined;
+  builder.scoped(self ? [{ id: self, kind: "const" }] : [], () => {
+    const { code: outer, regions } = builder;
+    const code: Code = { instructions: [], lines: [], async: node.async };
+    [builder.code, builder.regions] = [code, []];
+    builder.roaming++;
+    functionBody(builder, node.params, node.body.type === "BlockStatement" ? node.body.body : node.body);
+    builder.roaming--;
+    [builder.code, builder.regions] = [outer, regions];
+    builder.emit(({ stack, scope, machine }) => {
+      machine.meter.allocate(BYTES.thing);
+      scope?.retain(machine.meter);
+      stack.push(new Closure(code, scope));
+    });
+    if (!self) return;
+    builder.emit((frame) => void frame.stack.push(frame.top));
+    store(builder, self, true);
+  });
+}
+
+/** Compiles a function, or a whole program, into `builder.code`. */
+export function functionBody(builder: Builder, params: Pattern[], body: AnyNode[] | AnyNode): void {
+  const statements = Array.isArray(body) ? body : [];
+  const named = params.flatMap(namesIn).map((id): Declared => ({ id, kind: "let" }));
+  const compile = () => {
+    for (const [n, param] of params.entries()) parameter(builder, param, n);
+    if (!Array.isArray(body)) expression(builder, body);
+    hoist(builder, statements);
+    for (const node of statements) statement(builder, node);
+    builder.emit((frame) => frame.end(frame.stack.pop()));
+  };
+  builder.scoped([...named, ...varsIn(statements), ...lexicalIn(statements)], compile, { leaves: false });
+}
+
+function parameter(builder: Builder, param: Pattern, n: number): void {
+  if (param.type === "RestElement") {
+    builder.emit(({ stack, args, sources, machine }) => {
+      const op = new Operation(machine, sources);
+      const rest = op.list([]);
+      for (const arg of args.slice(n)) op.push(rest.items, arg);
+      stack.push(op.result(rest));
+    });
+  } else {
+    builder.emit(({ stack, args, sources }) => void stack.push(n < args.length ? args[n] : mark(undefined, sources)));
+  }
+  bind(builder, param.type === "RestElement" ? param.argument : param, true);
+}
