@@ -13,7 +13,7 @@ export type Scorer = {
     continuations: readonly string[];
     signal?: AbortSignal;
   }): Promise<{ logProbabilities: number[]; tokens: Tokens }>;
-  /** `count` ways to finish the last line of `prefix`. A single one is the most likely; more are drawn at random. */
+  /** `count` ways to finish the last line of `prefix`. A single one is the most likely; more are sampled. */
   sample(request: {
     prefix: string;
     count: number;

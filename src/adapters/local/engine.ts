@@ -1,4 +1,5 @@
-import { SAMPLE_TEMPERATURE, SAMPLE_TOKENS, type Sample } from "../../grounded/scorer.js";
+import { SAMPLE_TOKENS, type Sample } from "../../grounded/scorer.js";
+import { type Branch, depthFirst, grow, sharedLength, shareOut } from "./branches.js";
 import type { Sampling, Sequence, Turn, Weights } from "./llama.js";
 
 export type EngineParts = {
@@ -13,14 +14,10 @@ export type Writing = Sampling & {
   grammar?: string;
   maxTokens?: number;
   signal?: AbortSignal;
-  /** Hears each new piece of text, and returns true to stop there. */
-  onText(text: string): boolean;
+  onText(text: string): void;
 };
 
 export type Written = { input: number; cached: number; output: number; cutOff: boolean };
-
-/** The continuations that share their first tokens, with the log-probability of those tokens once it is known. */
-type Branch = { logProbability?: number; next: Map<number, Branch> };
 
 /** Tokens read between two looks at the abort signal. */
 const BATCH = 128;
@@ -41,70 +38,9 @@ export class Engine {
     return this.#parts.sequence.contextSize;
   }
 
-  reply(turns: Turn[], writing: Writing): Promise<Written> {
-    return this.#write(this.#parts.chat(turns), writing);
-  }
-
-  /** Reads the prefix once, and each run of tokens that continuations share once. */
-  async score(prefix: string, continuations: readonly string[], signal?: AbortSignal) {
-    // A token may span the seam, so each text is split as a whole.
-    const stem = this.#tokens(prefix);
-    const texts = continuations.map((text) => this.#tokens(prefix + text));
-    const start = texts.reduce((least, text) => Math.min(least, sharedLength(stem, text)), stem.length);
-    if (start === 0) throw new Error("Scoring needs a prefix of at least one token.");
-    const root: Branch = { logProbability: 0, next: new Map() };
-    const paths = texts.map((text) => grow(root, text.slice(start)));
-    let read = start;
-    for (const index of depthFirst(texts)) {
-      const [text, path] = [texts[index] as number[], paths[index] as Branch[]];
-      const known = path.findIndex((branch) => branch.logProbability === undefined) - 1;
-      if (known < 0) continue;
-      this.#mustFit(text.length);
-      await this.#read(text.slice(0, start + known - 1), signal);
-      const rest = text.slice(start + known - 1, -1);
-      const outputs = await this.#parts.sequence.controlledEvaluate(
-        rest.map((token) => [token, { generateNext: { probabilities: true } }]),
-      );
-      read += rest.length;
-      for (const [at, { next }] of outputs.entries()) {
-        const from = path[known + at] as Required<Branch>;
-        for (const [token, branch] of from.next) {
-          branch.logProbability = from.logProbability + Math.log(next.probabilities.get(token) || LEAST_PROBABILITY);
-        }
-      }
-    }
-    return { logProbabilities: paths.map((path) => path.at(-1)?.logProbability ?? 0), read };
-  }
-
-  async sample(prefix: string, count: number, signal?: AbortSignal) {
-    const prompt = this.#tokens(prefix);
-    const lines = new Set<string>();
-    let written = 0;
-    for (let seed = 1; seed <= count; seed++) {
-      let text = "";
-      const onText = (piece: string) => {
-        text += piece;
-        return piece.includes("\n");
-      };
-      const temperature = count === 1 ? 0 : SAMPLE_TEMPERATURE;
-      written += (await this.#write(prompt, { temperature, seed, maxTokens: SAMPLE_TOKENS, signal, onText })).output;
-      lines.add(text.split("\n")[0] as string);
-    }
-    const texts = [...lines];
-    const { logProbabilities } = await this.score(prefix, texts, signal);
-    const samples = texts.map((text, at): Sample => {
-      const length = Math.max(1, this.#tokens(prefix + text).length - prompt.length);
-      return { text, meanLogProbability: (logProbabilities[at] as number) / length };
-    });
-    return { samples, read: prompt.length, written };
-  }
-
-  dispose(): Promise<void> {
-    return this.#parts.weights.dispose();
-  }
-
-  async #write(prompt: number[], { grammar, maxTokens, signal, onText, ...sampling }: Writing): Promise<Written> {
+  async reply(turns: Turn[], { grammar, maxTokens, signal, onText, ...sampling }: Writing): Promise<Written> {
     const { weights, sequence } = this.#parts;
+    const prompt = this.#parts.chat(turns);
     this.#mustFit(prompt.length);
     const grammarEvaluationState = grammar === undefined ? undefined : await this.#parts.grammar(grammar);
     const cached = await this.#read(prompt.slice(0, -1), signal);
@@ -125,11 +61,76 @@ export class Engine {
       // One character may take several tokens.
       if (!text.endsWith("\ufffd")) {
         told = tokens.length;
-        if (onText(text)) break;
+        onText(text);
       }
       if (tokens.length - prompt.length >= room) return ending(true);
     }
     return ending(false);
+  }
+
+  /** Reads the prefix once, and each run of tokens that continuations share once. */
+  async score(prefix: string, continuations: readonly string[], signal?: AbortSignal) {
+    // A token may span the seam, so each text is split as a whole.
+    const stem = this.#tokens(prefix);
+    const texts = continuations.map((text) => this.#tokens(prefix + text));
+    const start = texts.reduce((least, text) => Math.min(least, sharedLength(stem, text)), stem.length);
+    if (start === 0) throw new Error("Scoring needs a prefix of at least one token.");
+    const root: Branch = { logProbability: 0, next: new Map() };
+    const paths = texts.map((text) => grow(root, text.slice(start)));
+    let read = start;
+    for (const index of depthFirst(texts)) {
+      const [text, path] = [texts[index] as number[], paths[index] as Branch[]];
+      const known = path.findIndex((branch) => branch.logProbability === undefined) - 1;
+      if (known < 0) continue;
+      this.#mustFit(text.length);
+      const outputs = await this.#predict(text.slice(0, -1), start + known - 1, signal);
+      read += outputs.length;
+      for (const [at, next] of outputs.entries()) {
+        const from = path[known + at] as Required<Branch>;
+        for (const [token, branch] of from.next) {
+          branch.logProbability = from.logProbability + Math.log(next.get(token) || LEAST_PROBABILITY);
+        }
+      }
+    }
+    return { logProbabilities: paths.map((path) => path.at(-1)?.logProbability ?? 0), read };
+  }
+
+  /** Draws that start alike are carried on together, so ten cost little more than the distinct ones among them. */
+  async sample(prefix: string, count: number, signal?: AbortSignal) {
+    const { weights } = this.#parts;
+    const prompt = this.#tokens(prefix);
+    const samples: Sample[] = [];
+    let written = 0;
+    this.#mustFit(prompt.length);
+    const draw = async (tokens: number[], draws: number, logProbability: number): Promise<void> => {
+      const text = weights.detokenize(tokens, false, prompt.slice(-3));
+      const ended = tokens.length > 0 && weights.isEogToken(tokens.at(-1) as number);
+      if (ended || text.includes("\n") || tokens.length >= SAMPLE_TOKENS) {
+        samples.push({ text: text.split("\n")[0] as string, meanLogProbability: logProbability / tokens.length });
+        return;
+      }
+      const all = [...prompt, ...tokens];
+      const [next = new Map<number, number>()] = await this.#predict(all, all.length - 1, signal);
+      written += 1;
+      const shares = shareOut(next, draws).map(([token, share]) => [token, share, next.get(token) ?? 0] as const);
+      for (const [token, share, chance] of shares)
+        await draw([...tokens, token], share, logProbability + Math.log(chance));
+    };
+    await draw([], count, 0);
+    return { samples, read: prompt.length, written };
+  }
+
+  dispose(): Promise<void> {
+    return this.#parts.weights.dispose();
+  }
+
+  /** The probabilities of the next token after each of `tokens`, starting with the one at `from`. */
+  async #predict(tokens: number[], from: number, signal?: AbortSignal): Promise<Map<number, number>[]> {
+    await this.#read(tokens.slice(0, from), signal);
+    const outputs = await this.#parts.sequence.controlledEvaluate(
+      tokens.slice(from).map((token) => [token, { generateNext: { probabilities: true } }]),
+    );
+    return outputs.map(({ next }) => next.probabilities);
   }
 
   /** Leaves the model having read exactly `tokens`, and tells how many of them it had read already. */
@@ -156,31 +157,4 @@ export class Engine {
     // These are the providers' words for it, on which a run starts a fresh page.
     throw new Error(`Context length exceeded: the page has ${tokens} tokens and the window is ${this.window}.`);
   }
-}
-
-function sharedLength(a: number[], b: number[]): number {
-  const differs = a.findIndex((token, at) => token !== b[at]);
-  return differs < 0 ? a.length : differs;
-}
-
-/** The branches from the root to the end of `tokens`, made where they are missing. */
-function grow(root: Branch, tokens: number[]): Branch[] {
-  const path = [root];
-  let at = root;
-  for (const token of tokens) {
-    const branch = at.next.get(token) ?? { next: new Map() };
-    at.next.set(token, branch);
-    path.push(branch);
-    at = branch;
-  }
-  return path;
-}
-
-/** An order in which texts that start alike follow each other. */
-function depthFirst(texts: number[][]): number[] {
-  return [...texts.keys()].sort((first, second) => {
-    const [a, b] = [texts[first] as number[], texts[second] as number[]];
-    const at = sharedLength(a, b);
-    return (a[at] ?? -1) - (b[at] ?? -1);
-  });
 }

@@ -22,6 +22,7 @@ export type Weights = {
   readonly tokenizer: unknown;
   readonly tokens: { bos: number | null; shouldPrependBosToken: boolean };
   tokenize(text: string): number[];
+  isEogToken(token: number): boolean;
   detokenize(tokens: number[], specialTokens: boolean, before?: number[]): string;
   createContext(options: { contextSize: number; threads?: number }): Promise<{ getSequence(): Sequence }>;
   dispose(): Promise<void>;

@@ -104,10 +104,7 @@ export class LocalModel implements Scorer {
       text += words;
       if (words !== "") hear(words);
     };
-    const onText = (piece: string) => {
-      tell(reader.add(piece));
-      return false;
-    };
+    const onText = (piece: string) => tell(reader.add(piece));
     const writing = { grammar, maxTokens: maxOutputTokens, signal, onText, temperature, topK, topP, seed };
     const { input, cached, output, cutOff } = await this.#use(signal, (engine) =>
       engine.reply(turnsOf(prompt, tools), writing),
