@@ -1,13 +1,13 @@
 // Everything that can be known to be wrong with a program before it runs, all at once.
-import type { AnyNode, Expression, Program as Tree } from "acorn";
+import type { Expression } from "acorn";
 import type { JsonObject } from "../core/json.js";
-import type { Problem, Report } from "../core/problem.js";
+import type { Report } from "../core/problem.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
 import { checkArguments } from "./arguments.js";
-import { lineOf } from "./compiler/builder.js";
 import { compile, parseProgram } from "./compiler/compile.js";
 import type { Code } from "./machine/frame.js";
 import { absentInputs, MOST_PROBLEMS, NameCheck, programName } from "./names.js";
+import { idle, withResult } from "./outline.js";
 import { unmet } from "./preconditions.js";
 
 export type CheckOptions = {
@@ -74,39 +74,4 @@ export async function readProgram(text: string, toolbox: Toolbox, options: Check
 function inLineOrder<T extends { line: number; message: string }>(found: T[]): T[] {
   const distinct = new Map(found.map((one) => [`${one.line} ${one.message}`, one]));
   return [...distinct.values()].sort((a, b) => a.line - b.line).slice(0, MOST_PROBLEMS);
-}
-
-/** Models often wrap their work in `main` and end with `main();`, whose result is then the program's. */
-function withResult({ body }: Tree): AnyNode[] {
-  const last = body.findLast(({ type }) => type !== "FunctionDeclaration" && type !== "EmptyStatement");
-  if (last?.type !== "ExpressionStatement") return body;
-  const call = last.expression.type === "AwaitExpression" ? last.expression.argument : last.expression;
-  const callee = call.type === "CallExpression" ? call.callee : undefined;
-  const declared = body.flatMap((node) =>
-    node.type === "FunctionDeclaration"
-      ? [node.id]
-      : node.type === "VariableDeclaration"
-        ? node.declarations.map(({ id }) => id)
-        : [],
-  );
-  const own =
-    callee?.type === "Identifier"
-      ? declared.some((id) => id.type === "Identifier" && id.name === callee.name)
-      : callee?.type.includes("Function");
-  return body.map((node) =>
-    own && node === last ? { ...last, type: "ReturnStatement", argument: last.expression } : node,
-  );
-}
-
-/** A program that only defines functions would otherwise be `done` with nothing done. */
-function idle({ body }: Tree): Problem[] {
-  const defines = (node: AnyNode) =>
-    node.type === "VariableDeclaration"
-      ? node.declarations.every(({ init }) => init?.type.includes("Function"))
-      : node.type === "FunctionDeclaration" || node.type === "EmptyStatement";
-  if (!body.every(defines)) return [];
-  const message = body[0]
-    ? "Nothing calls the program's functions. Call one, and return its result."
-    : "The program is empty.";
-  return [{ code: "syntax", line: body[0] ? lineOf(body[0]) : 1, message }];
 }

@@ -1,5 +1,6 @@
 // Which of the names that a text uses do not exist.
 
+import { distance } from "fastest-levenshtein";
 import type { JsonObject } from "../core/json.js";
 import { nearest, suggest } from "../core/nearest.js";
 import type { Problem, Report } from "../core/problem.js";
@@ -114,8 +115,9 @@ export class NameCheck {
       return { code: "unknown-tool", message: `No tool "${name}".${suggest(respelled ?? name, tools)}` };
     }
     if (call && path.length === 1) {
-      this.missing.push(name);
       const near = nearest(name, tools);
+      // One letter off a tool's name is a slip, and no function to be written.
+      if (near === undefined || distance(name, near) > 1) this.missing.push(name);
       const likeTool = near !== undefined || call.arguments[0]?.type === "ObjectExpression";
       const message = `No tool or function "${name}".${near ? ` Did you mean "${near}"?` : ""}`;
       return { code: likeTool ? "unknown-tool" : "unknown-name", message };

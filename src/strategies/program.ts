@@ -1,0 +1,81 @@
+import { SurefootError } from "../core/errors.js";
+import type { Model } from "../core/model.js";
+import { suggest } from "../core/nearest.js";
+import { PROGRAM_LIMITS, type ProgramLimits } from "../program/machine/meter.js";
+import type { PureFunction } from "../program/perform.js";
+import type { Strategy } from "../runtime/run.js";
+
+export type ProgramOptions = {
+  /** A saved program. Without it the model writes one. */
+  text?: string;
+  /** How many programs are sampled when the first writes nothing. The most common result wins. */
+  votes?: number;
+  /** Pure functions from JSON to JSON that programs may call, alone or with words for the model. */
+  functions?: Record<string, PureFunction | { description: string; run: PureFunction }>;
+  /** The model that writes and repairs the program. `ask` consults the agent's own. */
+  model?: Model;
+  /** Whether a program waits for a person before it runs. By default a model's does if it writes and writes ask first. */
+  review?: boolean;
+  /** Lets a model repair a saved program. */
+  repair?: boolean;
+  /** How often a program may be repaired after a fault. */
+  revisions?: number;
+  limits?: Partial<ProgramLimits>;
+};
+
+export type Settings = Omit<ProgramOptions, "functions" | "limits"> & {
+  votes: number;
+  revisions: number;
+  functions: Record<string, { description?: string; run: PureFunction }>;
+  limits: ProgramLimits;
+};
+
+// The work is loaded on first use, so that importing the library loads no parser.
+
+/** Runs a program that is written before any result is read: results may fill in values, and cannot add an action. */
+export function program(options: ProgramOptions = {}): Strategy {
+  const settings = settingsOf(options);
+  return async (run) => (await run.track(import("./program/course.js"))).follow(run, settings);
+}
+
+/** Answers with the text of a checked program, to be saved, and runs none of it. */
+export function programOnly(options: Pick<ProgramOptions, "model" | "functions"> = {}): Strategy {
+  const settings = settingsOf(options);
+  return async (run) => (await run.track(import("./program/course.js"))).writeAlone(run, settings);
+}
+
+const KEYS = ["text", "votes", "functions", "model", "review", "repair", "revisions", "limits"];
+
+function settingsOf(options: ProgramOptions): Settings {
+  const { text, votes = 1, revisions = 3 } = options;
+  refuseStrays("program has no option", options, KEYS);
+  refuseStrays("A program has no limit", options.limits ?? {}, Object.keys(PROGRAM_LIMITS));
+  if (text !== undefined && typeof text !== "string") {
+    throw new SurefootError("config", 'program\'s text must be a string. Read a file with readFile(path, "utf8").');
+  }
+  const limit = (name: keyof ProgramLimits) =>
+    whole(`limits.${name}`, options.limits?.[name] ?? PROGRAM_LIMITS[name], 1, Number.MAX_SAFE_INTEGER);
+  const functions = Object.entries(options.functions ?? {}).map(([name, given]) => {
+    const described = typeof given === "function" ? { run: given } : given;
+    if (/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) && typeof described?.run === "function")
+      return [name, described];
+    throw new SurefootError("config", `program's function "${name}" must be a function, with a name such as slugify.`);
+  });
+  return {
+    ...options,
+    votes: whole("votes", votes, 1, 25),
+    revisions: whole("revisions", revisions, 0, 100),
+    functions: Object.fromEntries(functions),
+    limits: { steps: limit("steps"), memory: limit("memory"), calls: limit("calls") },
+  };
+}
+
+function refuseStrays(words: string, given: object, keys: string[]): void {
+  const stray = Object.keys(given).find((key) => !keys.includes(key));
+  if (stray !== undefined) throw new SurefootError("config", `${words} "${stray}".${suggest(stray, keys)}`);
+}
+
+function whole(name: string, value: number, least: number, most: number): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw new SurefootError("config", `program's ${name} must be a whole number from ${least} to ${most}, not ${value}.`);
+}

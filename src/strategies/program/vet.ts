@@ -1,0 +1,51 @@
+// What stands between a program's text and its first call: the check, and a person's review.
+import { showProblems } from "../../core/problem.js";
+import { type CheckOptions, type Program, type Reading, readProgram } from "../../program/check.js";
+import type { Run } from "../../runtime/run.js";
+
+/** A page or a receipt needs the first problems, not thousands. */
+const MOST_SHOWN = 20;
+
+/** What a program is checked against. It depends on the calls so far, so it is recorded. */
+export async function standardsNow(run: Run): Promise<Pick<CheckOptions, "facts" | "require" | "input">> {
+  const now = await run.record("standards", () => {
+    const { facts, all } = run.state.calls;
+    const called = new Set(
+      all.flatMap((call) => (call.status === "ok" && !call.aside && !call.undone ? [call.tool] : [])),
+    );
+    return {
+      facts: [...new Set([...facts].map((fact) => fact.split("(", 1).join("")))],
+      require: run.here.require.filter((name) => !called.has(run.toolbox.find(name)?.name ?? "")),
+    };
+  });
+  return { ...now, input: run.input };
+}
+
+export function vet(run: Run, text: string, standards: CheckOptions): Promise<Reading> {
+  return run.track(readProgram(text, run.toolbox, standards));
+}
+
+export function worded({ problems }: Reading, text: string): string {
+  const more = problems.length > MOST_SHOWN ? `\n… and ${problems.length - MOST_SHOWN} more.` : "";
+  return showProblems(problems.slice(0, MOST_SHOWN), text) + more;
+}
+
+/** Waits until a person approves a sound program, which they may have edited, or turns it down. */
+export async function review(
+  run: Run,
+  program: Program,
+  standards: CheckOptions,
+): Promise<Program | { denied: string | undefined }> {
+  const writes = [...program.tools.values()].filter((tool) => tool.writes).map(({ name }) => name);
+  let why =
+    writes.length > 0 ? `This program writes with ${writes.join(", ")}.` : "This program waits for your review.";
+  for (let n = 1, { text } = program; ; n++) {
+    const decision = await run.wait(`review-${n}`, { kind: "review", why, text });
+    if (decision.verdict !== "approved") return { denied: decision.text };
+    text = decision.text ?? text;
+    if (text === program.text) return program;
+    const edited = await vet(run, text, standards);
+    if (edited.program) return edited.program;
+    why = `The edited program has problems:\n${worded(edited, text)}`;
+  }
+}
