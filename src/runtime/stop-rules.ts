@@ -8,23 +8,26 @@ export type Seen = Pick<Call, "tool" | "args" | "status" | "value" | "error">;
 /** A first warning goes to the model. If it carries on regardless, the run is stuck. */
 export type Ruling = { stuck: boolean; why: string };
 
-/** The same failure this many times, or this many turns with nothing new, earn the warning. */
-const FAILURES = 3;
-const IDLE_TURNS = 5;
-/** Idle turns between the warning and the end. */
-const GRACE_TURNS = 2;
+// Each rule warns at one count and stops at a later one. They are tuned on real logs: see bench/tau.
+/** Failures of the same call, with no news in between. */
+const SAME_FAILURE = { warn: 2, stop: 3 };
+/** Turns in a row with no new call or result. */
+const IDLE_TURNS = { warn: 5, stop: 7 };
+/** Turns in a row whose calls all failed. A model that only tries new things gets longer than one that repeats itself. */
+const FAILED_TURNS = { warn: 4, stopIfRepeating: 5, stop: 8 };
 const MOST_POLL_SECONDS = 15;
 
 export class StopRules {
   readonly #polls: (tool: string) => boolean;
-  /** For each call, how often it gave each result. */
-  readonly #results = new Map<string, Map<string, number>>();
+  /** For each call, the results that it has given. */
+  readonly #results = new Map<string, Set<string>>();
   /** For each call, how often it has failed since a call last brought something new. */
   readonly #failures = new Map<string, number>();
   /** For each call that polls, how often in a row it has brought nothing new. */
   readonly #waits = new Map<string, number>();
   readonly #warned = new Set<string>();
   #idle = 0;
+  #streak = { turns: 0, repeating: false };
 
   constructor(polls: (tool: string) => boolean = () => false) {
     this.#polls = polls;
@@ -33,6 +36,8 @@ export class StopRules {
   /** Takes the calls of one turn, which has none if its reply was of no use. */
   turn(calls: readonly Seen[]): Ruling | undefined {
     let news = false;
+    let failed = 0;
+    let repeated = false;
     let worst: { call: Seen; count: number } | undefined;
     for (const call of calls) {
       const signature = signatureOf(call);
@@ -44,14 +49,23 @@ export class StopRules {
         if (isNew && this.#failures.size > 0) this.#failures.clear();
         continue;
       }
+      failed += 1;
+      repeated ||= !isNew;
       const count = (this.#failures.get(signature) ?? 0) + 1;
       this.#failures.set(signature, count);
       if (count > (worst?.count ?? 0)) worst = { call, count };
     }
     this.#idle = news ? 0 : this.#idle + 1;
-    if (worst && worst.count >= FAILURES) return this.#ruleOnFailure(worst.call, worst.count);
-    if (this.#idle !== IDLE_TURNS && this.#idle < IDLE_TURNS + GRACE_TURNS) return undefined;
-    return { stuck: this.#idle > IDLE_TURNS, why: `${this.#idle} turns in a row brought no new call or result.` };
+    if (failed < calls.length) this.#streak = { turns: 0, repeating: false };
+    else if (failed > 0)
+      this.#streak = { turns: this.#streak.turns + 1, repeating: this.#streak.repeating || repeated };
+
+    const rulings = [
+      worst && this.#ruleOnFailure(worst.call, worst.count),
+      failed > 0 ? this.#ruleOnStreak() : undefined,
+      this.#ruleOnIdling(),
+    ];
+    return rulings.find((ruling) => ruling?.stuck) ?? rulings.find(Boolean);
   }
 
   /** The seconds to wait before a call, which grow while it polls in vain. */
@@ -60,17 +74,33 @@ export class StopRules {
     return waits === 0 ? 0 : Math.min(0.1 * 1.5 ** waits, MOST_POLL_SECONDS);
   }
 
-  #ruleOnFailure(call: Seen, count: number): Ruling {
+  #ruleOnFailure(call: Seen, count: number): Ruling | undefined {
+    if (count < SAME_FAILURE.warn) return undefined;
     const signature = signatureOf(call);
-    const stuck = count > FAILURES && this.#warned.has(signature);
+    // One turn can hold the same call many times, and still earns a warning first.
+    const stuck = count >= SAME_FAILURE.stop && this.#warned.has(signature);
     this.#warned.add(signature);
     return { stuck, why: `${showCall(call)} has failed ${count} times.` };
   }
 
+  #ruleOnStreak(): Ruling | undefined {
+    const { turns, repeating } = this.#streak;
+    const stuck = turns >= (repeating ? FAILED_TURNS.stopIfRepeating : FAILED_TURNS.stop);
+    return stuck || turns === FAILED_TURNS.warn
+      ? { stuck, why: `Every call of ${turns} turns in a row failed.` }
+      : undefined;
+  }
+
+  #ruleOnIdling(): Ruling | undefined {
+    const stuck = this.#idle >= IDLE_TURNS.stop;
+    if (!stuck && this.#idle !== IDLE_TURNS.warn) return undefined;
+    return { stuck, why: `${this.#idle} turns in a row brought no new call or result.` };
+  }
+
   #note(signature: string, result: string): boolean {
-    const results = this.#results.get(signature) ?? new Map<string, number>();
-    const count = results.get(result) ?? 0;
-    this.#results.set(signature, results.set(result, count + 1));
-    return count === 0;
+    const results = this.#results.get(signature) ?? new Set<string>();
+    const isNew = !results.has(result);
+    this.#results.set(signature, results.add(result));
+    return isNew;
   }
 }
