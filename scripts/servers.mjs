@@ -90,7 +90,7 @@ async function server({ address, command, ready, log, crashSignal, user = {} }) 
   }
 
   await start();
-  return { address, start, stop: () => stop(), crash: () => stop(crashSignal) };
+  return { address, pid: () => child.pid, start, stop: () => stop(), crash: () => stop(crashSignal) };
 }
 
 async function freePort(wanted) {

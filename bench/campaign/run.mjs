@@ -1,0 +1,40 @@
+// The long campaign. It prints a report, and exits 1 if that holds any fault. See docs/deploy.md.
+//   node bench/campaign/run.mjs sqlite   [--seed N] [--kills 1000] [--small-disk FOLDER] [--without intent]
+//   node bench/campaign/run.mjs temporal [--seed N] [--runs 500] [--without fence]
+import { parseArgs } from "node:util";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: "string", default: "1" },
+    kills: { type: "string", default: "1000" },
+    runs: { type: "string", default: "500" },
+    "small-disk": { type: "string" },
+    without: { type: "string" },
+  },
+});
+const { seed, without } = values;
+const [kills, runs] = [Number(values.kills), Number(values.runs)];
+
+const CAMPAIGNS = {
+  async sqlite() {
+    const { onSqlite } = await import("./on-sqlite.mjs");
+    return onSqlite({ seed, kills, fullDisks: Math.ceil(kills / 40), smallDisk: values["small-disk"], without });
+  },
+  async temporal() {
+    const { onTemporal } = await import("./on-temporal.mjs");
+    const cycle = ["freeze", "kill", "postgres", "temporal", "stop", "freeze", "kill", "freeze", "kill"];
+    const mishaps = Array.from({ length: Math.ceil(runs / 20) }, (_, n) => cycle[n % cycle.length]);
+    return onTemporal({ seed, runs, mishaps, without });
+  },
+};
+
+const [name] = positionals;
+const safeguard = { sqlite: "intent", temporal: "fence" }[name];
+if (!safeguard || (without ?? safeguard) !== safeguard || !(kills > 0 && runs > 0)) {
+  console.error("Usage: run.mjs sqlite [--kills N] [--without intent] | temporal [--runs N] [--without fence]");
+  process.exit(2);
+}
+const report = await CAMPAIGNS[name]();
+console.log(JSON.stringify(report, null, 2));
+process.exitCode = report.faults.length > 0 ? 1 : 0;
