@@ -4,7 +4,7 @@ import { type Json, textOf } from "../../core/json.js";
 import { clip, showCall } from "../../core/show.js";
 import { everyStep, type Plan, type Step } from "../../plan/steps.js";
 import type { Call } from "../../runtime/calls.js";
-import { fit, observationOf } from "../../runtime/observation.js";
+import { clipBytes, observationOf } from "../../runtime/observation.js";
 
 /** What a step, or one round of it, came to. `call` is the call that gave its value. */
 export type Finding = { step: Step; value: Json; call?: Call; why?: string };
@@ -41,7 +41,7 @@ export class Progress {
       const line = (lines[step.line - 1] ?? "").replace(/\[[ xX]?\]/, status === "done" ? "[x]" : "[ ]");
       lines[step.line - 1] = status ? `${line} (${status})` : line;
     }
-    const plan = `The plan:\n${fit(lines.join("\n"), bytes / 2)}`;
+    const plan = `The plan:\n${clipBytes(lines.join("\n"), bytes / 2)}`;
     const results = this.showFindings(bytes - Buffer.byteLength(plan));
     return results ? `${plan}\n\nResults so far:\n${results}` : plan;
   }
@@ -62,6 +62,6 @@ export class Progress {
 
 function describe({ step, value, call, why }: Finding, bytes: number): string {
   const name = `${clip(step.title, 100)}${step.id ? ` (${step.id})` : ""}${call ? `, ${showCall(call)}` : ""}`;
-  if (why !== undefined) return `- ${name} failed: ${fit(why, bytes)}`;
-  return `- ${name} → ${call ? observationOf({ ...call, reused: undefined }, bytes) : fit(textOf(value), bytes)}`;
+  if (why !== undefined) return `- ${name} failed: ${clipBytes(why, bytes)}`;
+  return `- ${name} → ${call ? observationOf({ ...call, reused: undefined }, bytes) : clipBytes(textOf(value), bytes)}`;
 }
