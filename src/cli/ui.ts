@@ -1,0 +1,52 @@
+// `ui`: the web app.
+import { type Command, InvalidArgumentError } from "commander";
+import { type JsonObject, toJson } from "../core/json.js";
+import { action } from "./action.js";
+import { wholeNumber } from "./flags.js";
+import { savePlan } from "./plan-file.js";
+import type { Project, ProjectFlags } from "./project.js";
+import { STRATEGY_NAMES } from "./recipe.js";
+import { print, printJson, tell } from "./terminal.js";
+
+export function register(program: Command): void {
+  program
+    .command("ui")
+    .description("open the web app: follow runs, edit plans, and approve what waits")
+    .option("--port <number>", "the port on 127.0.0.1; 0 takes any free one", portNumber, 4747)
+    .option("--model <provider:name>", "the model of the runs that start in the app")
+    .action(action(serve));
+}
+
+async function serve(
+  project: Project,
+  { port, json, model, config }: { port: number } & ProjectFlags,
+): Promise<number> {
+  const { startServer } = await import("../server/index.js");
+  const { url, token, close } = await startServer(
+    {
+      folder: project.folder,
+      journal: await project.journal(),
+      runner: await project.runner(),
+      strategies: STRATEGY_NAMES,
+      recipe: toJson({ model, config }) as JsonObject,
+      toolbox: async () => (await project.crew()).toolbox,
+      stopped: (outcome) => savePlan(project, outcome),
+    },
+    port,
+  );
+  const ended = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  if (json) printJson({ url, token });
+  else {
+    print(url);
+    tell("Open this address in a browser. Whoever has it can approve writes. Ctrl-C stops the app.");
+  }
+  await ended;
+  await close();
+  return 0;
+}
+
+function portNumber(text: string): number {
+  const port = wholeNumber(text);
+  if (port > 65535) throw new InvalidArgumentError("It must be at most 65535.");
+  return port;
+}

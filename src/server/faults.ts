@@ -1,0 +1,54 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { z } from "zod";
+import { type ErrorCode, messageOf, SurefootError } from "../core/errors.js";
+import { deeperThan, parseJson } from "../core/json.js";
+
+/** A fault that only HTTP has. */
+export class Refusal extends Error {
+  readonly status: ContentfulStatusCode;
+  readonly code: string;
+
+  constructor(status: ContentfulStatusCode, code: string, message: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
+  usage: 400,
+  "not-found": 404,
+  busy: 409,
+  replay: 409,
+  config: 422,
+  journal: 500,
+};
+
+export function respondWithFault(error: Error, c: Context): Response {
+  const { code, status } =
+    error instanceof Refusal
+      ? error
+      : error instanceof SurefootError
+        ? { code: error.code, status: STATUS[error.code] }
+        : { code: "internal", status: 500 as const };
+  return c.json({ error: { code, message: messageOf(error) } }, status);
+}
+
+export function checked<Value>(schema: z.ZodType<Value>, given: unknown): Value {
+  const { success, data, error } = schema.safeParse(given);
+  if (success) return data;
+  const faults = error.issues.slice(0, 5).map(({ path, message }) => [...path, message].join(": "));
+  throw new SurefootError("usage", faults.join("\n"));
+}
+
+const MOST_LEVELS = 100;
+
+/** The request's JSON body. An empty one means `{}`. */
+export async function bodyOf<Value>(c: Context, schema: z.ZodType<Value>): Promise<Value> {
+  const body = parseJson((await c.req.text()) || "{}");
+  if (body === undefined || deeperThan(body, MOST_LEVELS)) {
+    throw new SurefootError("usage", `The body must be JSON that nests at most ${MOST_LEVELS} levels deep.`);
+  }
+  return checked(schema, body);
+}

@@ -1,0 +1,103 @@
+// The plans in the project's folder. Nothing else is read or written: not another kind of file, not a hidden
+// folder, and nothing that a link leads out to.
+import { createHash, randomUUID } from "node:crypto";
+import { chmod, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { messageOf, SurefootError } from "../core/errors.js";
+import { clip } from "../core/show.js";
+import { readPlan } from "../plan/read.js";
+import { Refusal } from "./faults.js";
+import type { PlanFile, PlanText } from "./views.js";
+
+const MOST_BYTES = 3 * 2 ** 20;
+const MOST_SEARCHED = { folders: 2000, files: 1000 };
+/** A file that shows no step this early is not listed, but can still be opened. */
+const HEAD = 20_000;
+
+const MARKDOWN = /\.(md|markdown)$/i;
+const STEP = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(?:\[[ x]?\]|\W{0,2}call\W{0,2}:)/im;
+
+const isHidden = (name: string) => name.startsWith(".") || name === "node_modules";
+const versionOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("base64url");
+const isMissing = (error: unknown) => (error as NodeJS.ErrnoException).code === "ENOENT";
+
+export async function listPlans(folder: string): Promise<PlanFile[]> {
+  const [folders, files] = [[""], [] as string[]];
+  for (const one of folders) {
+    for (const entry of await readdir(join(folder, one), { withFileTypes: true }).catch(() => [])) {
+      if (isHidden(entry.name)) continue;
+      if (entry.isDirectory() && folders.length < MOST_SEARCHED.folders) folders.push(`${one}${entry.name}/`);
+      if (entry.isFile() && MARKDOWN.test(entry.name)) files.push(one + entry.name);
+    }
+  }
+  const plans: PlanFile[] = [];
+  for (const path of files.slice(0, MOST_SEARCHED.files).sort()) {
+    const head = (await openPlan(folder, path).catch(() => undefined))?.text.slice(0, HEAD) ?? "";
+    if (STEP.test(head)) plans.push({ path, goal: clip(readPlan(head).goal, 200) });
+  }
+  return plans;
+}
+
+export async function openPlan(folder: string, path: string): Promise<PlanText> {
+  const bytes = await bytesOf(await inside(folder, path), path);
+  if (!bytes) throw new SurefootError("not-found", `There is no file "${path}" in this folder.`);
+  return { path, text: decoded(bytes, path).replace(/\r\n?/g, "\n"), version: versionOf(bytes) };
+}
+
+/** `version` is that of the file as it was opened, or "" for a new file. */
+export async function savePlan(folder: string, { path, text, version }: PlanText): Promise<PlanText> {
+  const file = await inside(folder, path);
+  const old = await bytesOf(file, path);
+  if (old && versionOf(old) !== version) {
+    const why = version ? "was changed elsewhere. Copy your text, discard the changes" : "exists. Choose another name";
+    throw new Refusal(409, "conflict", `"${path}" ${why}, and try again.`);
+  }
+  // A rename is all or nothing, so a full disk cannot leave half a plan.
+  const temporary = join(dirname(file), `.${randomUUID()}.tmp`);
+  try {
+    await writeFile(temporary, old && decoded(old, path).includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
+    if (old) await chmod(temporary, (await stat(file)).mode);
+    await rename(temporary, file);
+  } catch (cause) {
+    await rm(temporary, { force: true });
+    throw new SurefootError("usage", `Cannot save "${path}": ${messageOf(cause)}`, { cause });
+  }
+  return openPlan(folder, path);
+}
+
+async function inside(folder: string, path: string): Promise<string> {
+  const root = await realpath(folder);
+  const check = (file: string) => {
+    const way = relative(root, file);
+    if (MARKDOWN.test(file) && !file.includes("\0") && !isAbsolute(way) && !way.split(sep).some(isHidden)) return file;
+    throw new Refusal(403, "forbidden", "A plan must be a .md file inside the project's folder, and not a hidden one.");
+  };
+  const named = check(resolve(root, path));
+  const real = await realpath(named)
+    .catch(async () => join(await realpath(dirname(named)), basename(named)))
+    .catch(() =>
+      Promise.reject(new SurefootError("not-found", `There is no folder "${dirname(path)}". Create it first.`)),
+    );
+  return check(real);
+}
+
+async function bytesOf(file: string, path: string): Promise<Buffer | undefined> {
+  try {
+    const found = await stat(file);
+    if (!found.isFile() || found.size > MOST_BYTES) throw new Error("it is not a file of at most 3 MB");
+    return await readFile(file);
+  } catch (cause) {
+    if (isMissing(cause)) return undefined;
+    throw new SurefootError("usage", `Cannot read "${path}": ${messageOf(cause)}.`, { cause });
+  }
+}
+
+/** Strictly, because a save would make a wrongly read character permanent. */
+function decoded(bytes: Buffer, path: string): string {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new SurefootError("usage", `"${path}" is not UTF-8 text. Save it as UTF-8.`);
+  }
+}

@@ -1,0 +1,51 @@
+import type { JournalEvent } from "../core/events.js";
+import type { Journal } from "../core/journal.js";
+import { notFound } from "../runtime/runs.js";
+import { RunState } from "../runtime/state.js";
+
+/** A run as far as its journal goes. `running` says that it has a live owner and has not stopped. */
+export type Reading = { id: string; events: JournalEvent[]; state: RunState; running: boolean };
+
+const MOST_KEPT = 8;
+
+/** Keeps the runs that were looked at last, so that following one reads each of its events only once. */
+export class Reader {
+  readonly #journal: Journal;
+  readonly #kept = new Map<string, Promise<Reading | undefined>>();
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+  }
+
+  read(id: string): Promise<Reading> {
+    // One after another, or two requests would both add the same events.
+    const reading = Promise.resolve(this.#kept.get(id)).then((known) => this.#catchUp(id, known));
+    this.#kept.delete(id);
+    this.#kept.set(
+      id,
+      reading.catch(() => undefined),
+    );
+    for (const oldest of [...this.#kept.keys()].slice(0, -MOST_KEPT)) this.#kept.delete(oldest);
+    return reading;
+  }
+
+  async #catchUp(id: string, known: Reading | undefined): Promise<Reading> {
+    // Asked first, so that a run which ends in between is seen to have ended.
+    const owned = await this.#journal.isOwned(id);
+    if (!known) {
+      const events = await this.#journal.read(id);
+      if (events.length === 0) throw notFound(id);
+      const state = RunState.of(id, events);
+      return { id, events, state, running: owned && !state.stop };
+    }
+    const { events, state } = known;
+    const [again, ...fresh] = await this.#journal.read(id, events.length - 1);
+    // The run was pruned, and its id may have been used again.
+    if (again?.at !== events.at(-1)?.at) return this.#catchUp(id, undefined);
+    for (const event of fresh) {
+      state.apply(event);
+      events.push(event);
+    }
+    return { id, events, state, running: owned && !state.stop };
+  }
+}

@@ -1,0 +1,80 @@
+// What can be done to runs. Each request is answered once it is in the journal, and the run goes on behind it.
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { SurefootError } from "../core/errors.js";
+import { type JsonObject, toJson } from "../core/json.js";
+import type { Outcome } from "../core/outcome.js";
+import { readPlan } from "../plan/read.js";
+import { newId } from "../runtime/runner.js";
+import { bodyOf } from "./faults.js";
+import type { Host } from "./host.js";
+import type { JobOptions, Jobs } from "./jobs.js";
+
+const text = z.string().optional();
+const object = z.record(z.string(), z.json()).optional();
+const by = z.string().max(200).default("web");
+
+const BODIES = {
+  // There is no `until`: a request cannot name a command to run.
+  start: z.strictObject({
+    goal: text,
+    plan: text,
+    strategy: text,
+    input: object,
+    require: z.array(z.string()).optional(),
+    verify: z.boolean().optional(),
+    repair: z.boolean().optional(),
+    reflect: z.int().min(1).max(1000).optional(),
+    yes: z.boolean().optional(),
+  }),
+  approve: z.strictObject({ request: text, args: object, text, by }),
+  deny: z.strictObject({ request: text, reason: text, by }),
+  settle: z.strictObject({ request: z.string(), verdict: z.enum(["happened", "not-happened"]), by }),
+  reply: z.strictObject({ request: text, text: z.string(), by }),
+};
+
+export function runActions({ runner, recipe: shared, strategies, stopped }: Host, jobs: Jobs): Hono {
+  async function carry(c: Context, id: string, move: (options: JobOptions) => Promise<Outcome>) {
+    await jobs.start(id, (options) => move(options).then(stopped));
+    return c.json({ id }, 202);
+  }
+
+  return new Hono()
+    .post("/", async (c) => {
+      const { goal, input, require, yes, ...own } = await bodyOf(c, BODIES.start);
+      if (own.strategy && (own.plan !== undefined || !strategies.includes(own.strategy))) {
+        throw new SurefootError(
+          "usage",
+          `Give either a plan or a strategy, of which there are: ${strategies.join(", ")}.`,
+        );
+      }
+      const id = newId();
+      const said = goal ?? (own.plan === undefined ? "" : readPlan(own.plan).goal || "Run the plan");
+      const recipe = toJson({ ...shared, ...own, strategy: own.strategy || undefined }) as JsonObject;
+      const given = { id, input, require, askBeforeWrites: !yes, recipe };
+      return carry(c, id, (options) => runner.run(said, { ...options, ...given }));
+    })
+    .post("/:id/approve", async (c) => {
+      const [id, { request, ...given }] = [c.req.param("id"), await bodyOf(c, BODIES.approve)];
+      return carry(c, id, (options) => runner.approve(id, request, { ...options, ...given }));
+    })
+    .post("/:id/deny", async (c) => {
+      const [id, { request, ...given }] = [c.req.param("id"), await bodyOf(c, BODIES.deny)];
+      return carry(c, id, (options) => runner.deny(id, request, { ...options, ...given }));
+    })
+    .post("/:id/settle", async (c) => {
+      const [id, { request, verdict, by }] = [c.req.param("id"), await bodyOf(c, BODIES.settle)];
+      return carry(c, id, (options) => runner.settle(id, request, verdict, { ...options, by }));
+    })
+    .post("/:id/reply", async (c) => {
+      const [id, { request, text, by }] = [c.req.param("id"), await bodyOf(c, BODIES.reply)];
+      // An answer from a stale tab must not pass for the answer to a later question, or for a new goal.
+      const next = request && (await runner.show(id)).pending.find(({ kind }) => kind === "question");
+      if (request && (!next || next.id !== request)) {
+        throw new SurefootError("usage", `Request ${request} is not the question that the run waits for now.`);
+      }
+      return carry(c, id, (options) => runner.reply(id, text, { ...options, by }));
+    })
+    .post("/:id/resume", (c) => carry(c, c.req.param("id"), (options) => runner.resume(c.req.param("id"), options)))
+    .post("/:id/cancel", async (c) => c.json({ id: (await runner.cancel(c.req.param("id"))).id }));
+}

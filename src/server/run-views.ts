@@ -1,0 +1,74 @@
+// What can be read of runs.
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { SurefootError } from "../core/errors.js";
+import { pageAt } from "../runtime/page-at.js";
+import { checklistOf, planText } from "./checklist.js";
+import { checked } from "./faults.js";
+import type { Host } from "./host.js";
+import type { Jobs } from "./jobs.js";
+import { count, fetchPage, pageOf, paging } from "./paging.js";
+import type { Reader } from "./reader.js";
+import { graphOf } from "./steps.js";
+import { streamRun } from "./stream.js";
+import { summaryOf } from "./summary.js";
+import { linesOf, timelineOf, timelineQuery } from "./timeline.js";
+import { trialsOf } from "./trials.js";
+import { workflowOf } from "./workflow.js";
+
+const listQuery = paging.extend({
+  search: z.string().max(1000).optional(),
+  status: z.enum(["done", "incomplete", "paused"]).optional(),
+});
+const keyQuery = paging.extend({ key: z.string() });
+const entriesQuery = z.object({ key: z.string().optional(), row: count.optional() });
+
+export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs): Hono {
+  const read = (c: Context) => reader.read(c.req.param("id") as string);
+  return new Hono()
+    .get("/", async (c) => {
+      const query = checked(listQuery, c.req.query());
+      const { items, more } = await fetchPage((page) => journal.list({ ...query, ...page }), query);
+      // An owner that died could not take "running" back.
+      const heads = items.map(async (head) =>
+        head.reason === "running" && !(await journal.isOwned(head.id)) ? { ...head, reason: "interrupted" } : head,
+      );
+      return c.json({ items: await Promise.all(heads), more });
+    })
+    .get("/:id", async (c) => c.json(summaryOf(await read(c), jobs.faultOf(c.req.param("id")))))
+    .get("/:id/events", async (c) => {
+      const after = checked(count, c.req.header("Last-Event-ID") ?? c.req.query("after") ?? 0);
+      const { id, events } = await read(c);
+      return streamRun(c, journal, jobs, id, Math.min(after, events.length));
+    })
+    .get("/:id/plan", async (c) => {
+      const query = checked(keyQuery, c.req.query());
+      return c.json(checklistOf(await read(c), query.key, query));
+    })
+    .get("/:id/graph", async (c) => {
+      const query = checked(keyQuery, c.req.query());
+      return c.json(graphOf(planText(await read(c), query.key), query, await toolbox()));
+    })
+    .get("/:id/timeline", async (c) => c.json(timelineOf(await read(c), checked(timelineQuery, c.req.query()))))
+    .get("/:id/entries", async (c) => {
+      const { key, row } = checked(entriesQuery, c.req.query());
+      const reading = await read(c);
+      if (key !== undefined) return c.json({ items: reading.events.filter((one) => "key" in one && one.key === key) });
+      const line = linesOf(reading).find(({ id }) => id === row);
+      if (!line) throw new SurefootError("not-found", 'Give a "key", or the "row" of a line of the timeline.');
+      return c.json({ items: [...new Set([line.event, line.result ?? line.event])] });
+    })
+    .get("/:id/page", async (c) => {
+      const { key } = checked(keyQuery, c.req.query());
+      const { id, events } = await read(c);
+      const page = pageAt(id, events, key);
+      if (!page) throw new SurefootError("not-found", `The run "${id}" has no ask "${key}".`);
+      return c.json(page);
+    })
+    .get("/:id/workflow", async (c) => c.json(await workflowOf(await read(c))))
+    .get("/:id/trials", async (c) => c.json({ items: trialsOf(await read(c)) }))
+    .get("/:id/scores", async (c) => {
+      const scores = (await read(c)).events.filter(({ type }) => type === "scores");
+      return c.json(pageOf(scores, checked(paging, c.req.query())));
+    });
+}

@@ -1,0 +1,34 @@
+import type { EventOf } from "../core/events.js";
+import { clip } from "../core/show.js";
+import { outcomeOf } from "../runtime/outcome.js";
+import type { Reading } from "./reader.js";
+import type { RunView, State } from "./views.js";
+
+export function summaryOf({ id, events, state, running }: Reading, fault: string | null): RunView {
+  const { calls: made, pending, ...outcome } = outcomeOf(id, state, running);
+  const calls = { ok: 0, error: 0, refused: 0, uncertain: 0 };
+  for (const { status } of made) calls[status] += 1;
+  const notes = events.filter(({ type }) => type !== "step" && type !== "intent" && type !== "result");
+  const plans = notes.filter((note) => note.type === "plan");
+  const has = (kind: string) => notes.some(({ type }) => type === kind);
+  const [first, ...replies] = state.rounds;
+  return {
+    ...outcome,
+    goal: clip(first?.said ?? "", 4000),
+    reply: clip(replies.at(-1)?.said ?? "", 1000) || null,
+    started: state.started,
+    updated: events.at(-1)?.at ?? state.started,
+    events: events.length,
+    calls,
+    pending: pending.map((one) => (one.kind === "review" && !has("program") ? { ...one, plan: true } : one)),
+    fault: state.stop ? null : fault,
+    plans: plans.map(({ key, revises }) => ({ key, revises: revises ?? null })),
+    programs: notes.flatMap((note) => (note.type === "program" ? [note.key] : [])),
+    has: { workflow: has("workflow"), trials: has("trial"), scores: has("scores") },
+  };
+}
+
+export function stateAt({ status, reason }: EventOf<"stop">): State {
+  if (reason === "cancelled" || reason === "interrupted") return "stopped";
+  return ({ done: "done", paused: "waiting", incomplete: "failed" } as const)[status];
+}

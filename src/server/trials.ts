@@ -1,0 +1,29 @@
+import { within } from "../runtime/calls.js";
+import type { Reading } from "./reader.js";
+import { stateAt } from "./summary.js";
+import type { State, TrialView } from "./views.js";
+
+export function trialsOf({ events, state, running }: Reading): TrialView[] {
+  const notes = events.filter((event) => event.type === "trial" || event.type === "verdict" || event.type === "lesson");
+  const trials = notes.filter((note) => note.type === "trial");
+  const scopeOf = (key: string) => key.slice(0, key.lastIndexOf("/"));
+  const scopes = new Set(trials.map(({ key }) => scopeOf(key)));
+  return trials.map(({ key, trial, lessons }) => {
+    const scope = scopeOf(key);
+    const own = notes.filter((note) => within(note.key, scope));
+    const learned = own.flatMap((note) => (note.type === "lesson" ? [{ text: note.text, rule: note.rule }] : []));
+    const faults = own.flatMap((note) =>
+      note.type === "verdict" ? note.reasons.map((reason) => ({ by: note.by, reason })) : [],
+    );
+    const failed = learned.length > 0 || scopes.has(scope.replace(/\d+$/, String(trial + 1)));
+    return { key, trial, lessons, learned, faults, state: failed ? "failed" : lastState(key) };
+  });
+
+  /** A trial that none follows stands or falls with its round of the run. */
+  function lastState(key: string): State {
+    const after = events.slice(events.findIndex((event) => event.type === "trial" && event.key === key));
+    const reply = after.findIndex(({ type }) => type === "reply");
+    const stop = reply < 0 ? state.stop : after[reply - 1];
+    return stop?.type === "stop" ? stateAt(stop) : running ? "running" : "stopped";
+  }
+}

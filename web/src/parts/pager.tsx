@@ -1,0 +1,28 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import type { Paged } from "../../../src/server/views";
+import { number } from "../format";
+
+type Props = { page: Paged<unknown> & { total?: number }; offset: number; size: number; onMove(offset: number): void };
+
+export function Pager({ page: { items, more, total }, offset, size, onMove }: Props) {
+  if (offset === 0 && !more) return null;
+  return (
+    <nav className="pager" aria-label="Pages">
+      <span>
+        {items.length > 0 && `${number(offset + 1)}–${number(offset + items.length)}`}
+        {total !== undefined && ` of ${number(total)}`}
+      </span>
+      <button type="button" disabled={offset === 0} onClick={() => onMove(Math.max(0, offset - size))}>
+        <ChevronLeft size={16} /> Previous
+      </button>
+      <button type="button" disabled={!more} onClick={() => onMove(offset + size)}>
+        Next <ChevronRight size={16} />
+      </button>
+      {total !== undefined && (
+        <button type="button" disabled={!more} onClick={() => onMove(Math.floor((total - 1) / size) * size)}>
+          Last
+        </button>
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,86 @@
+import { PenLine, ReceiptText, ShieldCheck, TriangleAlert } from "lucide-react";
+import type { FormEvent } from "react";
+import type { RunView } from "../../../src/server/views";
+import { refresh, runPath, send, useAction } from "../api";
+import { pretty } from "../format";
+import { Failure } from "../parts/notices";
+import { Code, Prose } from "../parts/text";
+
+/** The model's words beside the receipt. Only words that passed the audit are ever headed "Answer". */
+export function Answer({ run, writing }: { run: RunView; writing: string }) {
+  if (run.reason === "running") return writing ? <Draft title="Being written, not verified" text={writing} /> : null;
+  if (run.status === "paused") return null;
+  const over = run.reason !== "cancelled" && run.reason !== "interrupted" && run.reason !== "model";
+  return (
+    <>
+      {run.reply && <p className="hint said">You last said: {run.reply}</p>}
+      <div className="pair">
+        <Words run={run} />
+        <section className="card padded" aria-label="Receipt">
+          <h2 className="label">
+            <ReceiptText size={16} /> Receipt <small>written from the journal</small>
+          </h2>
+          <p className="plain receipt">{run.summary}</p>
+        </section>
+      </div>
+      {over && run.usage.modelCalls > 0 && <FollowUp path={runPath(run.id)} />}
+    </>
+  );
+}
+
+function Words({ run: { status, answer, draft, value } }: { run: RunView }) {
+  if (answer === null && draft !== null) return <Draft title="Unverified draft, not an answer" text={draft} />;
+  if (!answer && value === null) return null;
+  const passed = status === "done";
+  return (
+    <section
+      className="card padded"
+      data-words={passed ? "passed" : "conceded"}
+      aria-label={passed ? "Answer" : "Concession"}
+    >
+      <h2 className="label">
+        {passed ? <ShieldCheck size={16} /> : <TriangleAlert size={16} />}
+        {passed ? "Answer" : "The model gave up"}
+        <small>{passed ? "passed the audit" : "its words are not verified"}</small>
+      </h2>
+      {answer && <Prose text={answer} />}
+      {value !== null && pretty(value) !== answer && <Code>{pretty(value)}</Code>}
+    </section>
+  );
+}
+
+/** A draft stays plain text, so that it has none of an answer's finish. */
+function Draft({ title, text }: { title: string; text: string }) {
+  return (
+    <section className="card padded" data-words="draft" aria-label="Draft">
+      <h2 className="label">
+        <PenLine size={16} /> {title}
+      </h2>
+      <p className="plain">{text}</p>
+    </section>
+  );
+}
+
+function FollowUp({ path }: { path: string }) {
+  const { act, busy, error } = useAction();
+  function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const form = event.currentTarget;
+    act(async () => {
+      await send("POST", `${path}/reply`, { text: new FormData(form).get("text") });
+      form.reset();
+      await refresh(path);
+    });
+  }
+  return (
+    <form onSubmit={submit}>
+      <div className="toolbar follow-up">
+        <input name="text" className="grow" required aria-label="Follow up" placeholder="Follow up on this run…" />
+        <button type="submit" disabled={busy}>
+          Send
+        </button>
+      </div>
+      <Failure error={error} />
+    </form>
+  );
+}

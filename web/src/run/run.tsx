@@ -1,0 +1,111 @@
+import { Play, SearchX } from "lucide-react";
+import type { RunView } from "../../../src/server/views";
+import { query, refresh, runPath, send, useAction, useApi } from "../api";
+import { ago, counted, duration } from "../format";
+import { Confirm } from "../parts/dialog";
+import { Absent, Empty, Failure } from "../parts/notices";
+import { RunBadge } from "../parts/state";
+import { useTitle } from "../route";
+import { Answer } from "./answer";
+import { Decisions } from "./decisions";
+import { useLive } from "./live";
+import { Plan } from "./plan";
+import { Program } from "./program";
+import { Scores } from "./scores";
+import { Timeline } from "./timeline";
+import { Trials } from "./trials";
+import { Workflow } from "./workflow";
+
+export function Run({ id, params }: { id: string; params: URLSearchParams }) {
+  const { data, error } = useApi<RunView>(runPath(id));
+  useTitle(data?.goal.slice(0, 60));
+  if (error?.status === 404) {
+    return (
+      <Empty icon={SearchX} title="There is no such run">
+        It may have been pruned, or belong to another folder. See the <a href="#/runs">list of runs</a>.
+      </Empty>
+    );
+  }
+  return data ? <Loaded run={data} params={params} /> : <Absent error={error} />;
+}
+
+function Loaded({ run, params }: { run: RunView; params: URLSearchParams }) {
+  const path = runPath(run.id);
+  const { writing, down } = useLive(path, run.events);
+  const tabs = Object.entries({
+    Plan: run.plans.length > 0 && <Plan run={run} />,
+    Workflow: run.has.workflow && <Workflow path={path} />,
+    Program: run.programs.length > 0 && <Program run={run} />,
+    Timeline: <Timeline key={params.get("scope")} path={path} scope={params.get("scope") ?? undefined} />,
+    Trials: run.has.trials && <Trials path={path} />,
+    Scores: run.has.scores && <Scores path={path} />,
+  }).filter(([, view]) => view);
+  const shown = tabs.find(([name]) => name.toLowerCase() === params.get("tab")) ?? tabs[0];
+  return (
+    <>
+      <Heading run={run} />
+      {down && (
+        <Failure error={new Error("The connection is lost. Trying again; check that “surefoot ui” still runs.")} />
+      )}
+      <Decisions run={run} />
+      <Answer run={run} writing={writing} />
+      <nav className="tabs" aria-label="Views of the run">
+        {tabs.map(([name]) => (
+          <a
+            key={name}
+            href={`#${path}${query({ tab: name.toLowerCase() })}`}
+            aria-current={name === shown?.[0] ? "page" : undefined}
+          >
+            {name}
+          </a>
+        ))}
+      </nav>
+      {shown?.[1]}
+    </>
+  );
+}
+
+function Heading({ run }: { run: RunView }) {
+  const { act, busy, error } = useAction();
+  const path = runPath(run.id);
+  const post = (action: string) => send("POST", `${path}/${action}`).then(() => refresh(path));
+  const resumable = run.reason === "interrupted" || run.reason === "model";
+  const { modelCalls, inputTokens, outputTokens } = run.usage;
+  const calls = Object.values(run.calls).reduce((sum, count) => sum + count);
+  return (
+    <>
+      <div className="heading">
+        <div>
+          <h1 className="goal" title={run.goal}>
+            {run.goal || "Untitled"}
+          </h1>
+          <div className="facts">
+            <span aria-live="polite">
+              <RunBadge {...run} />
+            </span>
+            <span className="mono">{run.id}</span>
+            <span title={new Date(run.started).toLocaleString()}>{ago(run.started)}</span>
+            <span>{duration(run.updated - run.started)}</span>
+            <span>{counted(calls, "call")}</span>
+            <span>{counted(modelCalls, "model call")}</span>
+            {modelCalls > 0 && <span>{counted(inputTokens + outputTokens, "token")}</span>}
+          </div>
+        </div>
+        <div className="buttons">
+          {resumable && (
+            <button type="button" className="primary" disabled={busy} onClick={() => act(() => post("resume"))}>
+              <Play size={15} /> Resume
+            </button>
+          )}
+          {(resumable || run.status === "paused" || run.reason === "running") && (
+            <Confirm label="Cancel run" question="Cancel this run?" action={() => post("cancel")}>
+              It ends for good, and cannot be resumed. Writes that have already happened stay as they are.
+            </Confirm>
+          )}
+        </div>
+      </div>
+      <Failure error={error} />
+      {run.fault && <Failure error={new Error(run.fault)} />}
+    </>
+  );
+}
