@@ -24,7 +24,9 @@ export function termsOf(text: string): string[] {
   for (const word of new Set(wordsOf(text.slice(0, MOST_CHARACTERS).replace(CHINESE_FILLER, " ")))) {
     if (!ENGLISH_FILLER.has(word)) terms.add(stem(word.slice(0, LONGEST_TERM).replace(/[\ud800-\udbff]$/, "")));
   }
-  return [...terms];
+  if (terms.size > 0 || text.trim() === "") return [...terms];
+  // A text of filler or symbols alone must still find itself.
+  return [`0x${Buffer.from(text.trim().slice(0, LONGEST_TERM).toLowerCase()).toString("hex")}`];
 }
 
 /** Every word in order, in lower case and without accents. */

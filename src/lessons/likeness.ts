@@ -1,11 +1,11 @@
 // How alike two goals are, and whether two lessons say the same.
 import { termsOf, wordsOf } from "../core/terms.js";
 
-/** From 0, for no term in common, to 1, for the same terms: the cosine of the two sets. */
-export function likeness(terms: ReadonlySet<string>, text: string): number {
+/** From 0, for no term in common, to 1: the cosine of the two sets, where `text` counts as at most `longest` terms. */
+export function likeness(terms: ReadonlySet<string>, text: string, longest = Number.POSITIVE_INFINITY): number {
   const others = termsOf(text);
   const shared = others.filter((term) => terms.has(term)).length;
-  return shared && shared / Math.sqrt(terms.size * others.length);
+  return shared && shared / Math.sqrt(terms.size * Math.max(Math.min(others.length, longest), shared));
 }
 
 /** The share of their pairs of words that two wordings of one lesson have in common, at least. */

@@ -14,13 +14,12 @@ export type Recalled = Lesson & { likeness: number };
 /** The few lessons that are most like the goal. Between two that are as alike, the one with the better record wins. */
 export async function recall(lessons: Lessons, scope: string, goal: string, most: number): Promise<Recalled[]> {
   const terms = new Set(termsOf(goal));
+  // A lesson that a person wrote may have no goal. Its words then say what it is about, and their number is no fault.
+  const likenessOf = ({ goal, text }: Lesson) => (goal ? likeness(terms, goal) : likeness(terms, text, 8));
   const worth = ({ likeness, helped, failed }: Recalled) => likeness * (0.5 + (helped + 1) / (helped + failed + 2));
-  return (
-    (await lessons.search(scope, goal, Math.max(CANDIDATES, most)))
-      // A lesson that a person wrote may have no goal, and then its words say what it is about.
-      .map((lesson) => ({ ...lesson, likeness: likeness(terms, lesson.goal || lesson.text) }))
-      .filter((lesson) => lesson.likeness >= RELATED)
-      .sort((a, b) => worth(b) - worth(a) || b.created - a.created)
-      .slice(0, most)
-  );
+  return (await lessons.search(scope, goal, Math.max(CANDIDATES, most)))
+    .map((lesson) => ({ ...lesson, likeness: likenessOf(lesson) }))
+    .filter((lesson) => lesson.likeness >= RELATED)
+    .sort((a, b) => worth(b) - worth(a) || b.created - a.created)
+    .slice(0, most);
 }
