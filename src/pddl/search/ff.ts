@@ -10,30 +10,34 @@ export class FF {
   /** The operators that the last relaxed plan can start with hold `round`. */
   readonly preferred: Int32Array;
   round = 0;
-  private readonly relaxed: Relaxation;
-  /** For each move, side by side: how many facts it still lacks, and its cost so far. */
+  readonly relaxed: Relaxation;
+  /** For each move: how many facts it still lacks, in the lowest `shift` bits, and above them its cost so far. */
   private readonly progress: Int32Array;
   private readonly noProgress: Int32Array;
+  private readonly shift: number;
   private readonly costs: Int32Array;
-  private readonly supporters: Int32Array;
+  /** The cheapest move that gives each fact, or -1 if the state has it. */
+  readonly supporters: Int32Array;
   /** Facts that wait their turn, chained in a bucket for each cost. Entry 0 ends a chain. */
   private readonly buckets = new Int32Array(UNREACHED);
   private readonly entries: Int32Array;
   private readonly counted: Int32Array;
   private readonly explained: Int32Array;
-  private readonly stack: Int32Array;
+  /** The facts that the last relaxed plan needs. */
+  private readonly subgoals: Int32Array;
+  private subgoalCount = 0;
 
   constructor(task: Task) {
     const relaxed = relax(task);
-    const { factCount, owners, needs, gives } = relaxed;
+    const { factCount, needs, gives } = relaxed;
     const free = task.operators.costs.length;
     const sizes = lengthsOf(needs);
     this.relaxed = relaxed;
-    this.noProgress = new Int32Array(owners.length * 2);
-    for (let move = 0; move < owners.length; move++) {
-      this.noProgress[2 * move] = sizes[move]!;
-      this.noProgress[2 * move + 1] = owners[move] === free ? 0 : 1;
-    }
+    let sizeBits = 0;
+    for (let move = 0; move < sizes.length; move++) sizeBits |= sizes[move]!;
+    this.shift = 32 - Math.clz32(sizeBits);
+    for (let move = 0; move < task.operators.firstEffect[free]!; move++) sizes[move]! += 1 << this.shift;
+    this.noProgress = sizes;
     this.progress = this.noProgress.slice();
     this.costs = new Int32Array(factCount);
     this.supporters = new Int32Array(factCount);
@@ -41,7 +45,7 @@ export class FF {
     this.preferred = new Int32Array(free + 1);
     this.counted = new Int32Array(free + 1);
     this.explained = new Int32Array(factCount);
-    this.stack = new Int32Array(factCount);
+    this.subgoals = new Int32Array(factCount);
   }
 
   /** The estimate for the state with the first `count` of `facts`, or -1 for a dead end. */
@@ -53,14 +57,24 @@ export class FF {
     return this.costs[this.relaxed.goal] === UNREACHED ? -1 : this.extractPlan();
   }
 
+  /** The facts that the last relaxed plan uses an operator for, the nearest first. */
+  aims(): number[] {
+    const { supporters, costs, relaxed } = this;
+    const free = this.counted.length - 1;
+    return Array.from(this.subgoals.subarray(0, this.subgoalCount))
+      .filter((fact) => supporters[fact]! >= 0 && relaxed.owners[supporters[fact]!] !== free)
+      .sort((a, b) => costs[a]! - costs[b]!);
+  }
+
   /** Dijkstra's algorithm, where a move costs the sum of what it needs. Gives the highest bucket that it used. */
   private explore(facts: Int32Array, count: number): number {
-    const { progress, costs, supporters, buckets, entries } = this;
+    const { progress, shift, costs, supporters, buckets, entries } = this;
     const { goal, users, gives } = this.relaxed;
     const { starts: firstUser, items: userItems } = users;
     const { starts: firstGiven, items: givenItems } = gives;
     progress.set(this.noProgress);
     costs.fill(UNREACHED);
+    const lacking = (1 << shift) - 1;
     let used = 0;
     let highest = 0;
     for (let at = 0; at < count; at++) {
@@ -80,11 +94,14 @@ export class FF {
       buckets[cost] = entries[entry + 1]!;
       const fact = entries[entry]!;
       if (costs[fact]! < cost) continue;
+      const gain = (cost << shift) - 1;
       for (let at = firstUser[fact]!, end = firstUser[fact + 1]!; at < end; at++) {
         const move = userItems[at]!;
-        const sum = Math.min(progress[2 * move + 1]! + cost, MOST_COST);
-        progress[2 * move + 1] = sum;
-        if (--progress[2 * move]! !== 0) continue;
+        const packed = (progress[move]! + gain) | 0;
+        progress[move] = packed;
+        if ((packed & lacking) !== 0) continue;
+        let sum = packed >> shift;
+        if (sum < cost || sum > MOST_COST) sum = MOST_COST;
         for (let n = firstGiven[move]!, last = firstGiven[move + 1]!; n < last; n++) {
           const given = givenItems[n]!;
           if (costs[given]! <= sum) continue;
@@ -102,24 +119,26 @@ export class FF {
   }
 
   private extractPlan(): number {
-    const { supporters, explained, counted, preferred, progress, stack, round } = this;
+    const { supporters, explained, counted, preferred, progress, subgoals, round } = this;
     const { goal, needs, owners } = this.relaxed;
     counted[counted.length - 1] = round;
-    stack[0] = goal;
+    subgoals[0] = goal;
     let length = 0;
-    for (let size = 1; size > 0; ) {
-      const move = supporters[stack[--size]!]!;
+    let size = 1;
+    for (let next = 0; next < size; next++) {
+      const move = supporters[subgoals[next]!]!;
       if (move < 0) continue;
       const operator = owners[move]!;
       if (counted[operator] !== round) length++;
       counted[operator] = round;
-      if (progress[2 * move + 1] === 1) preferred[operator] = round;
+      if (progress[move] === 1 << this.shift) preferred[operator] = round;
       for (let at = needs.starts[move]!; at < needs.starts[move + 1]!; at++) {
         const fact = needs.items[at]!;
-        if (explained[fact] !== round) stack[size++] = fact;
+        if (explained[fact] !== round) subgoals[size++] = fact;
         explained[fact] = round;
       }
     }
+    this.subgoalCount = size;
     return length;
   }
 }

@@ -3,13 +3,16 @@
 import type { Budget, Work } from "../budget.js";
 import { FF } from "./ff.js";
 import { Frontier } from "./frontier.js";
+import { Lookahead } from "./lookahead.js";
 import type { Space, State } from "./space.js";
 import { Tree } from "./tree.js";
 
+const LA = Number(process.env.LA ?? 1);
 /** A plan, or `undefined` once every state that is no dead end has been seen. */
 export function* greedy(space: Space, budget: Budget): Work<number[] | undefined> {
   const tree = new Tree(space, budget);
   const heuristic = new FF(space.task);
+  const lookahead = new Lookahead(space, heuristic);
   const frontier = new Frontier(budget);
   const parent = space.blank();
   const state = space.initial();
@@ -17,10 +20,12 @@ export function* greedy(space: Space, budget: Budget): Work<number[] | undefined
   const seen = new Map<number, State>();
   let best = Number.POSITIVE_INFINITY;
 
-  function expand(node: number): void {
+  /** Queues the steps from a state, and says whether it is the best so far. */
+  function expand(node: number): boolean {
     const estimate = heuristic.estimate(space.facts, space.factCount);
-    if (estimate < 0) return;
-    if (estimate < best) {
+    if (estimate < 0) return false;
+    const isBest = estimate < best;
+    if (isBest) {
       best = estimate;
       budget.estimate = estimate;
       frontier.boost();
@@ -38,6 +43,12 @@ export function* greedy(space: Space, budget: Budget): Work<number[] | undefined
       applicable[preferred++] = operator;
     }
     frontier.push(node, applicable, count, preferred, estimate, novel);
+    return (
+      (LA > 0 && isBest) ||
+      (LA === 2 && novel) ||
+      (LA === 3 && novel && estimate <= best) ||
+      (LA === 4 && estimate <= best)
+    );
   }
 
   /** Whether the state has a fact that no state with the same estimate had. Such states lead off plateaus. */
@@ -66,14 +77,25 @@ export function* greedy(space: Space, budget: Budget): Work<number[] | undefined
     return true;
   }
 
+  /** Follows the relaxed plan from a state, and says whether that led to a new one. */
+  function leap(from: number): boolean {
+    const node = tree.states.size;
+    const operators = lookahead.leap(state);
+    if (tree.states.add(state) < node) return false;
+    tree.linkFar(node, from, operators);
+    return true;
+  }
+
   tree.states.add(state);
-  for (let isNew = true; ; isNew = advance()) {
+  for (let isNew = true; ; ) {
+    if (budget.isDue()) yield;
     if (isNew) {
+      const node = tree.states.size - 1;
       space.open(state);
-      if (space.isGoal(state)) return tree.pathTo(tree.states.size - 1);
-      expand(tree.states.size - 1);
+      if (space.isGoal(state)) return tree.pathTo(node);
+      if (expand(node) && leap(node)) continue;
     }
     if (!frontier.pop()) return undefined;
-    if (budget.isDue()) yield;
+    isNew = advance();
   }
 }

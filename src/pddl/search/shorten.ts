@@ -1,5 +1,5 @@
 import type { Budget, Work } from "../budget.js";
-import { holds, type Space, type State } from "./space.js";
+import { holds, type Space } from "./space.js";
 
 /** Steps that may be replayed in all, since the work grows with the square of a plan's length. */
 const MOST_REPLAYS = 300_000;
@@ -7,17 +7,9 @@ const MOST_REPLAYS = 300_000;
 /** Drops from `plan` each step that the goal can do without, with the later steps that depended on it. */
 export function* shorten(plan: number[], space: Space, budget: Budget): Work<void> {
   const { needs } = space.task.operators;
-  const hasDerived = space.task.factCount > space.task.basicCount;
-  const spare = space.blank();
   const before = space.initial();
   const trial = space.blank();
   let replays = 0;
-
-  function take(state: State, operator: number): void {
-    space.apply(state, operator, spare);
-    state.set(spare);
-    if (hasDerived) space.open(state);
-  }
 
   /** The steps after `skipped` that still apply without it, if they reach the goal. */
   function restWithout(skipped: number): number[] | undefined {
@@ -25,7 +17,7 @@ export function* shorten(plan: number[], space: Space, budget: Budget): Work<voi
     trial.set(before);
     for (let at = skipped + 1; at < plan.length; at++) {
       if (!holds(trial, needs, plan[at]!)) continue;
-      take(trial, plan[at]!);
+      space.take(trial, plan[at]!);
       rest.push(plan[at]!);
     }
     replays += rest.length;
@@ -38,7 +30,7 @@ export function* shorten(plan: number[], space: Space, budget: Budget): Work<voi
     if (rest) {
       plan.length = at;
       for (const operator of rest) plan.push(operator);
-    } else take(before, plan[at++]!);
+    } else space.take(before, plan[at++]!);
     if (budget.isDue()) yield;
   }
 }

@@ -21,6 +21,7 @@ export class Space {
   private readonly bodySizes: Int32Array;
   private readonly missing: Int32Array;
   private readonly bodiless: Int32Array;
+  private readonly spare: State;
 
   constructor(task: Task) {
     const { factCount, operators, rules } = task;
@@ -29,6 +30,7 @@ export class Space {
     this.readsDerived = task.effects.conditions.items.some((fact) => fact >= task.basicCount);
     this.facts = new Int32Array(factCount + 1);
     this.applicable = new Int32Array(operators.costs.length);
+    this.spare = this.blank();
     this.watchers = watchersOf(task);
     this.triggered = invert(rules.bodies, factCount);
     this.bodySizes = lengthsOf(rules.bodies);
@@ -100,6 +102,13 @@ export class Space {
       const { starts, items } = adds;
       for (let at = starts[effect]!; at < starts[effect + 1]!; at++) next[items[at]! >> 5]! |= 1 << items[at]!;
     }
+  }
+
+  /** Moves an opened state on by one step, and works out its derived facts. */
+  take(state: State, operator: number): void {
+    this.apply(state, operator, this.spare);
+    state.set(this.spare);
+    if (this.task.factCount > this.task.basicCount) this.open(state);
   }
 
   private clearDerived(state: State): void {

@@ -5,8 +5,9 @@ import type { Space, State } from "./space.js";
 /** The states that a search has met, each with the step that led to it. The first is the start. */
 export class Tree {
   readonly states: Table;
-  /** For each state, side by side: its parent and the operator. */
+  /** For each state, side by side: its parent, and the operator or, below 0, one of `leaps`. */
   private links: Int32Array = new Int32Array(1024);
+  private readonly leaps: number[][] = [];
   private readonly space: Space;
   private readonly budget: Budget;
 
@@ -22,6 +23,12 @@ export class Tree {
     this.links[2 * node + 1] = operator;
   }
 
+  /** Links a node that several steps led to. The states between are not kept. */
+  linkFar(node: number, parent: number, operators: number[]): void {
+    this.budget.take(8 * operators.length + 64);
+    this.link(node, parent, -this.leaps.push(operators));
+  }
+
   /** Opens a node's state in `into`. */
   open(node: number, into: State): void {
     this.states.read(node, into);
@@ -31,6 +38,6 @@ export class Tree {
   pathTo(node: number): number[] {
     const path: number[] = [];
     for (let at = node; at !== 0; at = this.links[2 * at]!) path.push(this.links[2 * at + 1]!);
-    return path.reverse();
+    return path.reverse().flatMap((step) => (step < 0 ? this.leaps[-step - 1]! : step));
   }
 }

@@ -1,0 +1,7 @@
+(define (problem swap)
+  (:domain blocks)
+  (:objects blue orange red - block)
+  (:init (hand-empty)
+         (on blue orange) (clear blue) (on-table orange)
+         (on-table red) (clear red))
+  (:goal (on orange blue)))
