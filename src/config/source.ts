@@ -1,5 +1,6 @@
 // A config file as a value that remembers its lines.
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLSeq } from "yaml";
 import { messageOf, SurefootError } from "../core/errors.js";
 
@@ -14,7 +15,6 @@ export type Source = {
   refuse(faults: readonly Fault[]): SurefootError;
 };
 
-const MOST_BYTES = 2 ** 20;
 const MOST_FAULTS = 10;
 
 export async function readSource(file: string): Promise<Source> {
@@ -104,16 +104,19 @@ const WORDING: Record<string, string> = {
   UNEXPECTED_TOKEN: "Something here is out of place, or a comma, quote or bracket is missing before it",
 };
 
-export async function readText(file: string): Promise<string> {
+export async function readText(file: string, mostMegabytes = 1): Promise<string> {
   try {
-    const status = await stat(file);
-    if (status.isDirectory()) throw new Error("it is a folder");
-    if (status.size > MOST_BYTES) throw new Error("it is larger than 1 MB");
-    const bytes = await readFile(file);
+    // A pipe states no size, so it is the reading that stops at the limit.
+    const bytes = await buffer(createReadStream(file, { end: mostMegabytes * 2 ** 20 }));
+    if (bytes.length > mostMegabytes * 2 ** 20) throw new Error(`it is larger than ${mostMegabytes} MB`);
     const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch (error) {
-    const known = { ENOENT: "there is no such file", ERR_ENCODING_INVALID_ENCODED_DATA: "it is not saved as UTF-8" };
+    const known = {
+      EISDIR: "it is a folder",
+      ENOENT: "there is no such file",
+      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not saved as UTF-8",
+    };
     const why = known[(error as { code: keyof typeof known }).code] ?? messageOf(error);
     throw new SurefootError("config", `Cannot read ${file}: ${why}.`);
   }
