@@ -24,7 +24,7 @@ export type RunsOptions = {
   limits: Limits;
   trace?: Trace;
   /** What a run with these settings works with. It is called only when there is work to do. */
-  equip(settings: RunSettings): Promise<{ crew: Crew; strategy: Strategy }>;
+  equip(settings: RunSettings): Promise<{ crew: Crew; strategy: Strategy; limits?: Limits }>;
 };
 
 const CANCELLED: Stop = { status: "incomplete", reason: "cancelled", why: "The run was cancelled." };
@@ -59,7 +59,7 @@ export class Runs {
       const settings = entry?.type === "start" ? entry.settings : state.settings;
       const equipped = options.drain?.aborted ? undefined : await equip(settings);
       if (equipped) checkRequirements(settings.require, equipped.crew.toolbox);
-      const stretch = open({ limits, trace, journal, onEvent: options.onEvent });
+      const stretch = open({ limits: equipped?.limits ?? limits, trace, journal, onEvent: options.onEvent });
       if (entry) stretch.append(entry);
       live = stretch;
       this.#atWork.set(id, { stretch, ended });

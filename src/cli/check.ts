@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import { SurefootError } from "../core/errors.js";
+import { type Report, showProblems } from "../core/problem.js";
+import type { Toolbox } from "../core/toolbox.js";
+import { action } from "./action.js";
+import { readSaved } from "./files.js";
+import { type GivenFlags, withGiven } from "./flags.js";
+import type { Project, ProjectFlags } from "./project.js";
+import { print, printJson, tell } from "./terminal.js";
+
+type Flags = GivenFlags & ProjectFlags & { mermaid?: boolean };
+
+export function register(program: Command): void {
+  const command = program
+    .command("check")
+    .description("find the problems of a plan, program or flowchart without running it")
+    .argument("<file>", "a plan (.md), a program (.js) or a flowchart (.mmd, .dot)")
+    .option("--mermaid", "draw the plan as a Mermaid flowchart");
+  withGiven(command).action(action(check));
+}
+
+async function check(project: Project, flags: Flags, file: string): Promise<number> {
+  const text = await readSaved(file);
+  const kind = await kindOf(file, text);
+  if (flags.mermaid && kind !== "plan")
+    throw new SurefootError("usage", `--mermaid draws plans, and ${file} is a ${kind}.`);
+  const { toolbox } = await project.crew();
+  const { problems, warnings } = await reportOn(kind, text, toolbox, flags);
+  const mermaid = flags.mermaid ? (await import("../plan/draw.js")).drawPlan(text, toolbox) : undefined;
+  if (flags.json) printJson({ problems, warnings, mermaid });
+  else {
+    // The drawing has standard output to itself, so that it can go to a file.
+    const say = mermaid === undefined ? print : tell;
+    if (mermaid !== undefined) print(mermaid.trimEnd());
+    for (const { line, message } of warnings) say(`${file}:${line}: note: ${message}`);
+    if (problems.length > 0) say(showProblems(problems, text, file));
+    say(problems.length === 1 ? "1 problem." : `${problems.length || "No"} problems.`);
+  }
+  return problems.length > 0 ? 1 : 0;
+}
+
+async function kindOf(file: string, text: string): Promise<"plan" | "program" | "flowchart"> {
+  if (/\.[cm]?[jt]s$/i.test(file)) return "program";
+  if (/\.(mmd|mermaid|dot|gv)$/i.test(file)) return "flowchart";
+  // A plan may be illustrated with a flowchart, and a flowchart's file may hold a list, but not one with keys.
+  if (!/\b(flowchart|graph|digraph)\b/i.test(text)) return "plan";
+  const { steps } = (await import("../plan/read.js")).readPlan(text);
+  if (steps.some(({ keys, steps: nested }) => Object.keys(keys).length + nested.length > 0)) return "plan";
+  const { isFlowchart } = await import("../plan/flowchart/read.js");
+  return [text, ...text.split(/^\s*(?:```|~~~).*$/m)].some(isFlowchart) ? "flowchart" : "plan";
+}
+
+async function reportOn(kind: string, text: string, toolbox: Toolbox, { require, input }: GivenFlags): Promise<Report> {
+  if (kind === "flowchart") return (await import("../plan/flowchart/check.js")).checkFlowchart(text, toolbox);
+  if (kind === "program") return (await import("../program/check.js")).checkProgram(text, toolbox);
+  return (await import("../plan/check.js")).checkPlan(text, toolbox, { require, input });
+}

@@ -1,0 +1,75 @@
+// The commands that carry a stopped run on.
+import { Argument, type Command, InvalidArgumentError } from "commander";
+import { isObject, type JsonObject, parseJson } from "../core/json.js";
+import { action } from "./action.js";
+import { readSaved } from "./files.js";
+import { type FollowFlags, withFollow } from "./flags.js";
+import { follow, runnerFor } from "./follow.js";
+import { printOutcome } from "./outcome.js";
+import type { ProjectFlags } from "./project.js";
+
+type Flags = FollowFlags & ProjectFlags & { by?: string };
+
+export function register(program: Command): void {
+  const command = (name: string, description: string) =>
+    withFollow(program.command(name).description(description).argument("<run>", "the run's id"));
+  const decision = (name: string, description: string) =>
+    command(name, description).option("--by <name>", "who decides, for the journal");
+  const REQUEST = "the request's id, if several wait";
+
+  decision("approve", "approve a call or a plan that waits, and carry on")
+    .argument("[request]", REQUEST)
+    .option("--args <json>", "run the call with these arguments instead", jsonObject)
+    .option("--file <file>", "run this edited plan or program instead")
+    .action(
+      action(async (project, flags: Flags & { args?: JsonObject; file?: string }, id: string, request?: string) => {
+        const edits = { args: flags.args, text: flags.file && (await readSaved(flags.file)), by: flags.by };
+        return follow(project, flags, (runner, options) => runner.approve(id, request, { ...options, ...edits }));
+      }),
+    );
+
+  decision("deny", "refuse a call or a plan that waits, and carry on")
+    .argument("[request]", REQUEST)
+    .option("--reason <text>", "why, for the model")
+    .action(
+      action((project, flags: Flags & { reason?: string }, id: string, request?: string) => {
+        const { reason, by } = flags;
+        return follow(project, flags, (runner, options) => runner.deny(id, request, { ...options, reason, by }));
+      }),
+    );
+
+  decision("settle", "say whether an uncertain write took effect, and carry on")
+    .argument("<request>", "the request's id")
+    .addArgument(new Argument("<verdict>", "what you found").choices(["happened", "not-happened"]))
+    .action(
+      action((project, flags: Flags, id: string, request: string, verdict: "happened" | "not-happened") =>
+        follow(project, flags, (runner, options) => runner.settle(id, request, verdict, { ...options, by: flags.by })),
+      ),
+    );
+
+  decision("reply", "answer a run's question, or continue a finished run")
+    .argument("<text>", "your words")
+    .action(
+      action((project, flags: Flags, id: string, text: string) =>
+        follow(project, flags, (runner, options) => runner.reply(id, text, { ...options, by: flags.by })),
+      ),
+    );
+
+  command("resume", "carry on a run that was interrupted, killed, or left by its model").action(
+    action((project, flags: Flags, id: string) =>
+      follow(project, flags, (runner, options) => runner.resume(id, options)),
+    ),
+  );
+
+  command("cancel", "end a run for good").action(
+    action(async (project, flags: Flags, id: string) =>
+      printOutcome(await (await runnerFor(project, flags)).cancel(id), flags),
+    ),
+  );
+}
+
+function jsonObject(text: string): JsonObject {
+  const value = parseJson(text);
+  if (isObject(value)) return value;
+  throw new InvalidArgumentError('It must be a JSON object, such as {"item": "milk"}.');
+}

@@ -1,0 +1,132 @@
+// The commands that look at runs and tools, and the one that clears runs away.
+import { type Command, Option } from "commander";
+import { SurefootError } from "../core/errors.js";
+import type { JournalEvent } from "../core/events.js";
+import type { Journal, RunHead } from "../core/journal.js";
+import type { Status } from "../core/outcome.js";
+import { clip, showType } from "../core/show.js";
+import { CONTRACT_KEYS } from "../core/tool.js";
+import { action } from "./action.js";
+import { wholeNumber } from "./flags.js";
+import { printOutcome } from "./outcome.js";
+import type { Project, ProjectFlags } from "./project.js";
+import { oneLine, print, printJson } from "./terminal.js";
+
+export function register(program: Command): void {
+  program
+    .command("show")
+    .description("print a run's events and outcome")
+    .argument("<run>", "the run's id")
+    .option("--plan", "print only its plan, to save and run again")
+    .addOption(new Option("--program", "print only its program, to save and run again").conflicts("plan"))
+    .action(action(show));
+  program
+    .command("runs")
+    .description("list runs, those that wait for you first")
+    .addOption(new Option("--status <status>", "only these").choices(["done", "incomplete", "paused"]))
+    .option("--search <text>", "only those whose id or goal holds this")
+    .option("--limit <count>", "how many", wholeNumber, 20)
+    .action(action(runs));
+  program.command("tools").description("list the tools and their contracts").action(action(tools));
+  program
+    .command("prune")
+    .description("delete old runs that have ended, or the runs that are named")
+    .argument("[runs...]", "ids of runs, whatever their age and status")
+    .option("--older-than <days>", "keep the runs of this many days", wholeNumber, 30)
+    .action(action(prune));
+}
+
+async function show(project: Project, flags: ProjectFlags & { plan?: boolean; program?: boolean }, id: string) {
+  const shown = await (await project.runner()).show(id);
+  const part = flags.plan ? "plan" : flags.program ? "program" : undefined;
+  if (part) {
+    const text = await partOf(part, shown.events);
+    if (text === undefined) throw new SurefootError("not-found", `The run "${id}" has no ${part}.`);
+    if (flags.json) printJson({ [part]: text });
+    else print(text.trimEnd());
+    return 0;
+  }
+  if (!flags.json) {
+    const lineOf = (await import("./timeline.js")).timeline(process.stdout, true);
+    process.stdout.write(`${shown.events.flatMap((event) => lineOf(event) ?? []).join("\n")}\n\n`);
+  }
+  return printOutcome(shown, flags);
+}
+
+async function partOf(part: "plan" | "program", events: JournalEvent[]): Promise<string | undefined> {
+  if (part === "plan") return (await import("../plan/revision.js")).planOfRun(events);
+  return events.findLast((event) => event.type === "program")?.text;
+}
+
+async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit: number }) {
+  const { status, search, limit } = flags;
+  const journal = await project.journal();
+  const heads = await Promise.all((await journal.list({ status, search, limit })).map((head) => asItIs(journal, head)));
+  if (flags.json) printJson({ runs: heads });
+  else if (heads.length === 0) print('No runs. Start one with: surefoot run "GOAL"');
+  else {
+    const rows = heads.map(({ id, status, reason, updated, goal }) => [
+      id,
+      reason ? `${status} (${reason})` : status,
+      new Date(updated).toLocaleString("sv"),
+      oneLine(clip(goal, 70)),
+    ]);
+    const width = (column: number) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+    const widths = [width(0), width(1)];
+    print(rows.map((row) => row.map((cell, n) => cell.padEnd(widths[n] ?? 0)).join("  ")).join("\n"));
+  }
+  return 0;
+}
+
+/** A run whose owner died had no chance to say so. */
+async function asItIs(journal: Journal, head: RunHead): Promise<RunHead> {
+  return head.reason === "running" && !(await journal.isOwned(head.id)) ? { ...head, reason: "interrupted" } : head;
+}
+
+async function tools(project: Project, flags: ProjectFlags) {
+  const listed = (await project.crew()).toolbox.tools.map(({ name, scriptName, writes, schema, definition }) => {
+    const terms = CONTRACT_KEYS.filter((key) => key !== "effect" && definition[key] !== undefined);
+    const contract = terms.map((key) => [
+      key,
+      typeof definition[key] === "function" ? "(a function)" : definition[key],
+    ]);
+    const { description = "" } = definition;
+    return {
+      name,
+      call: scriptName,
+      description,
+      effect: writes ? "write" : "read",
+      input: schema.json,
+      contract: Object.fromEntries(contract),
+    };
+  });
+  if (flags.json) printJson({ tools: listed });
+  else if (listed.length === 0)
+    print("No tools. Add mcpServers to surefoot.yaml, or export an agent from surefoot.config.mjs.");
+  for (const { call, description, effect, input, contract } of flags.json ? [] : listed) {
+    const terms = Object.entries(contract).flatMap(([key, value]) =>
+      value === false && key !== "approval" ? [] : [`${key}: ${value}`],
+    );
+    const lines = [oneLine(clip(description, 200)), ...terms].filter(Boolean).map((line) => `\n    ${line}`);
+    print(`${call}(${showType(input)})  ${effect}${lines.join("")}`);
+  }
+  return 0;
+}
+
+async function prune(project: Project, flags: ProjectFlags & { olderThan: number }, named: string[]) {
+  const journal = await project.journal();
+  for (const id of named) await (await project.runner()).show(id);
+  const ids = named.length > 0 ? named : await endedBefore(journal, Date.now() - flags.olderThan * 86_400_000);
+  for (const id of ids) await journal.remove(id);
+  if (flags.json) printJson({ pruned: ids });
+  else print(`Deleted ${ids.length} run${ids.length === 1 ? "" : "s"}.`);
+  return 0;
+}
+
+/** A run that can still be resumed is kept: its journal may be all that knows of a write. */
+async function endedBefore(journal: Journal, before: number): Promise<string[]> {
+  const heads = await journal.list({ before: before + 1, limit: 10_000_000 });
+  const resumable = ({ status, reason }: RunHead) =>
+    status === "paused" || /^(running|interrupted|model)$/.test(reason ?? "");
+  return heads.filter((head) => !resumable(head)).map(({ id }) => id);
+}

@@ -1,0 +1,57 @@
+// An outcome as a person reads it.
+import { textOf } from "../core/json.js";
+import type { Outcome, Pending } from "../core/outcome.js";
+import { showCall } from "../core/show.js";
+import { colorsFor, printJson, safe } from "./terminal.js";
+
+const EXIT = { done: 0, incomplete: 1, paused: 3 };
+
+/** Gives the exit code. `savedTo` is the file that a plan, which is the answer, went to. */
+export function printOutcome(outcome: Outcome, { json }: { json?: boolean }, savedTo?: string): number {
+  if (json) printJson(outcome);
+  else process.stdout.write(`${showOutcome(outcome, savedTo)}\n`);
+  return EXIT[outcome.status];
+}
+
+export function showOutcome(outcome: Outcome, savedTo?: string): string {
+  const { status, reason, answer, draft, value, summary, pending, usage } = outcome;
+  const { bold, dim, green, red, yellow } = colorsFor(process.stdout);
+  const paint = { done: green, incomplete: red, paused: yellow }[status];
+  const id = quoted(outcome.id);
+  const spent = `${usage.modelCalls} model call${usage.modelCalls === 1 ? "" : "s"}, ${usage.inputTokens + usage.outputTokens} tokens`;
+  const next = (text: string) => dim(safe(text));
+  return [
+    answer !== null && safe(answer),
+    answer === null && value !== null && safe(textOf(value)),
+    draft !== null && `${red("Draft, which did not pass:")}\n${dim(indented(draft))}`,
+    `${bold(paint(reason ? `${status} (${reason})` : status))} ${next(`run ${outcome.id}, ${spent}`)}\n${indented(summary)}`,
+    ...pending.slice(0, 20).map((one) => `${safe(showPending(one))}\n${next(commandsFor(id, one))}`),
+    pending.length > 20 && `… and ${pending.length - 20} more requests`,
+    (reason === "model" || reason === "interrupted") && next(`Carry on with: surefoot resume ${id}`),
+    savedTo !== undefined && next(`Saved to ${savedTo}. Edit it, then: surefoot run --plan ${quoted(savedTo)}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** Arguments are shown whole, since a person approves just what they see. */
+export function showPending({ id, kind, tool, args, why, text }: Pending): string {
+  const subject = tool === null ? text : showCall({ tool, args }, Number.POSITIVE_INFINITY);
+  return [`Request ${id} (${kind}): ${why}`, subject && indented(subject)].filter(Boolean).join("\n");
+}
+
+function commandsFor(run: string, { id, kind }: Pending): string {
+  if (kind === "question") return `  surefoot reply ${run} "YOUR ANSWER"`;
+  if (kind === "uncertain")
+    return `  surefoot settle ${run} ${id} happened\n  surefoot settle ${run} ${id} not-happened`;
+  return `  surefoot approve ${run} ${id}\n  surefoot deny ${run} ${id} --reason "WHY"`;
+}
+
+function indented(text: string): string {
+  return safe(text.trimEnd()).replace(/^/gm, "  ");
+}
+
+/** For a shell, so that a suggested command can be pasted. */
+function quoted(text: string): string {
+  return /^[\w.:/@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

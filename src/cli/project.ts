@@ -1,0 +1,83 @@
+// The folder that the command works in: its config, its journal, and the runs there.
+import { join, resolve } from "node:path";
+import { SurefootError } from "../core/errors.js";
+import type { RunSettings } from "../core/events.js";
+import type { Journal } from "../core/journal.js";
+import { limitsOf } from "../core/limits.js";
+import type { Model } from "../core/model.js";
+import { type Runner, runner } from "../runtime/runner.js";
+import type { Crew } from "../runtime/scope.js";
+import { needsModel, type Recipe, strategyOf } from "./recipe.js";
+import { NO_MODEL, Setup } from "./setup.js";
+
+export type ProjectFlags = { config?: string; journal?: string; model?: string; json?: boolean };
+
+export type Project = {
+  folder: string;
+  /** Opened on first use, so that a command which needs none leaves nothing behind. */
+  journal(): Promise<Journal>;
+  /** Carries any run of the journal on, with the strategy of its recipe. Start one with `{ recipe, askBeforeWrites }`. */
+  runner(): Promise<Runner>;
+  /** The config's tools and probes. */
+  crew(): Promise<Crew>;
+  /** The model that the flags, the config or the environment name. */
+  model(): Promise<Model | undefined>;
+  close(): Promise<void>;
+};
+
+export async function openProject(flags: ProjectFlags): Promise<Project> {
+  const folder = process.cwd();
+  const own = await Setup.read(folder, flags.config);
+  const others = new Map<string, Promise<Setup>>();
+  let opened: Promise<Journal> | undefined;
+  let verbs: Runner | undefined;
+
+  /** A run keeps the config that it was started with, unless this command names another. */
+  function setupOf({ config }: Recipe): Setup | Promise<Setup> {
+    if (config === undefined || flags.config !== undefined) return own;
+    const setup = others.get(config) ?? Setup.read(folder, config);
+    others.set(config, setup);
+    return setup;
+  }
+
+  async function equip(settings: RunSettings) {
+    const recipe = (settings.recipe ?? {}) as Recipe;
+    const setup = await setupOf(recipe);
+    const needed = await needsModel(recipe, settings, setup.options.strategy);
+    const named = setup.model(flags.model ?? recipe.model);
+    // A saved plan must not fail for want of a key that it never uses.
+    const model = await (needed ? named : named.catch(() => undefined));
+    if (needed && !model) throw new SurefootError("config", NO_MODEL);
+    if (needed && model && "load" in model && typeof model.load === "function") await model.load();
+    const strategy = await strategyOf(recipe, setup.options.strategy);
+    return { crew: { ...(await setup.crew()), model }, strategy, limits: limitsOf(setup.options.limits) };
+  }
+
+  function journal(): Promise<Journal> {
+    const place = flags.journal ?? own.journalPlace ?? own.options.journal ?? process.env.SUREFOOT_JOURNAL;
+    opened ??= openJournal(place || join(folder, ".surefoot", "runs.db"));
+    return opened;
+  }
+
+  return {
+    folder,
+    journal,
+    async runner() {
+      const options = { journal: await journal(), limits: limitsOf(), trace: own.options.trace, equip };
+      verbs ??= runner(options);
+      return verbs;
+    },
+    crew: () => own.crew(),
+    model: () => own.model(flags.model),
+    async close() {
+      await Promise.allSettled([own, ...others.values()].map(async (setup) => (await setup).close()));
+      await opened?.then((one) => one.close()).catch(() => {});
+    },
+  };
+}
+
+async function openJournal(place: string | Journal): Promise<Journal> {
+  if (typeof place !== "string") return place;
+  if (/^postgres(ql)?:\/\//.test(place)) return (await import("../adapters/postgres/index.js")).postgres(place);
+  return (await import("../adapters/sqlite/index.js")).sqlite(resolve(place));
+}

@@ -1,0 +1,90 @@
+// `run` and `plan`: the commands that start a run.
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { type Command, Option } from "commander";
+import { SurefootError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import { action } from "./action.js";
+import { readSaved } from "./files.js";
+import { type FollowFlags, type GivenFlags, wholeNumber, withFollow, withGiven } from "./flags.js";
+import { follow } from "./follow.js";
+import type { Project, ProjectFlags } from "./project.js";
+import { type Recipe, STRATEGY_NAMES } from "./recipe.js";
+import { tell } from "./terminal.js";
+
+type StartFlags = GivenFlags & FollowFlags & { id?: string; yes?: boolean };
+type RunFlags = StartFlags & Omit<Recipe, "planOnly">;
+
+export function register(program: Command): void {
+  const run = program
+    .command("run")
+    .description("work on a goal, or run a saved plan, program or workflow")
+    .argument("[goal]", "what should be done")
+    .addOption(new Option("--strategy <name>", "how to plan (default: react)").choices(STRATEGY_NAMES))
+    .addOption(new Option("--plan <file>", "run a saved Markdown plan").conflicts(["program", "workflow"]))
+    .addOption(new Option("--program <file>", "run a saved program").conflicts("workflow"))
+    .option("--workflow <file>", "hold the model to a Mermaid or DOT flowchart")
+    .option("--repair", "let the model revise a saved plan when a step fails")
+    .option("--verify", "have a separate look back judge the work")
+    .option("--until <command>", "done only if this command then exits with 0")
+    .option("--reflect <trials>", "try up to this often, with a lesson from each failed trial", wholeNumber)
+    .option("--scope <name>", "whose lessons to use and keep")
+    .option("--id <run>", "start the run of this id, or resume it, or print its outcome")
+    .option("-y, --yes", "do not ask before writes, unless the config or provenance demands it");
+  withFollow(withGiven(run)).action(action(runGoal));
+
+  const plan = program
+    .command("plan")
+    .description("explore with reads only, and write a plan to edit, check and run")
+    .argument("<goal>", "what should be done")
+    .option("-o, --output <file>", "where to save the plan (default: print it)")
+    .option("--force", "replace that file if it exists")
+    .option("--id <run>", "the id of the planning run");
+  withFollow(withGiven(plan)).action(action(planGoal));
+}
+
+async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: string | undefined): Promise<number> {
+  const { strategy, repair, verify, reflect, scope, until } = flags;
+  const kind = (["plan", "program", "workflow"] as const).find((name) => flags[name] !== undefined);
+  const file = kind && flags[kind];
+  if (kind && strategy && strategy !== (kind === "workflow" ? "react" : kind)) {
+    throw new SurefootError("usage", `--${kind} is a strategy of its own, so leave out --strategy ${strategy}.`);
+  }
+  if (repair && kind !== "plan") throw new SurefootError("usage", "--repair is for a saved plan. Add --plan FILE.");
+  if (reflect === 0) throw new SurefootError("usage", "--reflect needs at least 1 trial.");
+  const recipe: Recipe = { strategy, repair, verify, reflect, scope, until };
+  if (kind && file !== undefined) recipe[kind] = await readSaved(file);
+  if (goal === undefined && (file === undefined || kind === "workflow")) {
+    throw new SurefootError("usage", 'Give a goal, as in: surefoot run "List what is short". Or give --plan FILE.');
+  }
+  const heading = recipe.plan && (await import("../plan/read.js")).readPlan(recipe.plan).goal;
+  return start(project, flags, goal ?? (heading || `Run ${basename(file ?? "")}`), recipe);
+}
+
+async function planGoal(
+  project: Project,
+  flags: StartFlags & ProjectFlags & { output?: string; force?: boolean },
+  goal: string,
+): Promise<number> {
+  const { output: file, force, require = [] } = flags;
+  if (file !== undefined && !force && existsSync(file)) {
+    throw new SurefootError("usage", `${file} exists already. Choose another name, or add --force.`);
+  }
+  // Nothing runs while planning, so the requirements are for the plan's check and not for the run's audit.
+  return start(project, { ...flags, require: [] }, goal, { planOnly: { require, file, force } });
+}
+
+async function start(
+  project: Project,
+  flags: StartFlags & ProjectFlags,
+  goal: string,
+  recipe: Recipe,
+): Promise<number> {
+  const { id, input, require, yes, model, config } = flags;
+  const kept: JsonObject = JSON.parse(JSON.stringify({ ...recipe, model, config }));
+  const [first] = id === undefined ? [] : await (await project.journal()).read(id);
+  if (first && !flags.quiet) tell(`The run "${id}" exists, and keeps the goal and the options that it started with.`);
+  return follow(project, flags, (runner, options) =>
+    runner.run(goal, { ...options, id, input, require, askBeforeWrites: !yes, recipe: kept }),
+  );
+}
