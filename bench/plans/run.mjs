@@ -1,6 +1,9 @@
 // How close a plan runs to its critical path, and how checking and running grow with its length.
-// Usage: node bench/plans/run.mjs
+// Usage: node bench/plans/run.mjs [path] [growth] [cold]
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { agent } from "../../dist/agent.js";
@@ -65,14 +68,14 @@ async function growth() {
     };
     for (const [job, work] of Object.entries({ check, "check and run": (text) => runToEnd(text, TOOLS) })) {
       const [small, large] = [shape(1000), shape(10_000)];
-      await work(large);
+      await work(small);
       const repeated = async (text, times) => {
         const { cpu } = await timed(async () => {
           for (let n = 0; n < times; n++) await work(text);
         });
         return cpu / times;
       };
-      const [a, b] = [await medianOf(3, () => repeated(small, 10)), await medianOf(3, () => repeated(large, 1))];
+      const [a, b] = [await repeated(small, 10), await repeated(large, 1)];
       rows[`${name}: ${job}`] = {
         "1,000 (CPU ms)": Math.round(a),
         "10,000": Math.round(b),
@@ -83,22 +86,36 @@ async function growth() {
   console.table(rows);
 }
 
-/** Each in a new process, as a person meets them. */
+/** Each in a new process, as a person meets them. What a one-step check takes is the command's start. */
 async function cold() {
-  const node = (...args) =>
-    execFileSync(process.execPath, args, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
-  const wall = (...args) => medianOf(7, async () => (await timed(() => node(...args))).wall);
-  const start = await wall(here("../../dist/cli/main.js"), "--help");
-  console.log(`The command starts (--help) in ${start.toFixed(0)} ms.`);
-  for (const [job, what] of Object.entries({
-    check: "A first check",
-    "markdown-it": "markdown-it's load and block parse alone",
-  })) {
-    const took = await medianOf(7, () => Number(node(here("cold.mjs"), job)));
-    console.log(`${what} of 1,000 steps takes ${took.toFixed(0)} ms: ${(took / start).toFixed(2)}x.`);
+  const folder = mkdtempSync(join(tmpdir(), "surefoot-bench-"));
+  const options = { cwd: folder, encoding: "utf8" };
+  const node = (...args) => execFileSync(process.execPath, ["--import", here("cpu.mjs"), ...args], options);
+  const cpu = (...args) =>
+    medianOf(5, () =>
+      Number(
+        node(...args)
+          .trim()
+          .split("\n")
+          .at(-1),
+      ),
+    );
+  try {
+    writeFileSync(join(folder, "short.md"), SHAPES["all reads at once"](2).split("\n").slice(0, 3).join("\n"));
+    writeFileSync(join(folder, "long.md"), SHAPES["reads and writes"](1000));
+    const check = (file) => cpu(here("../../dist/cli/main.js"), "check", file, "--config", here("agent.mjs"));
+    const start = await check("short.md");
+    const show = (what, ms) => console.log(`${what}: ${ms.toFixed(0)} ms of CPU, ${(ms / start).toFixed(2)}x.`);
+    show("The command, checking one step", start);
+    show("1,000 steps add", (await check("long.md")) - start);
+    show(
+      "markdown-it would add, to load and find the lists",
+      (await cpu(here("markdown-it.mjs"), "long.md")) - (await cpu("-e", "")),
+    );
+  } finally {
+    rmSync(folder, { recursive: true });
   }
 }
 
-await criticalPath();
-await growth();
-await cold();
+const parts = { path: criticalPath, growth, cold };
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();

@@ -1,7 +1,7 @@
 // Lays a plan out as the calls that it may make, each with its branch, the facts that it needs and those it changes.
 import type { FactPattern } from "../core/facts.js";
 import type { Json, JsonObject } from "../core/json.js";
-import { paramsOf, type Toolbox } from "../core/toolbox.js";
+import { paramsOf, type ReadyTool, type Toolbox } from "../core/toolbox.js";
 import { precedence, standsAlone, toolsOf } from "./schedule.js";
 import { everyStep, type Step } from "./steps.js";
 import { type Branch, type Claim, claimOf, conditionsOf, type Known, knownOf, partOf, spelled } from "./terms.js";
@@ -83,6 +83,10 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
   const facts = [...goals, ...stated, ...toolbox.tools.flatMap(({ requires, ensures }) => [...requires, ...ensures])];
   /** Only a fact that something deletes or forbids can be spoiled. */
   const contested = new Set(facts.filter(({ negated }) => negated).map(({ name }) => name));
+  const effectsOf = ({ name, ensures }: ReadyTool) => [
+    ...ensures,
+    ...goals.filter((goal) => goal.name === called(name).name),
+  ];
   const actions: Action[] = [];
   const unjudged = new Set<Step>();
   const orders = new Map<Step[], Position["before"]>();
@@ -136,10 +140,23 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
     const result = `@${step.line}${outer.round}`;
     let parts = 0;
     const add = (line: number | undefined, more: Partial<Action>) => {
-      const plain = { step, line: line ?? step.line, index: actions.length, result, optional, standIn };
-      const branches = { tried: branch, affects: branch, succeeded: branch };
-      const action = { ...plain, ...branches, position: at(position, parts++), needs: [], effects: [], ...more };
-      actions.push(standIn ? { ...action, needs: [] } : action);
+      const { tool, open, tried = branch, affects = branch, succeeded = branch, needs = [], effects = [] } = more;
+      actions.push({
+        step,
+        line: line ?? step.line,
+        tool,
+        open,
+        index: actions.length,
+        position: at(position, parts++),
+        tried,
+        affects,
+        succeeded,
+        result,
+        optional,
+        standIn,
+        needs: standIn ? [] : needs,
+        effects,
+      });
     };
     const addCall = (key: "call" | "else", tried: Branch, succeeded: Branch) => {
       const call = step[key];
@@ -153,7 +170,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
             ? given
             : partOf(args, [name]);
       const claims = (facts: readonly FactPattern[]) => facts.map((fact) => claimOf(fact, values));
-      const effects = claims([...tool.ensures, called(tool.name)]);
+      const effects = claims(effectsOf(tool));
       const affects = step.expect && !tool.writes ? tried : succeeded;
       add(step.lines[key], { tool: tool.name, tried, affects, succeeded, needs: claims(tool.requires), effects });
     };
@@ -165,7 +182,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
     }
     if (step.kind === "group") list(step.steps, { ...outer, branch, optional, position: at(position, parts++) });
     if (step.kind === "open") {
-      const facts = toolsOf(step, toolbox).flatMap(({ name, ensures }) => [...ensures, called(name)]);
+      const facts = toolsOf(step, toolbox).flatMap(effectsOf);
       add(step.line, { open: true, effects: facts.map((fact) => claimOf(fact, () => ({ symbol: `any${result}` }))) });
     }
     // A read that misses its `expect` has had its effects, and the next try meets them.

@@ -160,15 +160,12 @@ describe("preconditions", () => {
     expect((await check([add(MILK)], { facts: ['counted("milk")'] })).codes).toEqual([]);
   });
 
-  test("are mended by the steps that a planner finds from what surely holds", async () => {
-    const asked = [];
-    const suggest = async (holds, wanted) => {
-      asked.push([holds, wanted].map((facts) => facts.map(({ args }) => args[0])));
-      return [{ tool: "fridge.count", args: { item: "eggs" } }];
-    };
-    const { message } = await check([counted, count('"jam"', { when: "milk" }), add(EGGS)], { suggest });
-    expect(asked).toEqual([[["milk"], ["eggs"]]]);
-    expect(message).toContain('fridge.count({item: "eggs"})');
+  test("are mended by the steps that the planner finds from what surely holds", async () => {
+    const chain = kitchen({ ...COUNT_FIRST, "shopping.remove": { requires: ["listed(item)"] } });
+    const [countIt, addIt] = ['fridge.count({item: "milk"})', 'shopping.add({item: "milk"})'];
+    expect((await check([counted, remove(MILK)], {}, chain)).message).toContain(`a step that calls ${addIt}.`);
+    const maybe = count(MILK, { optional: true });
+    expect((await check([maybe, remove(MILK)], {}, chain)).message).toContain(`${countIt}, then ${addIt}.`);
   });
 });
 

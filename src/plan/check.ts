@@ -9,7 +9,7 @@ import { inputsOf } from "./inputs.js";
 import { schedule, sorted } from "./schedule.js";
 import { everyStep, type Plan, parsePlan, type Step } from "./steps.js";
 
-export type { CheckOptions, Suggest } from "./contracts.js";
+export type { CheckOptions } from "./contracts.js";
 
 export function checkPlan(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
   return checkParsed(parsePlan(text, options.results), toolbox, options);

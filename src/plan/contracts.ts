@@ -1,6 +1,5 @@
 // Holds a plan against its tools' contracts and the run's requirements, and words what is wrong and how to mend it.
 import { type Fact, type FactPattern, factKey, goalFact, readFact, showPattern } from "../core/facts.js";
-import type { JsonObject } from "../core/json.js";
 import { suggest } from "../core/nearest.js";
 import type { Report } from "../core/problem.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
@@ -10,9 +9,6 @@ import { type Claim, claimOf } from "./terms.js";
 import { type Flaw, Truth } from "./truth.js";
 import { writeCall } from "./write.js";
 
-/** Finds calls that would lead from the facts that hold to those wanted. */
-export type Suggest = (holds: Fact[], wanted: Fact[]) => Promise<{ tool: string; args: JsonObject }[] | undefined>;
-
 export type CheckOptions = Given & {
   /** Tools that the run must call, and facts that must hold at its end. */
   require?: readonly string[];
@@ -20,7 +16,6 @@ export type CheckOptions = Given & {
   allows?: (tool: ReadyTool) => boolean;
   /** The facts that hold at the start, as `factKey` spells them. */
   facts?: Iterable<string>;
-  suggest?: Suggest;
 };
 
 const MOST_SUGGESTIONS = 5;
@@ -42,8 +37,8 @@ export async function checkContracts(steps: Step[], toolbox: Toolbox, options: C
   async function remedy(at: Action, need: Claim): Promise<string> {
     const tools = toolbox.establishers(need).map(({ scriptName }) => scriptName);
     if (tools.length === 0) return "No tool's contract establishes it, and no probe tests it.";
-    const searches = options.suggest && need.ground && suggestions++ < MOST_SUGGESTIONS;
-    const calls = searches ? await options.suggest?.(holdingAt(at, actions, start, truth), [factOf(need)]) : undefined;
+    const planner = need.ground && suggestions++ < MOST_SUGGESTIONS ? await import("../formal/suggest.js") : undefined;
+    const calls = await planner?.missingSteps(toolbox, holdingAt(at, actions, start, truth), [factOf(need)]);
     const where = at === end ? "Add" : "Before it, add";
     if (!calls?.length) return `${where} a step that calls ${tools.join(" or ")}.`;
     const written = calls.map(({ tool, args }) => writeCall(toolbox.find(tool)?.scriptName ?? tool, args));

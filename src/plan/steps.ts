@@ -29,7 +29,7 @@ type Meanings = {
 
 export type StepKind = "call" | "ask" | "group" | "open";
 
-export type Step = Omit<WrittenStep, "steps"> &
+export type Step = Omit<WrittenStep, "steps" | "above"> &
   Partial<Meanings> & {
     kind: StepKind;
     steps: Step[];
@@ -114,16 +114,16 @@ export function parsePlan(text: string, results: ReadonlyMap<string, unknown> = 
 }
 
 function stepOf(written: WrittenStep, parent: Step | undefined, problems: Problem[]): Step {
-  const { keys, lines } = written;
+  const { line, title, ticked, notes, keys, lines } = written;
   const kind = written.steps.length > 0 ? "group" : "call" in keys ? "call" : "ask" in keys ? "ask" : "open";
-  const step: Step = { ...written, kind, steps: [], parent, uses: new Set() };
+  const step: Step = { line, title, ticked, notes, keys, lines, kind, steps: [], parent, uses: new Set() };
   for (const key of KEYS) {
     const text = keys[key];
     if (text === undefined) continue;
-    const problem = (message: string) => problems.push({ code: "syntax", line: lines[key] ?? step.line, message });
+    const problem = (message: string) => problems.push({ code: "syntax", line: lines[key] ?? line, message });
     try {
       if (text === "") problem(`"${key}" has no value. Give it one, or remove the line.`);
-      else if (ALLOWED[key]?.includes(kind) !== false) Object.assign(step, { [key]: MEANINGS[key](text) });
+      else if (ALLOWED[key]?.includes(kind) !== false) Reflect.set(step, key, MEANINGS[key](text));
       else problem(`A step with ${HAVING[kind]} cannot have "${key}". Remove it, or move it to a step of its own.`);
     } catch (error) {
       const hint = /[“”‘’（），]/.test(text) ? ' Code needs straight quotes (") and plain brackets and commas.' : "";

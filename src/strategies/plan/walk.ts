@@ -73,9 +73,10 @@ class Walker {
     if (!mayStart(run, reach)) return undefined;
     const { progress, planKey } = this.#options;
     const tell = (name: string, status: StepStatus, why?: string) => {
-      const about = { plan: planKey, line: step.line, scope: run.key, title: clip(step.title, 200) };
+      const title = clip(step.title, 200);
+      const note = { type: "step", plan: planKey, line: step.line, scope: run.key, title, status } as const;
       progress.statuses.set(step, status);
-      run.note(name, { type: "step", ...about, status, ...(why && { why: clip(why, 1000) }) });
+      run.note(name, why ? { ...note, why: clip(why, 1000) } : note);
     };
     tell("start", "running");
     const own: Reach = step.optional ? { run, outer: reach } : reach;
