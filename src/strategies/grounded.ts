@@ -11,7 +11,7 @@ import { type EmbeddingModel, translate } from "../grounded/translate.js";
 import { answer, NOT_BORNE_OUT } from "../runtime/answer.js";
 import { type Call, signatureOf } from "../runtime/calls.js";
 import { done, type Ending, incomplete } from "../runtime/ending.js";
-import { fit, observationOf } from "../runtime/observation.js";
+import { clipBytes, observationOf } from "../runtime/observation.js";
 import { openingOf } from "../runtime/opening.js";
 import type { Run, Strategy } from "../runtime/run.js";
 import { StopRules } from "../runtime/stop-rules.js";
@@ -75,7 +75,7 @@ async function takeSteps(run: Run, script: Script, method: Method, optionsAt: Op
       const reasons = await step.audit("audit");
       if (reasons.length === 0) return finish(run, script);
       if (challenges++ >= MOST_CHALLENGES) return incomplete("unverified", [NOT_BORNE_OUT, ...reasons].join("\n"));
-      script.remark(fit(`Not done yet: ${reasons.join(" ")}`, REMARK_BYTES));
+      script.remark(clipBytes(`Not done yet: ${reasons.join(" ")}`, REMARK_BYTES));
       continue;
     }
     const seconds = rules.delay({ tool, args });
@@ -126,7 +126,7 @@ async function scriptOf(run: Run, options: GroundedOptions): Promise<Script> {
   const { instructions, feedback, sealed, model } = run.here;
   const bytes = model?.window ?? run.limits.window;
   const opening = await run.record("goal", () => openingOf(run, bytes));
-  const goal = feedback && !sealed ? `${opening}\n\n${fit(feedback.text, bytes / 2)}` : opening;
+  const goal = feedback && !sealed ? `${opening}\n\n${clipBytes(feedback.text, bytes / 2)}` : opening;
   const forms = run.tools.map((tool) => wordsFor(tool, options));
   return new Script({ instructions, forms, examples: options.examples, goal });
 }

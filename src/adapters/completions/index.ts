@@ -1,5 +1,5 @@
 // A scorer over OpenAI's older Completions API, as vLLM and others serve it.
-import { createJsonResponseHandler, createStatusCodeErrorResponseHandler, postJsonToApi } from "@ai-sdk/provider-utils";
+import { createJsonErrorResponseHandler, createJsonResponseHandler, postJsonToApi } from "@ai-sdk/provider-utils";
 import { z } from "zod";
 import { SurefootError } from "../../core/errors.js";
 import { SAMPLE_TEMPERATURE, SAMPLE_TOKENS, type Scorer } from "../../grounded/scorer.js";
@@ -20,6 +20,11 @@ const RESPONSE = z.object({
   usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number().nullish() }).nullish(),
 });
 
+const FAILURE = createJsonErrorResponseHandler({
+  errorSchema: z.object({ error: z.object({ message: z.string() }) }),
+  errorToMessage: ({ error }) => error.message,
+});
+
 /** Real probabilities for `grounded({ model })`, from an endpoint that echoes a prompt with its log-probabilities. */
 export function completions({ name, ...endpoint }: CompletionsOptions): Scorer {
   const { baseURL, apiKey, headers, fetch } = connectionTo(endpoint);
@@ -35,7 +40,7 @@ export function completions({ name, ...endpoint }: CompletionsOptions): Scorer {
       headers: { ...(apiKey && { Authorization: `Bearer ${apiKey}` }), ...headers },
       body: { model: name, logprobs: 1, ...body },
       successfulResponseHandler: createJsonResponseHandler(RESPONSE),
-      failedResponseHandler: createStatusCodeErrorResponseHandler(),
+      failedResponseHandler: FAILURE,
       abortSignal,
       fetch,
     });
