@@ -22,7 +22,7 @@ export function summaryOf({ id, events, state, running }: Reading, fault: string
     calls,
     pending: pending.map((one) => (one.kind === "review" && !has("program") ? { ...one, plan: true } : one)),
     fault: state.stop ? null : fault,
-    plans: plans.map(({ key, revises }) => ({ key, revises: revises ?? null })),
+    plans: plans.map(({ key, revises }) => ({ key, revises: revises ?? null, nested: /(^|\/)step-\d+\//.test(key) })),
     programs: notes.flatMap((note) => (note.type === "program" ? [note.key] : [])),
     has: { workflow: has("workflow"), trials: has("trial"), scores: has("scores") },
   };

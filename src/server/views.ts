@@ -30,7 +30,8 @@ export type RunView = Omit<Outcome, "calls" | "pending"> & {
   pending: PendingView[];
   /** Why this server could not carry the run on, where the journal does not say. */
   fault: string | null;
-  plans: { key: string; revises: string | null }[];
+  /** A `nested` plan splits one step of another. */
+  plans: { key: string; revises: string | null; nested: boolean }[];
   programs: string[];
   has: { workflow: boolean; trials: boolean; scores: boolean };
 };

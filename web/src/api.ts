@@ -42,9 +42,11 @@ export function useApi<Reply>(path: string | null, options?: SWRConfiguration<Re
   return useSWR<Reply, ApiError>(path, get, { dedupingInterval: 200, errorRetryInterval: 2000, ...options });
 }
 
+const UNCHANGING = /\/(graph|page)\?/;
+
 /** Fetches again whatever is on screen from under this path. */
 export function refresh(prefix: string): Promise<unknown> {
-  return mutate((path) => typeof path === "string" && path.startsWith(prefix));
+  return mutate((path) => typeof path === "string" && path.startsWith(prefix) && !UNCHANGING.test(path));
 }
 
 export function query(values: Record<string, string | number | undefined>): string {

@@ -1,42 +1,11 @@
-import dagre from "@dagrejs/dagre";
 import { Maximize2, Minimize2 } from "lucide-react";
 import { useId, useMemo, useState } from "react";
 import type { GraphView } from "../../../src/server/views";
+import { curve, layOut, NODE, type Point } from "./layout";
 import { STATES } from "./state";
 
-const [WIDTH, HEIGHT] = [196, 52];
 /** Beyond this the layout takes seconds, and nobody could read it. */
 const MOST = { nodes: 200, edges: 600 };
-
-type Point = { x: number; y: number };
-
-function layOut(ids: string[], edges: [string, string, number][]) {
-  const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 18, ranksep: 34, marginx: 16, marginy: 16 });
-  // By number, since the library keeps names as an object's keys, and a node may be named "constructor".
-  const name = (id: string) => String(ids.indexOf(id));
-  for (const id of ids) graph.setNode(name(id), { width: WIDTH, height: HEIGHT });
-  for (const [n, [from, to, letters]] of edges.entries()) {
-    graph.setEdge(name(from), name(to), { width: letters * 6.4, height: letters && 16, labelpos: "c" }, String(n));
-  }
-  dagre.layout(graph);
-  return {
-    width: graph.graph().width ?? 0,
-    height: graph.graph().height ?? 0,
-    places: ids.map((id): Point => graph.node(name(id))),
-    routes: edges.map(([from, to], n) => graph.edge(name(from), name(to), String(n)) as Point & { points: Point[] }),
-  };
-}
-
-/** A smooth line from the first point to the last, bent by those between. */
-function curve([first, ...rest]: Point[]): string {
-  const bends = rest.slice(0, -1).map((point, n) => {
-    const next = rest[n + 1] as Point;
-    const end = n === rest.length - 2 ? next : { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 };
-    return `Q${point.x},${point.y} ${end.x},${end.y}`;
-  });
-  return `M${first?.x},${first?.y} ${bends.join(" ")}`;
-}
 
 const shorten = (label = "") => (label.length > 30 ? `${label.slice(0, 29)}…` : label);
 
@@ -46,10 +15,13 @@ export default function Graph({ graph, label, onPick }: Props) {
   const arrow = useId();
   const [fit, setFit] = useState(true);
   const nodes = graph.nodes.slice(0, MOST.nodes);
-  const ids = new Set(nodes.map(({ id }) => id));
+  const ids = new Map(nodes.map(({ id }, n) => [id, n]));
   const edges = graph.edges.filter(({ from, to }) => ids.has(from) && ids.has(to)).slice(0, MOST.edges);
   // A live run changes states far more often than shapes.
-  const shape = JSON.stringify([[...ids], edges.map((edge) => [edge.from, edge.to, shorten(edge.label).length])]);
+  const shape = JSON.stringify([
+    nodes.length,
+    edges.map((edge) => [ids.get(edge.from), ids.get(edge.to), shorten(edge.label).length]),
+  ]);
   const { width, height, places, routes } = useMemo(
     () => layOut(...(JSON.parse(shape) as Parameters<typeof layOut>)),
     [shape],
@@ -83,7 +55,7 @@ export default function Graph({ graph, label, onPick }: Props) {
           {nodes.map((node, n) => {
             const { x, y } = places[n] as Point;
             return (
-              <foreignObject key={node.id} x={x - WIDTH / 2} y={y - HEIGHT / 2} width={WIDTH} height={HEIGHT}>
+              <foreignObject key={node.id} x={x - NODE.width / 2} y={y - NODE.height / 2} {...NODE}>
                 <Node node={node} onPick={onPick} />
               </foreignObject>
             );

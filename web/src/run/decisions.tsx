@@ -1,5 +1,5 @@
 import { Check, CircleHelp, ClipboardList, Hand, MessageCircleQuestion, TriangleAlert } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type FormEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { isObject, parseJson } from "../../../src/core/json";
 import type { PendingView, RunView } from "../../../src/server/views";
 import { refresh, runPath, send, useAction } from "../api";
@@ -114,10 +114,17 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
       </div>
       {request.tool !== null && <Arguments request={request} />}
       {request.text !== undefined && <Code>{visible(request.text.replaceAll("\r\n", "\n"))}</Code>}
-      <fieldset disabled={busy}>{controls()}</fieldset>
+      <fieldset disabled={busy} onClickCapture={firstClickOnly}>
+        {controls()}
+      </fieldset>
       <Failure error={error} />
     </section>
   );
+}
+
+/** The next request appears where the last one was, and the second half of a double click must not decide it unseen. */
+function firstClickOnly(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
 }
 
 const Button = (props: { onClick(): void; children: string }) => <button type="button" {...props} />;

@@ -15,7 +15,9 @@ export function Plan({ run }: { run: RunView }) {
   const [chosen, setChosen] = useState<string>();
   const [view, setView] = useState("steps");
   const path = runPath(run.id);
-  const plan = run.plans.find(({ key }) => key === chosen) ?? (run.plans.at(-1) as RunView["plans"][number]);
+  const plan =
+    run.plans.find(({ key }) => key === chosen) ??
+    ((run.plans.findLast(({ nested }) => !nested) ?? run.plans[0]) as RunView["plans"][number]);
   const views: [string, string][] = [
     ["steps", "Steps"],
     ["text", "Markdown"],
@@ -28,9 +30,10 @@ export function Plan({ run }: { run: RunView }) {
         <Choice label="Show the plan as" options={views} value={shown} onChange={setView} />
         {run.plans.length > 1 && (
           <select aria-label="Version of the plan" value={plan.key} onChange={({ target }) => setChosen(target.value)}>
-            {run.plans.map(({ key, revises }, n) => (
+            {run.plans.map(({ key, revises, nested }, n) => (
               <option key={key} value={key}>
                 Plan {n + 1} of {run.plans.length}
+                {nested && ", for one step"}
                 {revises !== null && ", revised"}
               </option>
             ))}
@@ -98,12 +101,14 @@ function Step({
           {scope ? <a href={`#${path}${query({ tab: "timeline", scope })}`}>{title}</a> : <span>{title}</span>}
           {state !== "done" && state !== "todo" && <small data-state={state}>{STATES[state].word}</small>}
         </div>
-        {keys.map(([name, text]) => (
-          <p key={name + text} className="key">
-            {name !== "call" && <i>{name}</i>} {text}
-          </p>
-        ))}
-        {result !== undefined && <p className="key result">→ {result}</p>}
+        <div className="keys">
+          {keys.map(([name, text]) => (
+            <p key={name} className="key">
+              {name !== "call" && <i>{name}</i>} {text}
+            </p>
+          ))}
+          {result !== undefined && <p className="key result">→ {result}</p>}
+        </div>
         {why && <p className="why">{why}</p>}
       </div>
     </li>

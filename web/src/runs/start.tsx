@@ -89,7 +89,6 @@ export function Start({ file }: { file: string | null }) {
           <button type="submit" className="primary" disabled={busy || (from === "plan" && !plans.data?.items.length)}>
             <Play size={15} /> Start
           </button>
-          <span className="hint">Writes wait for your approval.</span>
         </div>
       </div>
     </form>
