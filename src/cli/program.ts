@@ -5,6 +5,7 @@ import { messageOf, SurefootError } from "../core/errors.js";
 import { register as check } from "./check.js";
 import { register as decide } from "./decide.js";
 import { register as inspect } from "./inspect.js";
+import { register as lessons } from "./lessons.js";
 import { register as run } from "./run.js";
 import { printJson, tell } from "./terminal.js";
 
@@ -28,7 +29,7 @@ export async function main(args: string[]): Promise<void> {
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })
     .addHelpText("after", AFTER)
     .exitOverride();
-  for (const register of [run, check, decide, inspect]) register(program);
+  for (const register of [run, check, decide, inspect, lessons]) register(program);
   program.command("pddl").description("validate and solve PDDL, export contracts as PDDL, score a model");
 
   // A reader that has gone, such as `head`, is no reason to stop a run half way.
