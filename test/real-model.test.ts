@@ -25,7 +25,7 @@ const SLOW = { timeout: 3_600_000 };
 const root = resolve(import.meta.dirname, "..");
 const textIn = (path) => (existsSync(path) ? readFileSync(path, "utf8").trim() : "");
 
-let folder;
+let folder = "";
 beforeEach(() => {
   folder = realpathSync(mkdtempSync(join(tmpdir(), "surefoot-")));
   cpSync(join(root, "examples/fridge/fridge.json"), join(folder, "fridge.json"));
