@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/json.js";
 import { CONTRACT_KEYS, type Contract, type Tool, tool } from "../core/tool.js";
 
 /** What `tool()` of the `ai` package makes, in version 5, 6 or 7. Keys of a contract may stand beside its own. */
-export type AiSdkTool = {
+export type AiSdkTool = Contract<never> & {
   description?: unknown;
   inputSchema?: unknown;
   execute?: (input: never, options: never) => unknown;
