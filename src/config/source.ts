@@ -33,12 +33,11 @@ export async function readSource(file: string): Promise<Source> {
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const why = WORDING[error.code] ?? error.message;
-    const hint = !isJson && /[[{][^\n]*\$\{/.test(text.split("\n")[lineAt(error.pos[0]) - 1] ?? "") ? QUOTE_IT : "";
-    throw new SurefootError(
-      "config",
-      `${file}:${lineAt(error.pos[0])}: Not valid ${isJson ? "JSON" : "YAML"}. ${why}.${hint}`,
-    );
+    const line = lineAt(error.pos[0]);
+    const written = text.split("\n")[line - 1] ?? "";
+    const why = SLIPS.find(([pattern]) => pattern.test(written))?.[1] ?? WORDING[error.code] ?? error.message;
+    const hint = !isJson && /[[{].*\$\{/.test(written.slice(0, 1000)) ? QUOTE_IT : "";
+    throw new SurefootError("config", `${file}:${line}: Not valid ${isJson ? "JSON" : "YAML"}. ${why}.${hint}`);
   }
   visit(document, {
     Pair(_, { key, value }) {
@@ -94,6 +93,13 @@ function rejoinFacts(list: YAMLSeq, text: string): void {
 }
 
 const QUOTE_IT = " Inside [ ] or { }, put quotes round a value that reads the environment.";
+
+/** What comes along when a config is copied from a page or typed with another keyboard. */
+const SLIPS: [RegExp, string][] = [
+  [/^\s*```/, "Take out the ``` lines"],
+  [/\u00a0/, "This line has a no-break space. Type a plain one"],
+  [/^[\s{]*[“”]|^\s*["\w.]+：/, "This line has a curly quote or a full-width colon. Type a plain one"],
+];
 
 const WORDING: Record<string, string> = {
   DUPLICATE_KEY: "This key is given twice",

@@ -5,6 +5,8 @@ import type { Lesson } from "../core/lessons.js";
 import { memory } from "../core/memory-journal.js";
 import { agent, type Contract, react, type Strategy, tool, verify } from "../index.js";
 import { call, type ScriptedRequest, scripted } from "../testing.js";
+import { plan } from "./plan.js";
+import { program } from "./program.js";
 import { type ReflectOptions, reflect } from "./reflect.js";
 
 const GOAL = "Open the safe";
@@ -258,5 +260,27 @@ describe("rules", () => {
     expect(outcomes.map(({ status }) => status)).toEqual(["incomplete", "incomplete", "incomplete", "done"]);
     expect(outcomes[2]?.summary).toContain("is retired");
     expect([did, await lessons()]).toMatchObject([[7], [{ text: "Hm." }, { retired: true, failed: 3, helped: 1 }]]);
+  });
+});
+
+describe("around other strategies", () => {
+  test("a plan's writes are undone by its own undo, and the next plan is written with the lesson", async () => {
+    const planned = (n: number) => `# Open\n- [ ] Dial\n  - call: dial({ n: ${n} })\n  - undo: dial({ n: 0 })`;
+    const { worker, did, page } = await safe([planned(3), "Open.", "Dial seven.", planned(7), "Open."], {
+      inner: plan(),
+    });
+    const outcome = await worker.run(GOAL);
+    expect(outcome.status, outcome.summary).toBe("done");
+    expect([did, page(4)]).toEqual([[3, 0, 7], expect.stringContaining("Dial seven.")]);
+  });
+
+  test("no lesson, rule or feedback reaches the model that writes a program, though the rule binds", async () => {
+    const source = (n: number) => `\`\`\`js\nreturn await dial({ n: ${n} });\n\`\`\``;
+    const coach = scripted([ruled("never dial({n: 3})", "Hidden words."), ""]);
+    const setUp = { inner: program(), model: coach, known: [{}], contract: { idempotent: true } };
+    const { worker, did, model } = await safe([source(3), source(4), source(3), source(7)], setUp);
+    expect(await worker.run(GOAL)).toMatchObject({ status: "done" });
+    expect(did).toEqual([3, 4, 7]);
+    for (const { text } of model.requests) expect(text).not.toMatch(/Dial seven|Hidden words|never dial|stayed shut/);
   });
 });
