@@ -36,9 +36,9 @@ function leavesOf(value: Json): string[] {
 
 /** A letter or digit of a script that puts spaces between words, and what joins such into an address, path or number. */
 const WORD = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}_]`;
-const JOINER = String.raw`[@./\\:+\-]`;
-const RUNS_IN = new RegExp(`(?:${WORD}${JOINER}?|\\d,)$`, "u");
-const RUNS_ON = new RegExp(`^(?:${JOINER}?${WORD}|,\\d{3})`, "u");
+const JOINER = String.raw`[@./\\+\-]`;
+const RUNS_IN = new RegExp(`(?:${WORD}${JOINER}?|\\d[,:])$`, "u");
+const RUNS_ON = new RegExp(`^(?:${JOINER}?${WORD}|,\\d{3}|:\\d)`, "u");
 
 /** Whether `value` is in `text` as a whole: "bob@example.com" does not stand in "bob@example.com.au", nor 10 in 100. */
 export function standsIn(value: string, text: string): boolean {
