@@ -4,7 +4,17 @@ import type { Json, JsonObject } from "../core/json.js";
 import { paramsOf, type ReadyTool, type Toolbox } from "../core/toolbox.js";
 import { precedence, standsAlone, toolsOf } from "./schedule.js";
 import { everyStep, type Step } from "./steps.js";
-import { type Branch, type Claim, claimOf, conditionsOf, type Known, knownOf, partOf, spelled } from "./terms.js";
+import {
+  type Branch,
+  type Claim,
+  claimOf,
+  conditionsOf,
+  type Known,
+  knownOf,
+  partOf,
+  shortened,
+  spelled,
+} from "./terms.js";
 
 /** A place in a list of steps, of rounds, or of the parts of one step. */
 type Position = { index: number; outer: Position | undefined; depth: number; before(a: number, b: number): boolean };
@@ -103,7 +113,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
 
   function loop(step: Step, setting: Setting): void {
     const { name, list: expression } = step.for as NonNullable<Step["for"]>;
-    const all = knownOf(expression.node, setting.names);
+    const all = shortened(knownOf(expression.node, setting.names));
     const alone = standsAlone(step, toolbox);
     const room = MOST_COPIES / setting.copies;
     const literal = "value" in all && Array.isArray(all.value) && all.value.length <= room ? all.value : undefined;

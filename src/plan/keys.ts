@@ -43,6 +43,8 @@ const LABEL = /^(?:\*\*|__|[*_`])?([a-zａ-ｚ][a-zａ-ｚ_ ]{0,19}?)(\*\*|__|[*
 const UNLABELLED = /^([a-z]+)(?:\s*[=;]\s*(.+)|\s+(.+))$/is;
 const LOOKS_LIKE_CODE = /^`[^`]*`$|^[\w.]+\(.*\)$|^[\w.]+ ?(?:[<>]=?|[=!]==?) ?\S+$|^\w+ of [\w.]+$|^\d+$/s;
 
+const OPERATOR = /\s[<>]=?\s|[=!]==?|&&|\|\|/;
+
 const keyNamed = (word: string) => KEYS.find((key) => key === word);
 
 /** The key that a list item sets, with its value as written. */
@@ -61,7 +63,11 @@ export function slipIn(text: string): string | undefined {
   if (meant) return `"${label}" is not a key. Did you mean "${meant}"? Begin a note with "Note:".`;
   const [, word = "", assigned, following = ""] = UNLABELLED.exec(text) ?? [];
   const key = keyNamed(word.toLowerCase()) ?? (word.toLowerCase() === "if" ? "when" : undefined);
-  const isCode = assigned !== undefined || LOOKS_LIKE_CODE.test(following) || (key === "id" && /^\S+$/.test(following));
+  const isCode =
+    assigned !== undefined ||
+    LOOKS_LIKE_CODE.test(following) ||
+    OPERATOR.test(following) ||
+    (key === "id" && /^\S+$/.test(following));
   return key && isCode ? `A key needs a colon. Write "${key}: …", or begin a note with "Note:".` : undefined;
 }
 

@@ -78,6 +78,7 @@ test.each([
   "when `a < 2`",
   "when a < 2",
   "when = a",
+  "if a < 2 && a > 0",
   "call: `c.d()`",
   "when: `a < 2` (mostly)",
   "when:",
@@ -103,6 +104,10 @@ test.each(["Note: closes at six", "See [the list](list.md)", "When in doubt, ski
     expect([problems, steps[0].notes, steps[0].steps]).toEqual([[], `- ${note}`, []]);
   },
 );
+
+test("a very long rule is only prose", () => {
+  expect(problemLines(`${"-".repeat(3e6)}\n- Step`)).toEqual([]);
+});
 
 test.each([
   ["a key that lost its indentation", "- Step\n- when: a < 2\n", 2],

@@ -35,7 +35,8 @@ const LISTS: readonly Key[] = ["after", "requires", "tools"];
 
 export function readPlan(text: string): WrittenPlan {
   if (text.length > MOST_CHARACTERS) return refused(`A plan has at most ${MOST_CHARACTERS} characters. Split it.`);
-  if (text.includes("\0")) return refused("This is not UTF-8 text. Save the plan as UTF-8.");
+  const nul = text.indexOf("\0");
+  if (nul >= 0) return refused("This holds a NUL. Save the plan as UTF-8 text.", text.slice(0, nul).split("\n").length);
   const { items, closing, problems } = outline(text, (line) => keyIn(line) !== undefined);
   const reader = new StepReader(problems);
   const { preface, goal, rest } = splitAtHeading(items[0]?.above ?? closing);
@@ -48,8 +49,8 @@ export function readPlan(text: string): WrittenPlan {
   return { preface, goal, steps, closing: joined(items.length > 0 ? closing : rest), problems };
 }
 
-function refused(message: string): WrittenPlan {
-  return { preface: "", goal: "", steps: [], closing: "", problems: [{ code: "syntax", line: 1, message }] };
+function refused(message: string, line = 1): WrittenPlan {
+  return { preface: "", goal: "", steps: [], closing: "", problems: [{ code: "syntax", line, message }] };
 }
 
 const joined = (lines: string[]) => lines.join("\n").replace(/^\n+/, "").trimEnd();

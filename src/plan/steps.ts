@@ -58,7 +58,7 @@ const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
   id: (text) => name(text, /^[\p{ID_Continue}$-]+$/u),
   after: words,
   for(text) {
-    const [, element, list] = /^(?:(?:each|const|let) +)?(\S+) +(?:of|in) (.+)$/is.exec(text) ?? [];
+    const [, element, list] = /^(?:(?:each|const|let)\s+)?(\S+)\s+(?:of|in)\s(.+)$/is.exec(text) ?? [];
     if (element === undefined || list === undefined) throw new Error('Write it as "food of stock".');
     return { name: name(element, /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u), list: parseExpression(list) };
   },

@@ -1,5 +1,6 @@
 // What can be known of a value before the plan runs. Two values with the same symbol are equal whatever they turn
 // out to be, because expressions are pure and a name keeps its value.
+import { createHash } from "node:crypto";
 import type { AnyNode } from "acorn";
 import type { FactPattern } from "../core/facts.js";
 import { canonical, isObject, type Json } from "../core/json.js";
@@ -14,6 +15,12 @@ export type Claim = { name: string; negated: boolean; args: Known[]; key: string
 export type Branch = ReadonlyMap<string, boolean>;
 
 export const spelled = (known: Known) => ("value" in known ? canonical(known.value) : known.symbol);
+
+/** A long value or symbol as a short symbol, or else loops over each other's elements would multiply its length. */
+export function shortened(known: Known): Known {
+  const text = spelled(known);
+  return text.length > 2000 ? { symbol: createHash("sha256").update(text).digest("hex") } : known;
+}
 
 export function knownOf(node: AnyNode, names: KnownNames): Known {
   const of = (part: AnyNode) => knownOf(part, names);
