@@ -14,6 +14,8 @@ export { type Guard, type GuardOptions, guard } from "./guard.js";
 export type { Ending } from "./runtime/ending.js";
 export type { Strategy } from "./runtime/run.js";
 export type { RunOptions } from "./runtime/runner.js";
+export { hybrid } from "./strategies/hybrid.js";
+export { plan, planOnly } from "./strategies/plan.js";
 export { react } from "./strategies/react.js";
 export { reflect } from "./strategies/reflect.js";
 export { until } from "./strategies/until.js";

@@ -26,10 +26,16 @@ export type Arrangement = PlanOptions & {
   failed?: { key: string; why: string };
   /** Whether `text` was made by a program, and so is reviewed like a model's plan and lends no trust to its values. */
   made?: boolean;
+  /** Leaves the undoing to a caller that may plan again first. */
+  keepWrites?: boolean;
 };
 
 /** Checks, reviews and runs a plan that a program made. It calls a model only for open steps. */
-export function runPlan(run: Run, text: string, options: Pick<PlanOptions, "review" | "each"> = {}): Promise<Ending> {
+export function runPlan(
+  run: Run,
+  text: string,
+  options: Pick<Arrangement, "review" | "each" | "keepWrites"> = {},
+): Promise<Ending> {
   return arrange(run, { ...options, text, made: true, revisions: 0 });
 }
 
@@ -84,13 +90,13 @@ class Course {
     for (let revision = 0; ; revision++) {
       const before = this.#progress;
       const progress = new Progress(plan, before);
-      const planKey = this.#key as string;
+      const [planKey, approved] = [this.#key as string, this.#approved];
       const scope = run.scope(`plan-${this.#count}`, { words: this.#words, reuse: before && run.key });
       const last = lastOpenStep(plan.steps);
       const typed = last && run.here.output && { step: last, output: run.here.output };
       this.#progress = progress;
       this.#prepare(scope, plan);
-      const walked = await walk(scope, { progress, planKey, each, typed, approved: this.#approved });
+      const walked = await walk(scope, { progress, planKey, each, typed, approved });
 
       if ("value" in walked) {
         if (failures.length > 0) this.#settle(scope, failures, before);
@@ -106,7 +112,8 @@ class Course {
         plan = next;
         continue;
       }
-      await undo(run.scope("rollback", { words: this.#words, approved: this.#approved || undefined }), "undo", run.key);
+      const rollback = run.scope("rollback", { words: this.#words, approved: approved || undefined });
+      if (!this.#options.keepWrites) await undo(rollback, "undo", run.key);
       const ending = incomplete(walked.limit ? "limit" : "failed", walked.why);
       if (next?.status !== "incomplete") return ending;
       return { ...next, reason: next.reason === "invalid" ? "failed" : next.reason, why: `${walked.why}\n${next.why}` };
