@@ -46,6 +46,9 @@ export type Agent = Runner & {
 /** Where the command finds the options of an agent that a config module exports. */
 export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
 
+/** The strategy in the recipe of a run that only its own agent can carry on. */
+export const LIBRARY = "library";
+
 const KEYS = "model tools strategy instructions limits probes sampling providerOptions journal trace".split(" ");
 
 export function agent(options: AgentOptions): Agent {
@@ -62,6 +65,7 @@ export function agent(options: AgentOptions): Agent {
   const verbs = runner({ journal, trace, limits: limitsOf(options.limits), equip });
   const made: Agent = {
     ...verbs,
+    run: (goal, given) => verbs.run(goal, { recipe: { strategy: LIBRARY }, ...given }),
     asTool({ name, description }) {
       const nested: NestedWork = async (run, { goal }) => delegate(run, String(goal), await run.track(equip()));
       const definition = tool<{ goal: string }>({

@@ -1,5 +1,6 @@
 // Everything here is a promise to users, so add to it deliberately.
 export { type Agent, type AgentOptions, agent } from "./agent.js";
+export { type CheckOptions, check } from "./check.js";
 export { withContracts } from "./config/contracts.js";
 export { SurefootError, UncertainError } from "./core/errors.js";
 export type { JournalEvent, RunEvent } from "./core/events.js";
@@ -10,12 +11,17 @@ export type { Model } from "./core/model.js";
 export type { Outcome, Pending } from "./core/outcome.js";
 export type { Problem, Report } from "./core/problem.js";
 export { type CallOptions, type Contract, type Probe, type Tool, tool } from "./core/tool.js";
+export type { Scorer } from "./grounded/scorer.js";
 export { type Guard, type GuardOptions, guard } from "./guard.js";
 export type { Ending } from "./runtime/ending.js";
 export type { Strategy } from "./runtime/run.js";
 export type { RunOptions } from "./runtime/runner.js";
+export { auto } from "./strategies/auto.js";
+export { formal } from "./strategies/formal.js";
+export { grounded } from "./strategies/grounded.js";
 export { hybrid } from "./strategies/hybrid.js";
 export { plan, planOnly } from "./strategies/plan.js";
+export { program, programOnly } from "./strategies/program.js";
 export { react } from "./strategies/react.js";
 export { reflect } from "./strategies/reflect.js";
 export { until } from "./strategies/until.js";

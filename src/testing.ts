@@ -8,6 +8,8 @@ import type {
 } from "@ai-sdk/provider";
 import type { Model } from "./core/model.js";
 
+export { type Simulation, simulate } from "./formal/simulate.js";
+
 export type ScriptedReply = {
   text?: string;
   reasoning?: string;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { reportOn } from "../check.js";
 import { SurefootError } from "../core/errors.js";
-import { type Report, showProblems } from "../core/problem.js";
-import type { Toolbox } from "../core/toolbox.js";
+import { showProblems } from "../core/problem.js";
 import { action } from "./action.js";
 import { readSaved } from "./files.js";
 import { type GivenFlags, withGiven } from "./flags.js";
@@ -25,7 +25,7 @@ async function check(project: Project, flags: Flags, file: string): Promise<numb
   if (flags.mermaid && kind !== "plan")
     throw new SurefootError("usage", `--mermaid draws plans, and ${file} is a ${kind}.`);
   const { toolbox } = await project.crew();
-  const { problems, warnings } = await reportOn(kind, text, toolbox, flags);
+  const { problems, warnings } = await reportOn(text, toolbox, { ...flags, kind });
   const mermaid = flags.mermaid ? (await import("../plan/draw.js")).drawPlan(text, toolbox) : undefined;
   if (flags.json) printJson({ problems, warnings, mermaid });
   else {
@@ -48,10 +48,4 @@ async function kindOf(file: string, text: string): Promise<"plan" | "program" | 
   if (steps.some(({ keys, steps: nested }) => Object.keys(keys).length + nested.length > 0)) return "plan";
   const { isFlowchart } = await import("../plan/flowchart/read.js");
   return [text, ...text.split(/^\s*(?:```|~~~).*$/m)].some(isFlowchart) ? "flowchart" : "plan";
-}
-
-async function reportOn(kind: string, text: string, toolbox: Toolbox, { require, input }: GivenFlags): Promise<Report> {
-  if (kind === "flowchart") return (await import("../plan/flowchart/check.js")).checkFlowchart(text, toolbox);
-  if (kind === "program") return (await import("../program/check.js")).checkProgram(text, toolbox);
-  return (await import("../plan/check.js")).checkPlan(text, toolbox, { require, input });
 }

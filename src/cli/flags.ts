@@ -1,6 +1,7 @@
 // Reading the values of flags.
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { type JsonObject, parseJson } from "../core/json.js";
+import { addressOption } from "./temporal.js";
 
 export function wholeNumber(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
@@ -33,5 +34,5 @@ export function withFollow(command: Command): Command {
   return command
     .option("--model <provider:name>", "anthropic:NAME, openai:NAME, google:NAME, local or local:FILE")
     .option("-q, --quiet", "show no progress")
-    .addOption(new Option("--temporal <address>", "have workers on Temporal do the work").env("SUREFOOT_TEMPORAL"));
+    .addOption(addressOption());
 }

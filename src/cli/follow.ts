@@ -5,12 +5,13 @@ import type { CarryOptions } from "../runtime/runs.js";
 import type { FollowFlags } from "./flags.js";
 import { printOutcome } from "./outcome.js";
 import type { Project, ProjectFlags } from "./project.js";
+import { throughTemporal } from "./temporal.js";
 import { tell } from "./terminal.js";
 
 export type Move = (runner: Runner, options: CarryOptions) => Promise<Outcome>;
 
-export async function runnerFor(project: Project, _flags: FollowFlags): Promise<Runner> {
-  return project.runner();
+export async function runnerFor(project: Project, flags: FollowFlags): Promise<Runner> {
+  return flags.temporal ? throughTemporal(await project.journal(), flags) : project.runner();
 }
 
 /** Gives the exit code. */
@@ -27,7 +28,7 @@ export async function follow(project: Project, flags: FollowFlags & ProjectFlags
   return printOutcome(outcome, flags, saved);
 }
 
-async function watched(runner: Runner, { quiet }: FollowFlags, move: Move): Promise<Outcome> {
+async function watched(runner: Runner, { quiet, temporal }: FollowFlags, move: Move): Promise<Outcome> {
   const live = quiet ? undefined : await (await import("./live.js")).liveView();
   const interrupt = new AbortController();
   const onSignal = () => {
@@ -35,7 +36,7 @@ async function watched(runner: Runner, { quiet }: FollowFlags, move: Move): Prom
     if (interrupt.signal.aborted) process.exit(1);
     interrupt.abort();
     live?.end();
-    tell("Stopping…");
+    tell(temporal ? "The run goes on with its worker." : "Stopping…");
   };
   process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   try {

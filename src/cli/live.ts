@@ -17,7 +17,7 @@ export async function liveView(): Promise<LiveView> {
   const lineOf = timeline(out, !out.isTTY);
   if (!out.isTTY) {
     const hear = (event: RunEvent) => {
-      const line = "at" in event && lineOf(event);
+      const line = lineOf(event);
       if (line) out.write(`${line}\n`);
     };
     return { hear, end() {} };
@@ -29,6 +29,7 @@ export async function liveView(): Promise<LiveView> {
   /** The plans in view, each with its rows by line. A revision takes the place of the plan before it. */
   const plans = new Map<string, Map<number, Row>>();
   const inFlight = new Map<string, string>();
+  const progress = new Map<string, string>();
   let finished: string[] = [];
   let draft = "";
   let frame: NodeJS.Timeout | undefined;
@@ -50,7 +51,7 @@ export async function liveView(): Promise<LiveView> {
     for (const line of finished) out.write(`${line}\n`);
     finished = [];
     const steps = checklist(Math.max(5, (out.rows || 24) - 16));
-    const calls = [...inFlight.values()].slice(0, 5).map((call) => yellow(`… ${call}`));
+    const calls = [...inFlight].slice(0, 5).map(([key, call]) => yellow(`… ${call} ${progress.get(key) ?? ""}`));
     const words = draft ? safe(draft).split("\n").slice(-DRAFT_LINES).map(dim) : [];
     const lines = last ? steps : [...steps, ...calls, ...words];
     if (lines.length > 0) redraw(lines.join("\n"));
@@ -58,11 +59,12 @@ export async function liveView(): Promise<LiveView> {
   }
 
   function hear(event: RunEvent): void {
-    const line = "at" in event && lineOf(event);
+    const line = lineOf(event);
     if (line) finished.push(line);
     if (event.type === "draft") draft = (draft + event.text).slice(-400);
     else if (event.type === "ask") draft = "";
     else if (event.type === "intent" && !event.aside) inFlight.set(event.key, oneLine(showCall(event, 80)));
+    else if (event.type === "progress") progress.set(event.key, oneLine(clip(event.text, 60)));
     else if (event.type === "result") inFlight.delete(event.key);
     else if (event.type === "plan") {
       plans.delete(event.revises ?? "");

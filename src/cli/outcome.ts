@@ -28,7 +28,10 @@ export function showOutcome(outcome: Outcome, savedTo?: string): string {
     ...pending.slice(0, 20).map((one) => `${safe(showPending(one))}\n${next(commandsFor(id, one))}`),
     pending.length > 20 && `… and ${pending.length - 20} more requests`,
     (reason === "model" || reason === "interrupted") && next(`Carry on with: surefoot resume ${id}`),
-    savedTo !== undefined && next(`Saved to ${savedTo}. Edit it, then: surefoot run --plan ${quoted(savedTo)}`),
+    savedTo !== undefined &&
+      next(
+        `Saved to ${savedTo}. Edit it, then: surefoot run --${/\.m?js$/.test(savedTo) ? "program" : "plan"} ${quoted(savedTo)}`,
+      ),
   ]
     .filter(Boolean)
     .join("\n\n");

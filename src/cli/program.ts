@@ -8,6 +8,8 @@ import { register as inspect } from "./inspect.js";
 import { register as lessons } from "./lessons.js";
 import { register as run } from "./run.js";
 import { printJson, tell } from "./terminal.js";
+import { register as ui } from "./ui.js";
+import { register as worker } from "./worker.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json");
 
@@ -29,7 +31,7 @@ export async function main(args: string[]): Promise<void> {
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })
     .addHelpText("after", AFTER)
     .exitOverride();
-  for (const register of [run, check, decide, inspect, lessons]) register(program);
+  for (const register of [run, check, decide, inspect, lessons, ui, worker]) register(program);
   program.command("pddl").description("validate and solve PDDL, export contracts as PDDL, score a model");
 
   // A reader that has gone, such as `head`, is no reason to stop a run half way.

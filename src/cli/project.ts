@@ -1,5 +1,6 @@
 // The folder that the command works in: its config, its journal, and the runs there.
 import { join, resolve } from "node:path";
+import { LIBRARY } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
@@ -41,8 +42,15 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
   }
 
   async function equip(settings: RunSettings) {
-    const recipe = (settings.recipe ?? {}) as Recipe;
+    const recipe = (settings.recipe?.strategy === LIBRARY ? {} : (settings.recipe ?? {})) as Recipe;
     const setup = await setupOf(recipe);
+    // Under any other strategy than its own, a run could make its writes again.
+    if (settings.recipe?.strategy === "guard") {
+      throw new SurefootError("usage", "This run belongs to an app that uses guard(). Carry it on there.");
+    }
+    if (settings.recipe?.strategy === LIBRARY && !setup.isModule) {
+      throw new SurefootError("usage", "A program started this run. Give --config a module that exports its agent.");
+    }
     const needed = await needsModel(recipe, settings, setup.options.strategy);
     const named = setup.model(flags.model ?? recipe.model);
     // A saved plan must not fail for want of a key that it never uses.

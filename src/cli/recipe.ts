@@ -31,6 +31,9 @@ export type Recipe = {
   /** Whose lessons the run uses. */
   scope?: string;
   until?: string;
+  untilSeconds?: number;
+  /** How many programs vote. */
+  votes?: number;
   /** The `--model` and `--config` that it was started with. */
   model?: string;
   config?: string;
@@ -40,15 +43,19 @@ export type Recipe = {
 export async function strategyOf(recipe: Recipe, own?: Strategy): Promise<Strategy> {
   let strategy = await innermost(recipe, own);
   if (recipe.verify) strategy = (await import("../strategies/verify.js")).verify(strategy);
-  if (recipe.until !== undefined) strategy = (await import("../strategies/until.js")).until(strategy, recipe.until);
+  if (recipe.until !== undefined) {
+    strategy = (await import("../strategies/until.js")).until(strategy, recipe.until, { seconds: recipe.untilSeconds });
+  }
   if (!recipe.reflect) return strategy;
   return (await import("../strategies/reflect.js")).reflect(strategy, { trials: recipe.reflect, scope: recipe.scope });
 }
 
-async function innermost({ strategy, plan, program, workflow, planOnly, repair }: Recipe, own?: Strategy) {
+async function innermost({ strategy, plan, program, workflow, planOnly, repair, votes }: Recipe, own?: Strategy) {
+  if (planOnly && strategy === "program") return (await import("../strategies/program.js")).programOnly();
   if (planOnly) return (await import("../strategies/plan.js")).planOnly({ require: planOnly.require });
   if (plan !== undefined) return (await import("../strategies/plan.js")).plan({ text: plan, repair });
-  if (program !== undefined) return (await import("../strategies/program.js")).program({ text: program });
+  if (program !== undefined) return (await import("../strategies/program.js")).program({ text: program, repair });
+  if (strategy === "program") return (await import("../strategies/program.js")).program({ votes });
   if (workflow !== undefined) return (await import("../strategies/workflow.js")).workflow({ text: workflow });
   if (strategy === undefined) return own ?? STRATEGIES.react();
   if (Object.hasOwn(STRATEGIES, strategy)) return STRATEGIES[strategy]();

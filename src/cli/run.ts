@@ -24,9 +24,11 @@ export function register(program: Command): void {
     .addOption(new Option("--plan <file>", "run a saved Markdown plan").conflicts(["program", "workflow"]))
     .addOption(new Option("--program <file>", "run a saved program").conflicts("workflow"))
     .option("--workflow <file>", "hold the model to a Mermaid or DOT flowchart")
-    .option("--repair", "let the model revise a saved plan when a step fails")
+    .option("--repair", "let the model revise a saved plan or program when it fails")
+    .option("--votes <count>", "for --strategy program: sample this many, and take the usual result", wholeNumber)
     .option("--verify", "have a separate look back judge the work")
     .option("--until <command>", "done only if this command then exits with 0")
+    .option("--until-seconds <seconds>", "that command's time limit (default: 600)", wholeNumber)
     .option("--reflect <trials>", "try up to this often, with a lesson from each failed trial", wholeNumber)
     .option("--scope <name>", "whose lessons to use and keep")
     .option("--id <run>", "start the run of this id, or resume it, or print its outcome")
@@ -37,6 +39,7 @@ export function register(program: Command): void {
     .command("plan")
     .description("explore with reads only, and write a plan to edit, check and run")
     .argument("<goal>", "what should be done")
+    .addOption(new Option("--strategy <name>", "write a plan (the default) or a program").choices(["plan", "program"]))
     .option("-o, --output <file>", "where to save the plan (default: print it)")
     .option("--force", "replace that file if it exists")
     .option("--id <run>", "the id of the planning run");
@@ -44,15 +47,21 @@ export function register(program: Command): void {
 }
 
 async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: string | undefined): Promise<number> {
-  const { strategy, repair, verify, reflect, scope, until } = flags;
+  const { strategy, repair, verify, reflect, scope, until, untilSeconds, votes } = flags;
   const kind = (["plan", "program", "workflow"] as const).find((name) => flags[name] !== undefined);
   const file = kind && flags[kind];
   if (kind && strategy && strategy !== (kind === "workflow" ? "react" : kind)) {
     throw new SurefootError("usage", `--${kind} is a strategy of its own, so leave out --strategy ${strategy}.`);
   }
-  if (repair && kind !== "plan") throw new SurefootError("usage", "--repair is for a saved plan. Add --plan FILE.");
+  const idle = [
+    repair && kind !== "plan" && kind !== "program" && "--repair needs --plan FILE or --program FILE.",
+    votes !== undefined && (strategy !== "program" || kind) && "--votes needs --strategy program.",
+    scope !== undefined && !reflect && "--scope needs --reflect.",
+    untilSeconds !== undefined && until === undefined && "--until-seconds needs --until.",
+  ].find(Boolean);
+  if (idle) throw new SurefootError("usage", idle);
   if (reflect === 0) throw new SurefootError("usage", "--reflect needs at least 1 trial.");
-  const recipe: Recipe = { strategy, repair, verify, reflect, scope, until };
+  const recipe: Recipe = { strategy, repair, verify, reflect, scope, until, untilSeconds, votes };
   if (kind && file !== undefined) recipe[kind] = await readSaved(file);
   if (goal === undefined && (file === undefined || kind === "workflow")) {
     throw new SurefootError("usage", 'Give a goal, as in: surefoot run "List what is short". Or give --plan FILE.');
@@ -63,15 +72,15 @@ async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: s
 
 async function planGoal(
   project: Project,
-  flags: StartFlags & ProjectFlags & { output?: string; force?: boolean },
+  flags: StartFlags & ProjectFlags & { output?: string; force?: boolean; strategy?: Recipe["strategy"] },
   goal: string,
 ): Promise<number> {
-  const { output: file, force, require = [] } = flags;
+  const { output: file, force, strategy, require = [] } = flags;
   if (file !== undefined && !force && existsSync(file)) {
     throw new SurefootError("usage", `${file} exists already. Choose another name, or add --force.`);
   }
   // Nothing runs while planning, so the requirements are for the plan's check and not for the run's audit.
-  return start(project, { ...flags, require: [] }, goal, { planOnly: { require, file, force } });
+  return start(project, { ...flags, require: [] }, goal, { strategy, planOnly: { require, file, force } });
 }
 
 async function start(

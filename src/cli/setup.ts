@@ -44,6 +44,11 @@ export class Setup {
     return new Setup({ instructions, providerOptions, probes, limits }, config);
   }
 
+  /** Whether it is a module's agent, with a strategy of its own. */
+  get isModule(): boolean {
+    return this.#config === undefined && Object.keys(this.options).length > 0;
+  }
+
   get journalPlace(): string | undefined {
     return this.#config?.journal;
   }

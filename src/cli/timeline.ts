@@ -1,5 +1,5 @@
 // A run's events as lines, live and for `show`.
-import type { JournalEvent } from "../core/events.js";
+import type { RunEvent } from "../core/events.js";
 import { textOf } from "../core/json.js";
 import { clip, showCall } from "../core/show.js";
 import { showScores } from "../grounded/table.js";
@@ -7,7 +7,7 @@ import { textOfReply } from "../runtime/reply.js";
 import { colorsFor, oneLine, safe } from "./terminal.js";
 
 /** `plans` says whether a plan is shown as text, which it need not be beside a live checklist. */
-export function timeline(stream: NodeJS.WriteStream, plans: boolean): (event: JournalEvent) => string | undefined {
+export function timeline(stream: NodeJS.WriteStream, plans: boolean): (event: RunEvent) => string | undefined {
   const { bold, cyan, dim, green, red, yellow } = colorsFor(stream);
   const sent = new Map<string, { tool: string; args: object; aside?: string }>();
   const short = (text: string, length = 200) => oneLine(clip(text, length));
@@ -60,6 +60,10 @@ export function timeline(stream: NodeJS.WriteStream, plans: boolean): (event: Jo
         return `${cyan(`Strategy ${short(event.strategy)}:`)} ${short(event.why, 400)}`;
       case "warning":
         return yellow(short(event.text, 400));
+      case "progress":
+        // That of a call is shown beside the call, while it lasts.
+        return event.key === "" ? dim(short(event.text)) : undefined;
+      case "draft":
       case "stop":
       case "page":
       case "tell":

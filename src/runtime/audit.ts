@@ -14,6 +14,9 @@ const MOST_SHOWN = 10;
 /** What keeps the scope's work from being done. */
 export async function audit(run: Run): Promise<string[]> {
   const { audited, require, checks } = run.here;
+  // First, since a check that passes may settle failed writes.
+  const lacking: string[] = [];
+  for (const check of checks) lacking.push(...(await run.track(check())));
   const failed = [...run.state.calls.unsettled].filter(({ key }) => within(key, audited));
   const reasons = failed.slice(0, MOST_SHOWN).map((call) => `#${call.number} ${describe(call)}`);
   if (failed.length > MOST_SHOWN) reasons.push(`${failed.length - MOST_SHOWN} more writes failed.`);
@@ -21,8 +24,7 @@ export async function audit(run: Run): Promise<string[]> {
     const why = await unmet(run, requirement);
     if (why !== undefined) reasons.push(why);
   }
-  for (const check of checks) reasons.push(...(await run.track(check())));
-  return reasons;
+  return [...reasons, ...lacking];
 }
 
 async function unmet(run: Run, requirement: string): Promise<string | undefined> {

@@ -1,0 +1,32 @@
+import { type AgentOptions, crewOf } from "./agent.js";
+import { type JsonObject, toJson } from "./core/json.js";
+import type { Report } from "./core/problem.js";
+import type { Toolbox } from "./core/toolbox.js";
+import { checkRequirements } from "./runtime/audit.js";
+
+export type CheckOptions = Pick<AgentOptions, "tools" | "probes"> & {
+  /** What the text is. A plan, by default. */
+  kind?: "plan" | "program" | "flowchart";
+  /** Tools that it must call, and facts that must hold at its end. */
+  require?: string[];
+  /** With this, a use of `input` that it does not hold is a problem. */
+  input?: Record<string, unknown>;
+};
+
+/** Finds every problem of a plan, program or flowchart, and calls no tool. */
+export async function check(text: string, options: CheckOptions = {}): Promise<Report> {
+  const { tools, probes } = options;
+  return reportOn(text, (await crewOf({ tools, probes })).toolbox, options);
+}
+
+export async function reportOn(
+  text: string,
+  toolbox: Toolbox,
+  { kind, require, input }: CheckOptions,
+): Promise<Report> {
+  checkRequirements(require ?? [], toolbox);
+  const given = { require, input: input && (toJson(input) as JsonObject) };
+  if (kind === "flowchart") return (await import("./plan/flowchart/check.js")).checkFlowchart(text, toolbox);
+  if (kind === "program") return (await import("./program/check.js")).checkProgram(text, toolbox, given);
+  return (await import("./plan/check.js")).checkPlan(text, toolbox, given);
+}
