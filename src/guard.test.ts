@@ -93,6 +93,12 @@ describe.each([
     expect((await desk.audit()).summary).toContain('refund({id: "A1", amount: 20}) succeeded');
   });
 
+  test("two people's conversations that begin alike are kept apart", async () => {
+    const { tools, refunds } = shop();
+    for (const user of ["ana", "bo", "bo"]) await turn(guard(tools, { input: { user } }).tools, [refund(), "Done."]);
+    expect(refunds).toHaveLength(2);
+  });
+
   test("a denial is final", async () => {
     const { tools, refunds } = shop();
     const desk = guard(tools, { contracts: LIMIT });

@@ -94,7 +94,7 @@ export function guard<Tools extends Record<string, object>>(
   function seatsOf(conversation: Conversation, call?: string): Promise<Seats> {
     const first = conversation.calls.find(({ tool }) => runnable.has(tool))?.id ?? call;
     const open = async () =>
-      new Seats(options.id ?? (first ? await idOf(conversation, first) : newId()), stretchOptions);
+      new Seats(options.id ?? (first ? await idOf(conversation, first, settings.input) : newId()), stretchOptions);
     if (first === undefined && options.id === undefined) return seats ?? open();
     seats ??= open();
     return seats;

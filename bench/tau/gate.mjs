@@ -1,5 +1,5 @@
 // Sends recorded calls through the real gate, by way of guard(), on a fresh database.
-import { guard } from "../../dist/guard.js";
+import { guard } from "../../dist/index.js";
 import { isWrite } from "./data.mjs";
 
 let runs = 0;

@@ -1,5 +1,5 @@
 // What a guard reads in the messages that the AI SDK hands to a tool. They may come from a browser.
-import { isObject, type JsonObject } from "../core/json.js";
+import { canonical, isObject, type JsonObject } from "../core/json.js";
 
 export type Answer = { approved: boolean; reason?: string };
 
@@ -32,8 +32,8 @@ export function conversationOf(messages: readonly unknown[] = []): Conversation 
   return conversation;
 }
 
-/** An id that is the same on every request of one conversation: that of its first words and its first call. */
-export async function idOf({ said }: Conversation, firstCall: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", Buffer.from(JSON.stringify([said[0], firstCall])));
+/** An id that is the same on every request of one conversation: that of its input, first words and first call. */
+export async function idOf({ said }: Conversation, firstCall: string, input: JsonObject): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", Buffer.from(canonical([input, said[0] ?? null, firstCall])));
   return Buffer.from(digest).toString("hex", 0, 12);
 }
