@@ -4,8 +4,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { modelFrom, settingsOf } from "../../dist/adapters/models/index.js";
-import { agent, react } from "../../dist/index.js";
-import { reflect } from "../../dist/strategies/reflect.js";
+import { agent, react, reflect } from "../../dist/index.js";
 import { TASKS } from "./tasks.mjs";
 
 const [name, count = TASKS.length] = process.argv.slice(2);
@@ -14,17 +13,21 @@ const ARMS = { "plain retries": { lessons: 0 }, lessons: { rules: false }, "less
 const folder = new URL("../../.cache/lesson-replies/", import.meta.url);
 mkdirSync(folder, { recursive: true });
 
-const real = await modelFrom({ ...settingsOf(name), threads: 1 });
-const { specificationVersion, provider, modelId, window } = real;
-const model = { specificationVersion, provider, modelId, window, doGenerate };
-
-async function doGenerate(options) {
-  // A lesson's id is random, and means nothing to the model.
-  const page = JSON.stringify([modelId, options]).replace(/lesson [0-9a-f]{12}/g, "lesson");
-  const file = new URL(createHash("sha256").update(page).digest("hex"), folder);
-  if (!existsSync(file)) writeFileSync(file, JSON.stringify(await real.doGenerate(options)));
-  return JSON.parse(readFileSync(file, "utf8"));
+async function remembering() {
+  const real = await modelFrom({ ...settingsOf(name), threads: 1 });
+  async function doGenerate(options) {
+    // A lesson's id is random, and means nothing to the model.
+    const page = JSON.stringify([modelId, options]).replace(/lesson [0-9a-f]{12}/g, "lesson");
+    const file = new URL(createHash("sha256").update(page).digest("hex"), folder);
+    if (!existsSync(file)) writeFileSync(file, JSON.stringify(await real.doGenerate(options)));
+    return JSON.parse(readFileSync(file, "utf8"));
+  }
+  const { specificationVersion, provider, modelId, window } = real;
+  return { specificationVersion, provider, modelId, window, doGenerate };
 }
+
+// The same model twice, so that drawing a lesson does not push the acting page out of an embedded model's cache.
+const [model, coach] = [await remembering(), await remembering()];
 
 const rows = Object.fromEntries(
   Object.keys(ARMS).map((arm) => [
@@ -36,7 +39,7 @@ const tasks = TASKS.slice(0, Number(count));
 for (const task of tasks) {
   for (const [arm, options] of Object.entries(ARMS)) {
     const { goal, tools, check } = task();
-    const strategy = reflect(react(), { trials: 3, feedback: check, ...options });
+    const strategy = reflect(react(), { trials: 3, feedback: check, model: coach, ...options });
     const worker = agent({
       model,
       tools,
@@ -58,5 +61,5 @@ for (const task of tasks) {
     for (const { text, rule } of lessons) console.error(`    ${JSON.stringify(text)} ${rule ?? ""}`);
   }
 }
-console.log(`${modelId}: tasks solved, of ${tasks.length}`);
+console.log(`${model.modelId}: tasks solved, of ${tasks.length}`);
 console.table(rows);

@@ -45,6 +45,8 @@ export class Connection {
   readonly #server: McpServer;
   readonly #options: McpOptions;
   readonly #hide: (text: string) => string;
+  /** Of sessions that the server forgot. Closing one at once would leave its other calls in doubt. */
+  readonly #stale = new Set<Transport>();
   #session?: Session;
   #closed = false;
 
@@ -101,6 +103,7 @@ export class Connection {
       // The server has forgotten the session, as after a restart. The specification asks for a new one.
       if (status === 404 && session.transport.sessionId !== undefined && !isResent) {
         this.#forget(session);
+        this.#stale.add(session.transport);
         return this.call(listed, args, options, true);
       }
       if ((status !== undefined && status < 500 && status !== 408) || neverConnected(error)) {
@@ -116,7 +119,7 @@ export class Connection {
     if (transport instanceof StreamableHTTPClientTransport) {
       await Promise.race([transport.terminateSession().catch(() => {}), sleep(1000, null, { ref: false })]);
     }
-    await transport?.close();
+    await Promise.all([transport, ...this.#stale].map((one) => one?.close()));
   }
 
   /** Starts a session. Once it has ended, the next call starts another. */
@@ -129,7 +132,12 @@ export class Connection {
       { name: "surefoot", version },
       { listMaxPages: MOST_PAGES, versionNegotiation: { mode } },
     );
-    const session = { client, transport, ready: client.connect(transport, this.#starting(signal)) };
+    const starting = this.#starting(signal);
+    // The client times only its requests, and the older HTTP transport can hang before the first.
+    const late = sleep(starting.timeout, null, { signal, ref: false }).then(() => {
+      throw new SdkError(SdkErrorCode.RequestTimeout, "late");
+    });
+    const session = { client, transport, ready: Promise.race([client.connect(transport, starting), late]) };
     session.ready.catch(() => transport.close().finally(() => this.#forget(session)));
     client.onclose = () => this.#forget(session);
     this.#session = session;

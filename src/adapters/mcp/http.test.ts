@@ -101,6 +101,11 @@ test("a server that wants a key, or is not there, is named with the cause", asyn
   await expect(mcp({ shop: { url: origin } })).rejects.toThrow(/"shop".*ECONNREFUSED/);
 });
 
+test.each(["/mcp", "/sse"])("a server at %s that never answers is given up", async (path) => {
+  const { origin } = await loopback(() => {});
+  await expect(mcp({ shop: { url: origin + path } }, { startSeconds: 0.2 })).rejects.toThrow(/did not answer in 0.2 s/);
+});
+
 test.each([
   ["streamableHttp", "/mcp"],
   ["sse", "/sse"],
