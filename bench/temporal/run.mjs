@@ -13,7 +13,8 @@ let made = 0;
 /** Each run is the campaign's ReAct job: five replies, two reads and three writes. */
 function submit({ sender }, runs, more) {
   const ids = Array.from({ length: runs }, () => `react-${made++}`);
-  return pLimit(8).map(ids, (id) => sender.submit(startOf(id)[0], { ...startOf(id)[1], ...more }));
+  const limit = pLimit(8);
+  return Promise.all(ids.map(startOf).map(([goal, start]) => limit(sender.submit, goal, { ...start, ...more })));
 }
 
 /** When a worker, other than `butNot`, first took or let go of each of the runs. */
@@ -50,7 +51,7 @@ function cpuMsOf({ pid }) {
 const BENCHMARKS = {
   /** From the signal until another worker owns each run that the victim had in hand, with the default time-out. */
   takeover: () =>
-    withFleet({ heartbeatSeconds: 10, concurrency: 100, waitMs: 2000 }, async (fleet) => {
+    withFleet({ heartbeatSeconds: 10, concurrency: 100, waitMs: 5000 }, async (fleet) => {
       const rows = {};
       for (const [name, signal] of Object.entries({ killed: "SIGKILL", frozen: "SIGSTOP", stopped: "SIGTERM" })) {
         const seconds = [];
@@ -77,9 +78,9 @@ const BENCHMARKS = {
       return rows;
     }),
 
-  /** A run waits 2 s for its tools, and a worker has 10 in hand, so one worker can do 5 a second at best. */
+  /** A run waits 8 s for its tools, and a worker has 10 in hand, so one worker can do 1.25 a second at best. */
   throughput: () =>
-    withFleet({ heartbeatSeconds: 10, concurrency: 10, waitMs: 500 }, async (fleet) => {
+    withFleet({ heartbeatSeconds: 10, concurrency: 10, waitMs: 2000 }, async (fleet) => {
       const rows = {};
       for (const workers of [1, 2, 3]) {
         await fleet.hire();
@@ -89,13 +90,13 @@ const BENCHMARKS = {
           cpuMsOf(fleet.servers.temporal),
           cpuMsOf(fleet.servers.postgres),
         ];
-        const [runs, before, started] = [100 * workers, await cpu(), Date.now()];
+        const [runs, before, started] = [50 * workers, await cpu(), Date.now()];
         const ended = Math.max(...(await whenAll(fleet, await submit(fleet, runs), "release")));
         const [worker, temporal, postgres] = (await cpu()).map((ms, n) => round((ms - before[n]) / runs));
         const rate = round((runs * 1000) / (ended - started));
         rows[workers] = { "runs a second": rate, "CPU ms a run: worker": worker, temporal, postgres };
       }
-      if ((await fleet.journal.list({ status: "done", limit: 1e6 })).length !== 660)
+      if ((await fleet.journal.list({ status: "done", limit: 1e6 })).length !== 360)
         throw new Error("Some runs failed.");
       return rows;
     }),
@@ -110,6 +111,7 @@ const BENCHMARKS = {
         const { heapUsed, rss } = await usageOf(worker);
         const paused = (await fleet.journal.list({ status: "paused", limit: 1e6 })).length;
         rows[paused] = { "heap MB": round(heapUsed / 1e6), "resident MB": round(rss / 1e6) };
+        console.error(paused, rows[paused]);
       }
       return rows;
     }),

@@ -38,7 +38,7 @@ export async function worker(options: WorkerOptions): Promise<void> {
       // A history is a few events, so to replay it is cheap, and then a paused run holds nothing here.
       maxCachedWorkflows: 0,
       // Each open poll of a frozen worker swallows a task for one more time-out.
-      maxConcurrentActivityTaskPolls: Math.min(concurrency, 2),
+      maxConcurrentActivityTaskPolls: 1,
       maxConcurrentWorkflowTaskPolls: 2,
       // News of a cancellation comes only in answer to a heartbeat.
       maxHeartbeatThrottleInterval: "2 seconds",

@@ -29,8 +29,8 @@ export async function surefootRun(input: Input): Promise<Stopped> {
   const { carryOn, cancel } = proxyActivities<Activities>({
     heartbeatTimeout: timeout,
     scheduleToCloseTimeout: "30 days",
-    // With these short waits a takeover stays within two time-outs, however many came before.
-    retry: { initialInterval: timeout / 20, maximumInterval: timeout / 2 },
+    // With these short waits a killed worker's run is taken within two time-outs, however many came before.
+    retry: { initialInterval: timeout / 100, maximumInterval: timeout / 2 },
   });
 
   let woken = false;
