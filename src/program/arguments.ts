@@ -45,7 +45,8 @@ class Sketch {
     const before = this.unknown.length;
     const value = this.#spelled(node, schema, path);
     // The gate decodes a string where an array or an object is wanted.
-    const encoded = typeof value === "string" && path.length > 0 && typeof parseJson(value) === "object";
+    const encoded =
+      typeof value === "string" && path.length > 0 && /^\s*[[{n]/.test(value) && typeof parseJson(value) === "object";
     const conditional = this.unknown.length > before && CONDITIONAL.some((keyword) => keyword in schema);
     if (value === undefined || conditional || (encoded && schema.type !== "string")) this.unknown.push(path);
     return value ?? null;

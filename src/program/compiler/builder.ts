@@ -1,7 +1,9 @@
 // What the compiler keeps while it walks a program. It is the checker too: syntax that it cannot compile is a problem.
 import type { AnyNode, CallExpression, Identifier, Node } from "acorn";
 import type { Problem, ProblemCode } from "../../core/problem.js";
-import { type Code, type Instruction, type Label, Scope, UNSET } from "../machine/frame.js";
+import { type Code, type Frame, type Instruction, type Label, Scope, UNSET } from "../machine/frame.js";
+import type { Machine } from "../machine/machine.js";
+import type { Value } from "../machine/values.js";
 
 export type Declared = { id: Identifier; kind: "const" | "let" | "var" };
 
@@ -32,6 +34,11 @@ type Variables = { names: Map<string, { slot: number; kind: Declared["kind"] }>;
 /** A region that `break` or `continue` can leave. `label` is "" where the statement needs none. */
 export type Exit = { verb: "break" | "continue"; labels: string[]; to: Label };
 
+/** Works out a value. `pops` says that it takes something from the stack. */
+export type Operand = { evaluate: (frame: Frame) => Value; steps: number; pops: boolean };
+
+const TOP: Operand = { evaluate: (frame) => frame.stack.pop(), steps: 0, pops: true };
+
 const MOST_NESTING = 400;
 
 export const lineOf = (node: Node) => node.loc?.start.line ?? 1;
@@ -40,7 +47,7 @@ export class Builder {
   readonly findings: Findings = { problems: [], free: [], calls: [], declared: [], methods: [], keys: new Set() };
   /** The names of the tools, as programs write them. */
   readonly tools: ReadonlySet<string>;
-  code: Code = { instructions: [], lines: [], async: true };
+  code: Code = { instructions: [], lines: [], steps: [], async: true, arity: 0 };
   /** One for each region that is open here, in the order of the frame's own. */
   regions: (Exit | undefined)[] = [];
   readonly hoisted = new Set<Node>();
@@ -49,6 +56,8 @@ export class Builder {
   line = 1;
   #variables: Variables | undefined;
   #nesting = 0;
+  /** The latest instructions, as far back as each only leaves a value and no jump lands between them. */
+  #fusable: (Operand & { line: number })[] = [];
 
   constructor(tools: ReadonlySet<string>) {
     this.tools = tools;
@@ -68,13 +77,76 @@ export class Builder {
     this.line = outer;
   }
 
-  emit(instruction: Instruction): void {
+  emit(instruction: Instruction, operands: Operand[] = []): void {
+    this.#fusable = [];
+    this.#append(instruction, operands);
+  }
+
+  #append(instruction: Instruction, operands: Operand[]): number {
+    const steps = operands.reduce((sum, operand) => sum + operand.steps, 1);
     this.code.instructions.push(instruction);
     this.code.lines.push(this.line);
+    this.code.steps.push(steps);
+    return steps;
+  }
+
+  /** Emits an instruction that leaves one value, and that the next may take over as its operand. */
+  value(evaluate: Operand["evaluate"], operands: Operand[] = []): void {
+    const pops = operands.some((operand) => operand.pops);
+    // The instructions before it must have left their values by then.
+    if (pops) this.#fusable = [];
+    const steps = this.#append((frame) => void frame.stack.push(evaluate(frame)), operands);
+    this.#fusable.push({ evaluate, steps, line: this.line, pops });
+  }
+
+  /**
+   * The value on top, for the instruction about to be emitted. The instruction that would have left it there is taken
+   * back where it can be, so that `a.b * 2` is one instruction and never touches the stack.
+   */
+  operand(): Operand {
+    const last = this.#fusable.at(-1);
+    if (last?.line !== this.line) return TOP;
+    for (const list of [this.#fusable, this.code.instructions, this.code.lines, this.code.steps]) list.pop();
+    return last;
+  }
+
+  /** Replaces the value on top with what `apply` makes of it. */
+  unary(apply: (machine: Machine, value: Value) => Value): void {
+    const operand = this.operand();
+    const { evaluate } = operand;
+    this.value((frame) => apply(frame.machine, evaluate(frame)), [operand]);
+  }
+
+  /** Replaces the two values on top with what `apply` makes of them. */
+  binary(apply: (machine: Machine, left: Value, right: Value) => Value): void {
+    const right = this.operand();
+    const left = right.pops ? TOP : this.operand();
+    const [first, second] = [left.evaluate, right.evaluate];
+    const inOrder = (frame: Frame) => apply(frame.machine, first(frame), second(frame));
+    const topFirst = (frame: Frame) => {
+      const value = second(frame);
+      return apply(frame.machine, frame.stack.pop(), value);
+    };
+    this.value(right.pops ? topFirst : inOrder, [left, right]);
+  }
+
+  /** Takes the value on top, and does something with it. */
+  take(use: (frame: Frame, value: Value) => void): void {
+    const operand = this.operand();
+    const { evaluate } = operand;
+    this.emit((frame) => use(frame, evaluate(frame)), [operand]);
   }
 
   pop(): void {
-    this.emit((frame) => void frame.stack.pop());
+    this.take(() => {});
+  }
+
+  /** Compiles `body` into code of its own. */
+  separately(code: Code, body: () => void): void {
+    const outer = [this.code, this.regions] as const;
+    [this.code, this.regions, this.#fusable] = [code, [], []];
+    body();
+    [this.code, this.regions] = outer;
   }
 
   label(): Label {
@@ -82,6 +154,7 @@ export class Builder {
   }
 
   place(label: Label = this.label()): Label {
+    this.#fusable = [];
     label.at = this.code.instructions.length;
     return label;
   }
@@ -94,8 +167,8 @@ export class Builder {
 
   /** Takes the value on top, and jumps if its truth is `truth`. */
   jumpIf(truth: boolean, to: Label): void {
-    this.emit((frame) => {
-      if (Boolean(frame.tested(frame.stack.pop())) === truth) frame.at = to.at;
+    this.take((frame, value) => {
+      if (Boolean(frame.machine.test(value)) === truth) frame.at = to.at;
     });
   }
 
@@ -109,8 +182,8 @@ export class Builder {
     if (exit) this.place(exit.to);
   }
 
-  /** Compiles `body` with these variables in scope. */
-  scoped(declared: Declared[], body: () => void, { leaves = true } = {}): void {
+  /** Compiles `body` with these variables in scope. The first `given` of them start as the function's arguments. */
+  scoped(declared: Declared[], body: () => void, { leaves = true, given = 0 } = {}): void {
     if (declared.length === 0) {
       body();
       return;
@@ -122,8 +195,10 @@ export class Builder {
     }
     const slots = [...names.values()].map(({ kind }) => (kind === "var" ? undefined : UNSET));
     this.emit((frame) => {
+      const values: Scope["slots"] = new Array(slots.length);
+      for (let n = 0; n < slots.length; n++) values[n] = n < given ? frame.argument(n) : slots[n];
       frame.machine.meter.spend(slots.length >> 2);
-      frame.scope = new Scope(slots.slice(), frame.scope);
+      frame.scope = new Scope(values, frame.scope);
     });
     this.#variables = { names, parent: this.#variables };
     body();

@@ -2,6 +2,7 @@
 import type { AnyNode, CallExpression, Identifier, MemberExpression, NewExpression } from "acorn";
 import type { Frame, Label } from "../machine/frame.js";
 import { getField, getMember } from "../machine/members.js";
+import { BYTES } from "../machine/meter.js";
 import { Constructor } from "../machine/native.js";
 import { describe, Operation } from "../machine/operation.js";
 import { join, TRUSTED } from "../machine/sources.js";
@@ -12,12 +13,12 @@ import { array, constant } from "./literals.js";
 import { freePath, load } from "./variables.js";
 
 /** `end` is where a `?.` goes when it meets nothing. `noted` says that the chain's free name is in the findings. */
-type Chain = { end: Label; noted?: boolean };
+type Chain = { end: Label & { used?: boolean }; noted?: boolean };
 
 export function chain(builder: Builder, node: AnyNode): void {
-  const end = builder.label();
+  const end: Chain["end"] = builder.label();
   link(builder, node, { end });
-  builder.place(end);
+  if (end.used) builder.place(end);
 }
 
 function link(builder: Builder, node: AnyNode, within: Chain): void {
@@ -34,9 +35,10 @@ function link(builder: Builder, node: AnyNode, within: Chain): void {
 
 /** Ends the chain with `undefined` if the value on top is absent, taking `width` values off the stack. */
 function optional(builder: Builder, { end }: Chain, width: number): void {
+  end.used = true;
   builder.emit((frame) => {
     const value = frame.top;
-    if ((frame.tested(value) ?? null) !== null) return;
+    if ((frame.machine.test(value) ?? null) !== null) return;
     frame.stack.splice(-width, width, mark(undefined, sourcesOf(value)));
     frame.at = end.at;
   });
@@ -49,16 +51,13 @@ function member(builder: Builder, node: MemberExpression, within: Chain, keepsOb
   builder.line = lineOf(node.property);
   if (node.computed) {
     expression(builder, node.property);
-    builder.emit((frame) => {
-      const key = frame.stack.pop();
-      frame.top = getMember(frame.machine, frame.top, key);
-    });
+    builder.binary(getMember);
     return;
   }
   const { name } = node.property as Identifier;
-  builder.emit((frame) => {
-    frame.top = getField(frame.machine, frame.top, name);
-  });
+  const object = builder.operand();
+  const { evaluate } = object;
+  builder.value((frame) => getField(frame.machine, evaluate(frame), name), [object]);
 }
 
 function call(builder: Builder, node: CallExpression, within: Chain): void {
@@ -108,6 +107,7 @@ function invoke(builder: Builder, node: CallExpression | NewExpression, name: st
     array(builder, node.arguments);
     builder.emit((frame) => {
       const { items, sources } = frame.stack.pop() as List;
+      if (sources !== TRUSTED) frame.machine.meter.allocate(BYTES.mark * items.length);
       const args = sources === TRUSTED ? items : items.map((item) => mark(item, sources));
       finish(frame, args, sources);
     });

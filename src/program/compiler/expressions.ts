@@ -1,6 +1,6 @@
 // Each expression leaves one value on the stack.
-import type { AnyNode, LogicalOperator, UnaryExpression } from "acorn";
-import type { Label } from "../machine/frame.js";
+import type { AnyNode, LogicalExpression, LogicalOperator, UnaryExpression } from "acorn";
+import type { Frame, Label } from "../machine/frame.js";
 import type { Machine } from "../machine/machine.js";
 import { deleteMember } from "../machine/members.js";
 import { typeOf } from "../machine/operation.js";
@@ -10,7 +10,7 @@ import type { Builder } from "./builder.js";
 import { chain, construct } from "./calls.js";
 import { closure } from "./functions.js";
 import { array, literal, object, template } from "./literals.js";
-import { assignment, binary, place, update } from "./patterns.js";
+import { assignment, place, update } from "./patterns.js";
 import { unsupported } from "./unsupported.js";
 
 export function expression(builder: Builder, node: AnyNode): void {
@@ -44,14 +44,9 @@ export function expression(builder: Builder, node: AnyNode): void {
       case "BinaryExpression":
         expression(builder, node.left);
         expression(builder, node.right);
-        return binary(builder, node.operator);
-      case "LogicalExpression": {
-        const end = builder.label();
-        expression(builder, node.left);
-        shortCircuit(builder, node.operator, end);
-        expression(builder, node.right);
-        return void builder.place(end);
-      }
+        return builder.binary(BINARY[node.operator]);
+      case "LogicalExpression":
+        return logical(builder, node);
       case "ConditionalExpression":
         expression(builder, node.test);
         return branch(
@@ -91,12 +86,45 @@ const DECIDES: Record<LogicalOperator, (left: unknown) => boolean> = {
   "??": (left) => left !== null && left !== undefined,
 };
 
+function logical(builder: Builder, { left, right, operator }: LogicalExpression): void {
+  expression(builder, left);
+  if (!isOneInstruction(right) || right.loc?.start.line !== builder.line || right.loc.end.line !== builder.line) {
+    const end = builder.label();
+    shortCircuit(builder, operator, end);
+    expression(builder, right);
+    builder.place(end);
+    return;
+  }
+  const first = builder.operand();
+  expression(builder, right);
+  const second = builder.operand();
+  const decides = DECIDES[operator];
+  const evaluate = (frame: Frame) => {
+    const value = first.evaluate(frame);
+    return decides(frame.machine.test(value)) ? value : second.evaluate(frame);
+  };
+  builder.value(evaluate, [first, second]);
+}
+
+/** Whether an expression that stands on one line is sure to become a single operand. */
+function isOneInstruction(node: AnyNode, depth = 8): boolean {
+  if (node.type === "Identifier" || node.type === "Literal") return !("regex" in node);
+  const parts =
+    node.type === "BinaryExpression"
+      ? [node.left, node.right]
+      : node.type === "MemberExpression" && !node.optional
+        ? [node.object, node.property]
+        : undefined;
+  return depth > 0 && parts !== undefined && parts.every((part) => isOneInstruction(part, depth - 1));
+}
+
 /** Jumps if the value on top decides the operator, and otherwise drops it. */
 export function shortCircuit(builder: Builder, operator: LogicalOperator, to: Label): void {
   const decides = DECIDES[operator];
-  builder.emit((frame) => {
-    if (decides(frame.tested(frame.top))) frame.at = to.at;
-    else frame.stack.pop();
+  builder.take((frame, left) => {
+    if (!decides(frame.machine.test(left))) return;
+    frame.stack.push(left);
+    frame.at = to.at;
   });
 }
 
@@ -112,16 +140,10 @@ const UNARY: Record<Exclude<UnaryExpression["operator"], "delete">, (machine: Ma
 function unary(builder: Builder, node: UnaryExpression): void {
   const { operator, argument } = node;
   if (operator !== "delete") {
-    const apply = UNARY[operator];
     expression(builder, argument);
-    builder.emit((frame) => {
-      frame.top = apply(frame.machine, frame.top);
-    });
+    builder.unary(UNARY[operator]);
   } else if (argument.type === "MemberExpression") {
     place(builder, argument);
-    builder.emit((frame) => {
-      const key = frame.stack.pop();
-      frame.top = deleteMember(frame.machine, frame.top, key);
-    });
+    builder.binary(deleteMember);
   } else builder.problem(node, "delete works only on a property, as in delete item.note.");
 }

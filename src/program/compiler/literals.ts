@@ -15,7 +15,7 @@ import { expression } from "./expressions.js";
 const HOOKS = ["toString", "valueOf", "toJSON", "then"];
 
 export function constant(builder: Builder, value: Primitive): void {
-  builder.emit(({ stack }) => void stack.push(value));
+  builder.value(() => value);
 }
 
 export function literal(builder: Builder, node: Literal): void {
@@ -38,11 +38,8 @@ export function template(builder: Builder, { quasis, expressions }: TemplateLite
   for (const [n, part] of expressions.entries()) {
     const after = quasis[n + 1]?.value.cooked;
     expression(builder, part);
-    builder.emit((frame) => {
-      const value = frame.stack.pop();
-      const text = concatenate(frame.machine, frame.top, value);
-      frame.top = after ? concatenate(frame.machine, text, after) : text;
-    });
+    builder.binary(concatenate);
+    if (after) builder.unary((machine, text) => concatenate(machine, text, after));
   }
 }
 

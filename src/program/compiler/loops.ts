@@ -61,7 +61,8 @@ function counted(builder: Builder, node: WhileStatement | ForStatement, body: ()
 
 function forEach(builder: Builder, node: ForOfStatement | ForInStatement, body: () => void): void {
   const { left, right, type } = node;
-  expression(builder, right);
+  // The loop's variables hide outer ones here already, and have no value yet.
+  builder.scoped(lexicalIn([left]), () => expression(builder, right));
   builder.emit((frame) => {
     const op = new Operation(frame.machine);
     const cursor = op.cursor(type === "ForInStatement" ? op.list(keysOf(op, frame.top)) : frame.top);
@@ -73,7 +74,7 @@ function forEach(builder: Builder, node: ForOfStatement | ForInStatement, body: 
     const cursor = frame.top as Cursor;
     const op = new Operation(frame.machine, cursor.sources);
     const step = op.advance(cursor);
-    frame.tested(op.result(step.done));
+    frame.machine.test(op.result(step.done));
     if (step.done) frame.at = end.at;
     else frame.stack.push(op.result(step.value));
   });

@@ -31,7 +31,7 @@ export function bind(builder: Builder, pattern: Pattern, declares: boolean): voi
       case "AssignmentPattern": {
         const given = builder.label();
         builder.emit((frame) => {
-          if (frame.tested(frame.top) === undefined) frame.stack.pop();
+          if (frame.machine.test(frame.top) === undefined) frame.stack.pop();
           else frame.at = given.at;
         });
         expression(builder, pattern.right);
@@ -145,7 +145,7 @@ export function assignment(builder: Builder, { left, right, operator }: Assignme
     return;
   }
   expression(builder, right);
-  if (applied !== "") binary(builder, applied as keyof typeof BINARY);
+  if (applied !== "") builder.binary(BINARY[applied as keyof typeof BINARY]);
   target.write();
 }
 
@@ -166,12 +166,4 @@ export function update(builder: Builder, { argument, operator, prefix }: UpdateE
   });
   target.write();
   if (!prefix) builder.pop();
-}
-
-export function binary(builder: Builder, operator: keyof typeof BINARY): void {
-  const apply = BINARY[operator];
-  builder.emit((frame) => {
-    const right = frame.stack.pop();
-    frame.top = apply(frame.machine, frame.top, right);
-  });
 }

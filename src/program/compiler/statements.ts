@@ -61,9 +61,9 @@ export function statement(builder: Builder, node: AnyNode, labels: string[] = []
       case "ReturnStatement":
         if (node.argument) expression(builder, node.argument);
         else constant(builder, undefined);
-        return builder.emit((frame) => {
+        return builder.take((frame, value) => {
           frame.machine.line = lineOf(node);
-          frame.end(frame.stack.pop());
+          frame.end(value);
         });
       case "ThrowStatement":
         expression(builder, node.argument);

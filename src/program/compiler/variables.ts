@@ -56,14 +56,15 @@ const tooEarly = (frame: Frame, name: string) =>
 export function load(builder: Builder, { name }: Identifier): void {
   const variable = builder.resolve(name);
   if (!variable) {
-    builder.emit(({ stack, machine }) => void stack.push(machine.world.global(new Operation(machine), name)));
+    builder.value(({ machine }) => machine.world.global(new Operation(machine), name));
     return;
   }
   const { hops, slot } = variable;
-  builder.emit((frame) => {
-    const value = (frame.scope as Scope).up(hops).slots[slot];
+  builder.value((frame) => {
+    const scope = frame.scope as Scope;
+    const value = (hops === 0 ? scope : scope.up(hops)).slots[slot];
     if (value === UNSET) throw tooEarly(frame, name);
-    frame.stack.push(value);
+    return value;
   });
 }
 
@@ -77,10 +78,10 @@ export function store(builder: Builder, id: Identifier, declares: boolean): void
   }
   if (variable.kind === "const" && !declares) builder.problem(id, `"${name}" is a constant. Declare it with let.`);
   const { hops, slot } = variable;
-  builder.emit((frame) => {
+  builder.take((frame, value) => {
     const { slots } = (frame.scope as Scope).up(hops);
     if (!declares && slots[slot] === UNSET) throw tooEarly(frame, name);
-    slots[slot] = frame.stack.pop();
+    slots[slot] = value;
   });
 }
 

@@ -6,45 +6,12 @@ import { type Builtin, Constructor, each } from "../machine/native.js";
 import type { Operation } from "../machine/operation.js";
 import { same } from "../machine/operators.js";
 import { Cursor, Dict, innerOf, List, mark, type Thing, type Value } from "../machine/values.js";
-
-const own = (op: Operation, self: Value) => op.as(List, self, "an array");
-
-/** What a callback gets for one item. The array may have gained sources since the last. */
-function round(op: Operation, list: List, index: number): Value[] {
-  op.open(list);
-  return [op.result(list.items[index]), op.result(index), op.result(list)];
-}
-
-/** Visits the items that were there at the start, until `visit` returns true, and gives that index or -1. */
-function walk(list: List, visit: (index: number) => unknown, backward = false): number {
-  const { length } = list;
-  for (let n = 0; n < length; n++) {
-    const index = backward ? length - 1 - n : n;
-    if (index < list.length && visit(index) === true) return index;
-  }
-  return -1;
-}
-
-function search(op: Operation, self: Value, callback: Value, wanted: boolean, backward = false): number {
-  const [list, test] = [own(op, self), op.callable(callback)];
-  return walk(list, (index) => Boolean(op.decide(test, round(op, list, index))) === wanted, backward);
-}
+import { CALLBACK_METHODS, flatten, own } from "./array-callbacks.js";
 
 /** An index that may count from the end, held within the array. */
 function within(op: Operation, value: Value, length: number, absent: number): number {
   const index = op.integer(value, absent);
   return index < 0 ? Math.max(0, length + index) : Math.min(index, length);
-}
-
-function flatten(op: Operation, items: readonly Value[], depth: number, into: Value[]): Value[] {
-  op.meter.spend(1 + items.length);
-  for (const item of items) {
-    // Whether an item is an array decides where all that follow it stand.
-    if (depth > 0 && op.open(item) instanceof List) {
-      op.meter.nested(() => flatten(op, op.items(item), depth - 1, into));
-    } else op.push(into, item);
-  }
-  return into;
 }
 
 function sorted(op: Operation, { items }: List, callback: Value): Value[] {
@@ -53,7 +20,7 @@ function sorted(op: Operation, { items }: List, callback: Value): Value[] {
   const present = items.filter((item) => innerOf(item) !== undefined || op.open(item));
   op.meter.spend(items.length);
   present.sort((a, b) => {
-    if (compare) return op.number(op.decide(compare, [mark(a, sources), mark(b, sources)]));
+    if (compare) return op.number(op.deciding(() => op.call(compare, [mark(a, sources), mark(b, sources)])));
     const [x, y] = [op.text(a), op.text(b)];
     op.meter.spend(3 + (Math.min(x.length, y.length) >> 4));
     return x < y ? -1 : Number(x > y);
@@ -86,21 +53,6 @@ const changing =
     }
   };
 
-const reducer =
-  (backward: boolean): Builtin =>
-  (op, args, self) => {
-    const [list, reduce] = [own(op, self), op.callable(args[0])];
-    let [begun, total] = [args.length > 1, args[1]];
-    const visit = (index: number) => {
-      const [item, place, all] = round(op, list, index);
-      total = begun ? op.call(reduce, [total, item, place, all]) : item;
-      begun = true;
-    };
-    walk(list, visit, backward);
-    if (!begun) throw op.fail("type", "Cannot reduce an empty array with no first value");
-    return total;
-  };
-
 function indexOf(op: Operation, self: Value, [wanted, start]: Value[], name: string): number {
   const { items } = own(op, self);
   const findsNaN = Number.isNaN(op.open(wanted)) && name === "includes";
@@ -115,44 +67,7 @@ function indexOf(op: Operation, self: Value, [wanted, start]: Value[], name: str
 }
 
 export const ARRAY_METHODS: Record<string, Builtin> = {
-  map(op, [callback], self) {
-    const [list, change] = [own(op, self), op.callable(callback)];
-    const mapped = op.list([]);
-    walk(list, (index) => op.push(mapped.items, op.call(change, round(op, list, index))));
-    return mapped;
-  },
-  forEach(op, [callback], self) {
-    const [list, visit] = [own(op, self), op.callable(callback)];
-    walk(list, (index) => void op.call(visit, round(op, list, index)));
-    return undefined;
-  },
-  filter(op, [callback], self) {
-    const [list, test] = [own(op, self), op.callable(callback)];
-    const kept: Value[] = [];
-    walk(list, (index) => {
-      const item = list.items[index];
-      if (op.decide(test, round(op, list, index))) kept.push(item);
-    });
-    return op.list(kept);
-  },
-  flatMap(op, [callback], self) {
-    const [list, change] = [own(op, self), op.callable(callback)];
-    const flat = op.list([]);
-    walk(list, (index) => flatten(op, [op.decide(change, round(op, list, index))], 1, flat.items));
-    return flat;
-  },
-  ...each(
-    "find findLast",
-    (name) =>
-      (op, [test], self) =>
-        own(op, self).items[search(op, self, test, true, name !== "find")],
-  ),
-  findIndex: (op, [test], self) => search(op, self, test, true),
-  findLastIndex: (op, [test], self) => search(op, self, test, true, true),
-  some: (op, [test], self) => search(op, self, test, true) >= 0,
-  every: (op, [test], self) => search(op, self, test, false) < 0,
-  reduce: reducer(false),
-  reduceRight: reducer(true),
+  ...CALLBACK_METHODS,
   includes: (op, args, self) => indexOf(op, self, args, "includes") >= 0,
   ...each("indexOf lastIndexOf", (name) => (op, args, self) => indexOf(op, self, args, name)),
   at: (op, [index], self) => own(op, self).items.at(op.integer(index)),

@@ -38,7 +38,7 @@ export const OBJECT = new Constructor(
     groupBy(op, [items, callback]) {
       const [groups, keyOf] = [op.dict(), op.callable(callback)];
       for (const [n, item] of [...op.items(items)].entries()) {
-        const key = op.name(op.decide(keyOf, [op.result(item), op.result(n)]));
+        const key = op.name(op.deciding(() => op.call(keyOf, [op.result(item), op.result(n)])));
         if (!groups.has(key)) setField(op, groups, key, op.list([]));
         op.push((groups.get(key) as List).items, item);
       }

@@ -2,9 +2,9 @@
 import type { Promised, Settled } from "./jobs.js";
 import type { Machine } from "./machine.js";
 import { BYTES, LimitReached, type Meter } from "./meter.js";
-import { join, type Sources } from "./sources.js";
+import { type Sources, TRUSTED } from "./sources.js";
 import { Thrown } from "./thrown.js";
-import { Callable, Marked, mark, type Value } from "./values.js";
+import { Callable, mark, type Value } from "./values.js";
 
 export type Instruction = (frame: Frame) => void;
 
@@ -15,15 +15,21 @@ export type Code = {
   instructions: Instruction[];
   /** The line of each instruction. */
   lines: number[];
+  /** What each instruction counts as. */
+  steps: number[];
   async: boolean;
+  /** How many arguments it reads. */
+  arity: number;
+  /** The whole function, where it has plain parameters and one instruction gives its result. */
+  direct?: (context: Context) => Value;
 };
 
 /** What a variable holds before its declaration has run. */
 export const UNSET = Symbol("unset");
 
 export class Scope {
-  readonly slots: (Value | typeof UNSET)[];
-  readonly parent: Scope | undefined;
+  declare readonly slots: (Value | typeof UNSET)[];
+  declare readonly parent: Scope | undefined;
   #paid = false;
 
   constructor(slots: (Value | typeof UNSET)[], parent: Scope | undefined) {
@@ -56,6 +62,9 @@ type Region = {
   carryOn?: () => void;
 };
 
+/** What an instruction needs to work out a value, if it takes nothing from the stack. */
+export type Context = { readonly machine: Machine; readonly scope: Scope | undefined };
+
 export class Frame {
   readonly machine: Machine;
   readonly args: Value[];
@@ -85,11 +94,8 @@ export class Frame {
     this.stack[this.stack.length - 1] = value;
   }
 
-  /** A value that decides a branch. Its sources do not pass to what the branch chooses. */
-  tested(value: Value): unknown {
-    if (!(value instanceof Marked)) return value;
-    this.machine.tested = join(this.machine.tested, value.sources);
-    return value.inner;
+  argument(n: number): Value {
+    return n < this.args.length ? this.args[n] : mark(undefined, this.sources);
   }
 
   enter(handler?: Label, finalizer?: Label): Region {
@@ -174,12 +180,12 @@ export class Frame {
 
   #advance(): void {
     const { meter } = this.machine;
-    const { instructions, lines } = this.#code;
+    const { instructions, lines, steps } = this.#code;
     meter.enter();
     while (this.#state === "running") {
       try {
         do {
-          meter.spend(1);
+          meter.spend(steps[this.at] as number);
           (instructions[this.at++] as Instruction)(this);
         } while (this.#state === "running");
       } catch (error) {
@@ -203,7 +209,22 @@ export class Closure extends Callable {
     this.#scope = scope;
   }
 
+  override get arity(): number {
+    return this.#code.arity;
+  }
+
   call(machine: Machine, args: Value[], sources: Sources): Value {
+    const { direct, arity, lines, steps } = this.#code;
+    if (direct && args.length >= arity) {
+      try {
+        machine.meter.spend(steps[1] as number);
+        const value = direct({ machine, scope: new Scope(args, this.#scope) });
+        return sources === TRUSTED ? value : mark(value, sources);
+      } catch (error) {
+        if (error instanceof Thrown || error instanceof LimitReached) error.line ??= lines[1];
+        throw error;
+      }
+    }
     const frame = new Frame(machine, this.#code, this.#scope, args, sources);
     machine.meter.spend(4);
     if (!this.#code.async) return mark(frame.run(), sources);

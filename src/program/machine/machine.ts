@@ -1,8 +1,8 @@
 import { Jobs } from "./jobs.js";
 import { Meter, type ProgramLimits } from "./meter.js";
 import type { Operation } from "./operation.js";
-import { type Sources, TRUSTED } from "./sources.js";
-import type { Value } from "./values.js";
+import { join, type Sources, TRUSTED } from "./sources.js";
+import { isMarked, type Value } from "./values.js";
 
 /** All that a running program can reach. */
 export type World = {
@@ -21,7 +21,7 @@ export class Machine {
   readonly world: World;
   readonly meter: Meter;
   readonly jobs: Jobs;
-  /** The sources of the conditions that branches have tested: see `Operation.decide`. */
+  /** The sources of the conditions that branches have tested: see `Operation.deciding`. */
   tested: Sources = TRUSTED;
   /** The line of the latest call or `return`, for faults that surface in a later job. */
   line = 1;
@@ -30,5 +30,12 @@ export class Machine {
     this.world = world;
     this.meter = new Meter(limits);
     this.jobs = new Jobs(this.meter);
+  }
+
+  /** A value that decides a branch. Its sources do not pass to what the branch chooses. */
+  test(value: Value): unknown {
+    if (!isMarked(value)) return value;
+    if (this.tested !== value.sources) this.tested = join(this.tested, value.sources);
+    return value.inner;
   }
 }

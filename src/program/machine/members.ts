@@ -4,7 +4,20 @@ import type { Machine } from "./machine.js";
 import { BYTES } from "./meter.js";
 import { describe, Operation, sizeOf } from "./operation.js";
 import { join } from "./sources.js";
-import { type Bare, Dict, innerOf, List, mark, Rope, sourcesOf, Table, Thing, type Value } from "./values.js";
+import {
+  type Bare,
+  Dict,
+  innerOf,
+  isMarked,
+  List,
+  Marked,
+  mark,
+  Rope,
+  sourcesOf,
+  Table,
+  Thing,
+  type Value,
+} from "./values.js";
 
 /** The index that a key spells, or -1. */
 function indexOf(key: string | number): number {
@@ -19,9 +32,13 @@ function keyOf(op: Operation, key: Value): string | number {
 
 /** `object.name`. A field that exists keeps its own sources, whatever the other keys came from. */
 export function getField(machine: Machine, object: Value, name: string): Value {
-  const inner = innerOf(object);
+  const marked = isMarked(object);
+  const inner = marked ? object.inner : object;
   const field = inner instanceof Dict ? inner.get(name) : undefined;
-  if (field !== undefined) return mark(field, sourcesOf(object));
+  if (field !== undefined) {
+    if (!marked) return field;
+    return typeof field === "object" ? mark(field, object.sources) : new Marked(field, object.sources);
+  }
   if (inner instanceof Rope && name === "length") return mark(inner.text.length, sourcesOf(object));
   const op = new Operation(machine);
   return op.result(lookUp(op, op.open(object), name));

@@ -10,8 +10,8 @@ import {
   Dict,
   Failure,
   innerOf,
+  isMarked,
   List,
-  Marked,
   Moment,
   mark,
   type Primitive,
@@ -70,9 +70,9 @@ export class Operation {
 
   open(value: Value): Bare {
     if (typeof value !== "object" || value === null) return value;
-    if (value instanceof Marked) {
-      this.sources = join(this.sources, value.sources);
-      return this.open(value.inner);
+    if (isMarked(value)) {
+      if (this.sources !== value.sources) this.sources = join(this.sources, value.sources);
+      return typeof value.inner === "object" ? this.open(value.inner) : value.inner;
     }
     if (value instanceof Rope) {
       if (!value.paid) this.meter.text(value.text.length);
@@ -100,13 +100,13 @@ export class Operation {
     return callable.call(this.machine, args, TRUSTED);
   }
 
-  /** Calls back to select or to order. What the callback's branches tested has then done the looking up. */
-  decide(callable: Callable, args: Value[]): Bare {
+  /** Does work whose callbacks select or order. What their branches test has then done the looking up. */
+  deciding<T>(work: () => T): T {
     const { machine } = this;
     const outer = machine.tested;
     machine.tested = TRUSTED;
     try {
-      return this.open(this.call(callable, args));
+      return work();
     } finally {
       this.sources = join(this.sources, machine.tested);
       machine.tested = join(outer, machine.tested);
@@ -234,7 +234,7 @@ export class Operation {
 }
 
 export function sizeOf(value: Value): number {
-  return 3 * BYTES.slot + (value instanceof Marked ? BYTES.mark : 0);
+  return 3 * BYTES.slot + (isMarked(value) ? BYTES.mark : 0);
 }
 
 export function typeOf(value: Value): string {

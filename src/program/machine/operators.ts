@@ -4,30 +4,44 @@ import { hasOwn } from "./members.js";
 import { BYTES } from "./meter.js";
 import { Constructor } from "./native.js";
 import { Operation } from "./operation.js";
-import { join } from "./sources.js";
-import { innerOf, mark, type Primitive, Rope, sourcesOf, Thing, type Value } from "./values.js";
+import { join, TRUSTED } from "./sources.js";
+import { innerOf, isMarked, Marked, type Primitive, Rope, sourcesOf, Thing, type Value } from "./values.js";
 
 export type Operator = (machine: Machine, left: Value, right: Value) => Value;
 
 /** Shorter strings are paid for as they are made. */
 const LEAST_ROPE = 256;
 
-/** An operator that the host can apply once both sides are primitives. */
-function onPrimitives(apply: (a: number, b: number) => Primitive): Operator {
+/** An operator with a short way for two numbers. */
+function onNumbers(apply: (a: number, b: number) => Primitive, otherwise: Operator): Operator {
   return (machine, left, right) => {
-    const a = innerOf(left);
-    const b = innerOf(right);
-    if (typeof a === "number" && typeof b === "number")
-      return mark(apply(a, b), join(sourcesOf(left), sourcesOf(right)));
-    const op = new Operation(machine);
-    return op.result(apply(op.comparable(left) as number, op.comparable(right) as number));
+    if (typeof left === "number" && typeof right === "number") return apply(left, right);
+    let a = left;
+    let b = right;
+    let sources = TRUSTED;
+    if (isMarked(a)) {
+      sources = a.sources;
+      a = a.inner;
+    }
+    if (isMarked(b)) {
+      sources = join(sources, b.sources);
+      b = b.inner;
+    }
+    return typeof a === "number" && typeof b === "number"
+      ? new Marked(apply(a, b), sources)
+      : otherwise(machine, left, right);
   };
 }
 
-const sum = onPrimitives((a, b) => a + b);
+/** An operator that the host can apply once both sides are primitives. */
+function onPrimitives(apply: (a: number, b: number) => Primitive): Operator {
+  return onNumbers(apply, (machine, left, right) => {
+    const op = new Operation(machine);
+    return op.result(apply(op.comparable(left) as number, op.comparable(right) as number));
+  });
+}
 
 function add(machine: Machine, left: Value, right: Value): Value {
-  if (typeof innerOf(left) === "number" && typeof innerOf(right) === "number") return sum(machine, left, right);
   const op = new Operation(machine);
   const [a, b] = [unread(op, left), unread(op, right)];
   return op.result(typeof a === "string" || typeof b === "string" ? glue(op, `${a}`, `${b}`) : Number(a) + Number(b));
@@ -75,7 +89,7 @@ function test(holds: (op: Operation, left: Value, right: Value) => boolean): Ope
 }
 
 export const BINARY: Record<BinaryOperator, Operator> = {
-  "+": add,
+  "+": onNumbers((a, b) => a + b, add),
   "-": onPrimitives((a, b) => a - b),
   "*": onPrimitives((a, b) => a * b),
   "/": onPrimitives((a, b) => a / b),

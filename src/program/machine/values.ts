@@ -9,8 +9,8 @@ export type Value = Bare | Rope | Marked;
 
 /** A value with its sources. On a thing they also cover whatever is read through this reference. */
 export class Marked {
-  readonly inner: Bare | Rope;
-  readonly sources: Sources;
+  declare readonly inner: Bare | Rope;
+  declare readonly sources: Sources;
 
   constructor(inner: Bare | Rope, sources: Sources) {
     this.inner = inner;
@@ -18,12 +18,15 @@ export class Marked {
   }
 }
 
-export const innerOf = (value: Value) => (value instanceof Marked ? value.inner : value);
-export const sourcesOf = (value: Value) => (value instanceof Marked ? value.sources : TRUSTED);
+/** This is the interpreter's hottest test, and V8 makes `instanceof` several times as slow. */
+export const isMarked = (value: Value): value is Marked => typeof value === "object" && value?.constructor === Marked;
+
+export const innerOf = (value: Value) => (isMarked(value) ? value.inner : value);
+export const sourcesOf = (value: Value) => (isMarked(value) ? value.sources : TRUSTED);
 
 export function mark(value: Value, sources: Sources): Value {
   if (sources === TRUSTED) return value;
-  if (!(value instanceof Marked)) return new Marked(value, sources);
+  if (!isMarked(value)) return new Marked(value, sources);
   const all = join(value.sources, sources);
   return all === value.sources ? value : new Marked(value.inner, all);
 }
@@ -44,10 +47,16 @@ export type Kind =
 /** Anything that is not a primitive. */
 export abstract class Thing {
   /** What its shape came from: which keys it has, or what stands at which place. */
-  sources: Sources = TRUSTED;
+  declare sources: Sources;
   /** Properties that can be read but are not listed, such as an error's `message`. */
-  hidden: Map<string, Value> | undefined;
+  declare hidden: Map<string, Value> | undefined;
   abstract get kind(): Kind;
+
+  constructor() {
+    // Assigned, not initialized as fields, which V8 does slowly in a class with many subclasses.
+    this.sources = TRUSTED;
+    this.hidden = undefined;
+  }
 }
 
 /** JSON is unpacked a level at a time, as it is read, and is never changed. */
@@ -200,6 +209,11 @@ export class Cursor extends Thing {
 export abstract class Callable extends Thing {
   get kind(): Kind {
     return "Function";
+  }
+
+  /** How many arguments it may read, so that no more need be made for it. */
+  get arity(): number {
+    return Infinity;
   }
 
   /** `sources` chose this function or the number of its arguments, and so are sources of its result. */
