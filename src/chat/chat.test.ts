@@ -12,7 +12,7 @@ import { chat } from "./index.js";
 const refund = (amount = 500) => call("refund", { amount });
 const PEOPLE = { ana: { name: "ana" }, bo: { name: "bo", mayApprove: () => false } };
 
-function shop(script, { contract = {}, ...options } = {}) {
+function shop(script, { contract = {}, askBeforeWrites = false, ...options } = {}) {
   const refunds: number[] = [];
   const faults: unknown[] = [];
   const tools = [
@@ -29,6 +29,7 @@ function shop(script, { contract = {}, ...options } = {}) {
   ];
   const desk = agent({ model: scripted(script), tools, probes: { "allowed(n)": "n < ceiling({})" }, ...options });
   const route = chat(desk, {
+    askBeforeWrites,
     identify: (request) => PEOPLE[request.headers.get("user")],
     onError: (error) => faults.push(error),
   });
@@ -186,6 +187,21 @@ describe.each([
     expect(steps()).toEqual(["data-step done", "data-step running"]);
     await ana.decide();
     expect(steps()).toEqual(["data-step done", "data-step done"]);
+  });
+
+  test("a plan under review is approved like a call", async () => {
+    const s = shop(["# Refund\n\n- [ ] Pay\n  - call: refund({ amount: 5 })", "Refunded."], {
+      strategy: plan(),
+      askBeforeWrites: true,
+    });
+    const ana = client(s);
+    await ana.say("Refund it");
+    expect([ana.last(), s.refunds]).toEqual([expect.arrayContaining(["tool-review approval-requested"]), []]);
+    await ana.decide();
+    expect([ana.last(), s.refunds]).toEqual([
+      expect.arrayContaining(["tool-review output-available", "Refunded."]),
+      [5],
+    ]);
   });
 
   test("a provider's failure stays on the server, and regenerate carries on without a second write", async () => {

@@ -11,6 +11,8 @@ export type { Person } from "./turn.js";
 export type ChatOptions = {
   /** Says who sent a request, or gives `undefined` to turn it away. Without it, a chat is open to whoever has its id. */
   identify?: (request: Request) => Person | undefined | PromiseLike<Person | undefined>;
+  /** Whether each write waits for the person, and a plan that writes for their review, as in the command. */
+  askBeforeWrites?: boolean;
   /** Hears of faults whose cause the client is not told. `console.error` by default. */
   onError?: (error: unknown) => void;
 };
@@ -24,7 +26,7 @@ const STREAM_HEADERS = {
 
 /** A route: POST carries a chat on and streams it, and GET with `?id=` gives its messages so far. */
 export function chat(agent: Agent, options: ChatOptions = {}): (request: Request) => Promise<Response> {
-  const { identify, onError = console.error } = options;
+  const { identify, askBeforeWrites, onError = console.error } = options;
 
   async function serve(request: Request): Promise<Response> {
     if (request.method !== "GET" && request.method !== "POST") throw new Rejection(405, "Use GET or POST.");
@@ -42,7 +44,7 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
     const teller = new Teller(person.mayApprove ?? (() => true));
     if (!posted) return Response.json(run ? historyOf(run, teller) : [], { headers: { "cache-control": "no-store" } });
 
-    const here: Chat = { agent, id, person, past: run?.events ?? [] };
+    const here: Chat = { agent, id, person, askBeforeWrites, past: run?.events ?? [] };
     const turn = "text" in posted ? spokenTurn(here, posted) : answeredTurn(here, posted.answers);
     const retold = here.past.slice(0, turn.to).map((event) => teller.tell(event));
     return streamed(turn, retold.slice(turn.from).flat(), teller, request.signal, onError);

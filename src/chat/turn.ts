@@ -17,14 +17,25 @@ export type Person = {
   mayApprove?: (request: Pending) => boolean;
 };
 
-export type Chat = { agent: Agent; id: string; person: Partial<Person>; past: JournalEvent[] };
+export type Chat = {
+  agent: Agent;
+  id: string;
+  person: Partial<Person>;
+  askBeforeWrites?: boolean;
+  past: JournalEvent[];
+};
 
 /** A request that is sent again is told `past[from..to]` again, and so gets what the first one got. */
 export type Turn = { from: number; to: number; take(options: CarryOptions): Promise<Outcome> };
 
-export function spokenTurn({ agent, id, person, past }: Chat, { text, count, again }: Said): Turn {
+export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, { text, count, again }: Said): Turn {
   const to = past.length;
-  if (to === 0) return { from: 0, to, take: (options) => agent.run(text, { ...options, id, input: person.input }) };
+  if (to === 0)
+    return {
+      from: 0,
+      to,
+      take: (options) => agent.run(text, { ...options, id, input: person.input, askBeforeWrites }),
+    };
   const spoken = past.flatMap((event, at) => (saidIn(event) === undefined ? [] : { at, text: saidIn(event) }));
   const last = spoken.at(-1);
   // What has been done cannot be generated anew. A run that stopped short is resumed.
