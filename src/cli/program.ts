@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf, SurefootError } from "../core/errors.js";
 import { register as check } from "./check.js";
 import { register as decide } from "./decide.js";
+import { register as init } from "./init.js";
 import { register as inspect } from "./inspect.js";
 import { register as lessons } from "./lessons.js";
 import { register as run } from "./run.js";
@@ -31,7 +32,7 @@ export async function main(args: string[]): Promise<void> {
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })
     .addHelpText("after", AFTER)
     .exitOverride();
-  for (const register of [run, check, decide, inspect, lessons, ui, worker]) register(program);
+  for (const register of [init, run, check, decide, inspect, lessons, ui, worker]) register(program);
   program.command("pddl").description("validate and solve PDDL, export contracts as PDDL, score a model");
 
   // A reader that has gone, such as `head`, is no reason to stop a run half way.

@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { SurefootError } from "../core/errors.js";
+import { print, printJson } from "./terminal.js";
+
+const SCHEMA = "surefoot.schema.json";
+
+const STARTERS = {
+  "surefoot.yaml": `# yaml-language-server: $schema=./${SCHEMA}
+
+# A saved plan needs no model. For a goal in your own words, name one:
+# model: anthropic:NAME
+# model: { baseURL: "http://localhost:11434/v1", name: qwen3, window: 32000 }
+
+mcpServers:
+  files: # reads and writes in this folder only; npx fetches it on first use
+    command: npx
+    args: [-y, "@modelcontextprotocol/server-filesystem", .]
+
+tools:
+  write_file: { trusted: [path] } # a path that you did not give waits for you
+`,
+  "plan.md": `# Keep a list of this folder's files
+
+- [ ] See what is here
+  - id: listing
+  - call: \`list_directory({ path: "." })\`
+- [ ] Save the list
+  - call: \`write_file({ path: "surefoot-listing.txt", content: listing.content })\`
+`,
+};
+
+export function register(program: Command): void {
+  program
+    .command("init")
+    .description("write a config and a plan to start from")
+    .option("--schema", `write only ${SCHEMA}, with which editors complete a config`)
+    .action(async function (this: Command) {
+      const { schema, json } = this.optsWithGlobals();
+      const { configJsonSchema, findConfig } = await import("../config/index.js");
+      const taken = schema ? undefined : (findConfig(".") ?? ["surefoot.config.mjs", "plan.md"].find(existsSync));
+      if (taken) throw new SurefootError("usage", `${taken} exists already, so nothing was written.`);
+      const files = { ...(!schema && STARTERS), [SCHEMA]: `${JSON.stringify(configJsonSchema(), null, 2)}\n` };
+      for (const [name, text] of Object.entries(files)) await writeFile(name, text);
+      if (json) printJson({ written: Object.keys(files) });
+      else print(`Wrote ${Object.keys(files).join(", ")}.${schema ? "" : "\nNext: surefoot run --plan plan.md"}`);
+    });
+}

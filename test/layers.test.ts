@@ -1,0 +1,53 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { expect, test } from "vitest";
+
+/** From the bottom up. A part may import those of its own row and of the rows before. */
+const LAYERS = [
+  ["core"],
+  ["program"],
+  ["runtime"],
+  ["plan", "formal", "grounded", "lessons"],
+  ["strategies"],
+  ["adapters"],
+  ["config", "agent", "guard", "check", "chat", "index", "testing"],
+  ["server"],
+  ["cli"],
+];
+
+const partOf = (path) => path.split(/[/.]/)[0];
+const layerOf = (part) => LAYERS.findIndex((parts) => parts.includes(part));
+
+const imports = readdirSync("src", { recursive: true })
+  .filter((file) => /(?<!\.test|\.fixture)\.ts$/.test(file))
+  .flatMap((file) =>
+    [...readFileSync(join("src", file), "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) => ({
+      file,
+      target: target.startsWith(".") ? relative("src", join("src", dirname(file), target)) : undefined,
+    })),
+  );
+
+test("imports point down only", () => {
+  const ours = imports.filter(({ file, target }) => target && partOf(target) !== "pddl" && partOf(file) !== "pddl");
+  expect(ours.length).toBeGreaterThan(100);
+  const up = ours.filter(({ file, target }) => {
+    const [from, to] = [file, target].map((path) => layerOf(partOf(path)));
+    return to < 0 || from < to;
+  });
+  expect(up).toEqual([]);
+});
+
+test("the planner imports nothing but itself, and the core does not import it", () => {
+  const isPlanner = (path = "") => partOf(path) === "pddl";
+  expect(imports.filter(({ file, target }) => isPlanner(file) && !isPlanner(target))).toEqual([]);
+  expect(imports.filter(({ file, target }) => partOf(file) === "core" && isPlanner(target))).toEqual([]);
+});
+
+test("importing surefoot loads no provider, parser, native addon or server", () => {
+  const hook = `export function load(url, context, next) { process._rawDebug(url); return next(url, context); }`;
+  const script = `(await import("node:module")).register("data:text/javascript,${hook}"); await import("surefoot");`;
+  const loaded = execFileSync("sh", ["-c", '"$0" --input-type=module -e "$1" 2>&1', process.execPath, script]);
+  const packages = new Set(String(loaded).match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g));
+  expect([...packages].sort()).toEqual(["fastest-levenshtein", "p-limit", "yocto-queue"]);
+});
