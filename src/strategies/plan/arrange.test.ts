@@ -110,6 +110,13 @@ describe("review", () => {
     expect([(await cook.approve(id)).pending[0].args, ran]).toEqual([{ item: "jam" }, ["shopping.add milk"]]);
   });
 
+  test("approves a plan's undo too, even after a revision that only reads", async () => {
+    const first = planOf(add(MILK, { undo: `shopping.remove({ item: ${MILK} })` }), add(JAM));
+    const script = [first, planOf(count(MILK, { expect: "false" })), giveUp];
+    const { cook, id, ran } = await run(script, { ...asking, changes: FULL });
+    expect([(await cook.approve(id)).reason, ran.at(-1)]).toEqual(["conceded", "shopping.remove milk"]);
+  });
+
   test("is not needed for a plan that only reads", async () => {
     expect((await run([planOf(count(MILK)), "One."], asking)).status).toBe("done");
   });

@@ -87,6 +87,7 @@ class Course {
     let plan = await (text === undefined ? this.#written(opening) : this.#given(text));
     if ("status" in plan) return plan;
     const failures = failed ? [failed.key] : [];
+    let reviewed: true | undefined;
     for (let revision = 0; ; revision++) {
       const before = this.#progress;
       const progress = new Progress(plan, before);
@@ -94,6 +95,7 @@ class Course {
       const scope = run.scope(`plan-${this.#count}`, { words: this.#words, reuse: before && run.key });
       const last = lastOpenStep(plan.steps);
       const typed = last && run.here.output && { step: last, output: run.here.output };
+      if (approved) reviewed = true;
       this.#progress = progress;
       this.#prepare(scope, plan);
       const walked = await walk(scope, { progress, planKey, each, typed, approved });
@@ -112,7 +114,7 @@ class Course {
         plan = next;
         continue;
       }
-      const rollback = run.scope("rollback", { words: this.#words, approved: approved || undefined });
+      const rollback = run.scope("rollback", { words: this.#words, approved: reviewed });
       if (!this.#options.keepWrites) await undo(rollback, "undo", run.key);
       const ending = incomplete(walked.limit ? "limit" : "failed", walked.why);
       if (next?.status !== "incomplete") return ending;
