@@ -40,7 +40,7 @@ async function work(project: Project, flags: WorkerFlags): Promise<number> {
   const logger = new DefaultLogger("WARN", ({ message, meta }) =>
     tell(oneLine(meta?.workflowId ? `${meta.workflowId}: ${message}` : message)),
   );
-  Runtime.install({ logger, shutdownSignals: [] });
+  Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging: { filter: "WARN", forward: {} } } });
 
   // A worker that cannot work must fail now, and not fail every run that it is given.
   await (await project.journal()).list({ limit: 1 });

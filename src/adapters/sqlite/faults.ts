@@ -39,6 +39,11 @@ export function damaged(path: string, what: string): SurefootError {
   return new SurefootError("journal", `The journal ${path} is damaged (${what}). ${DAMAGED}`);
 }
 
+/** libsql has no name for some of SQLite's extended codes, whose low byte is the plain code. */
+const PLAIN_CODES: Record<number, string> = { 5: "BUSY", 8: "READONLY", 10: "IOERR", 11: "CORRUPT" };
+
 export function codeOf(error: unknown): string {
-  return typeof error === "object" && error !== null && "code" in error ? String(error.code) : "";
+  const { code = "", rawCode = 0 } = Object(error);
+  const plain = PLAIN_CODES[rawCode & 0xff];
+  return plain ? `SQLITE_${plain}` : String(code);
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { accessSync, constants, existsSync, mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import Database from "libsql";
 import { codeOf } from "./faults.js";
 
@@ -74,6 +74,8 @@ export class Locks {
 }
 
 function lock(file: string, timeout: number): Database.Database {
+  // On a file that it may only read, SQLite begins the transaction all the same, and locks nothing.
+  accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
   const handle = new Database(file, { timeout });
   try {
     // No prepared statement here: one would keep the connection, and so the lock, alive after `close`.

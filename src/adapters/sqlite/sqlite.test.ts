@@ -1,6 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -85,6 +94,17 @@ describe("ownership", () => {
     const journal = sqlite(path);
     for (let round = 0; round < 300; round++) await record(journal, headOf("r"));
     expect(await journal.read("r")).toHaveLength(300);
+  });
+
+  test("a user who may not write a lock file does not get the run", async () => {
+    const path = newPath();
+    await sqlite(path).own("r");
+    chmodSync(folder, 0o755);
+    for (const name of readdirSync(`${path}-locks`)) chmodSync(join(`${path}-locks`, name), 0o444);
+    const script = `
+      if (process.getuid() === 0) process.setuid(65534);
+      await journal.own("r").catch(({ message }) => console.log(message));`;
+    expect(await text(elsewhere(path, script).stdout)).toMatch(/is read-only/);
   });
 
   test("a link to the journal leads to the same locks, and closing lets them go", async () => {

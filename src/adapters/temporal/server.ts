@@ -32,8 +32,9 @@ export async function installed<Package>(loading: Promise<Package>): Promise<Pac
 
 export function temporalFault({ address }: TemporalServer, error: unknown, cure: string): SurefootError {
   if (error instanceof SurefootError) return error;
-  // The client wraps what the server said in a general phrase.
-  const said = messageOf(error instanceof Error && error.cause ? error.cause : error);
+  // The client wraps what the server said in a general phrase, and the worker in a dump of the whole answer.
+  const wrapped = messageOf(error instanceof Error && error.cause ? error.cause : error);
+  const said = /message: "([^"]+)"/.exec(wrapped)?.[1] ?? wrapped;
   return new SurefootError("config", `Temporal at ${address} cannot be used (${said}). ${cure}`, { cause: error });
 }
 
