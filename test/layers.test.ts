@@ -49,5 +49,5 @@ test("importing surefoot loads no provider, parser, native addon or server", () 
   const script = `(await import("node:module")).register("data:text/javascript,${hook}"); await import("surefoot");`;
   const loaded = execFileSync("sh", ["-c", '"$0" --input-type=module -e "$1" 2>&1', process.execPath, script]);
   const packages = new Set(String(loaded).match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g));
-  expect([...packages].sort()).toEqual(["fastest-levenshtein", "p-limit", "yocto-queue"]);
+  expect([...packages].sort()).toEqual(["fastest-levenshtein"]);
 });

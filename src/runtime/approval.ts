@@ -8,6 +8,10 @@ import { untrusted } from "./provenance.js";
 import type { Request } from "./requests.js";
 import type { Run } from "./run.js";
 
+export function mayNeedApproval({ writes, definition }: ReadyTool): boolean {
+  return writes || definition.approval !== undefined || definition.trusted !== undefined;
+}
+
 export async function approvalNeeded(
   run: Run,
   tool: ReadyTool,

@@ -63,7 +63,7 @@ export class Calls {
     return this.#succeeded.get(signatureOf(call)) ?? [];
   }
 
-  intend({ type: _type, at: _at, ...head }: EventOf<"intent">, round: number): void {
+  intend(head: CallHead, round: number): void {
     const call = this.#byKey.get(head.key) ?? this.#add(head, round);
     call.tries += 1;
   }
@@ -92,8 +92,22 @@ export class Calls {
     for (const call of calls) if (call && this.unsettled.delete(call)) call.settledBy = by;
   }
 
-  #add(head: CallHead, round: number): Call {
-    const call: Call = { number: this.all.length + 1, round, status: "uncertain", tries: 0, value: null, ...head };
+  #add({ key, tool, args, write, aside, undoes, asked }: CallHead, round: number): Call {
+    const number = this.all.length + 1;
+    const call: Call = {
+      key,
+      tool,
+      args,
+      write,
+      aside,
+      undoes,
+      asked,
+      number,
+      round,
+      status: "uncertain",
+      tries: 0,
+      value: null,
+    };
     this.#byKey.set(call.key, call);
     this.all.push(call);
     if (call.write) this.writes.push(call);

@@ -1,12 +1,12 @@
 // The only way to a tool.
-import type { CallHead, EventOf } from "../core/events.js";
+import type { CallHead, Entry, EventOf } from "../core/events.js";
 import type { Fact } from "../core/facts.js";
-import { canonical, type JsonObject, toJson } from "../core/json.js";
+import { canonical, type JsonObject } from "../core/json.js";
 import { suggest } from "../core/nearest.js";
 import type { Validation } from "../core/schema.js";
 import { clip, showCall } from "../core/show.js";
 import type { ReadyTool } from "../core/toolbox.js";
-import { approvalNeeded } from "./approval.js";
+import { approvalNeeded, mayNeedApproval } from "./approval.js";
 import { argumentsRefusal, decoded, garbledRefusal } from "./arguments.js";
 import { type Call, stands, within } from "./calls.js";
 import { effectsOf, resultOf } from "./contract.js";
@@ -60,7 +60,8 @@ export async function pass(run: Run, proposal: Proposal, reruns = 0): Promise<Ca
   if (!tool) return finish(run, head, { status: "refused", error: unknownRefusal(run, proposal) });
 
   // The tool gets a copy, so that it cannot change what was recorded.
-  const parsed = await run.track(tool.schema.validate(toJson(head.args)));
+  const checking = tool.schema.validate(JSON.parse(JSON.stringify(head.args)));
+  const parsed = checking instanceof Promise ? await run.track(checking) : checking;
   // A call with an intent has passed, and may itself have changed what its preconditions test.
   const stopped = repeatable ? undefined : await stoppedBy(run, proposal, tool, head, parsed);
   if (stopped) return finish(run, head, stopped);
@@ -105,7 +106,7 @@ async function stoppedBy(
     const error = await unmetRefusal(run, tool, head.args, requires);
     if (error !== undefined) return { status: "refused", error };
   }
-  if (decision) return undefined;
+  if (decision || !mayNeedApproval(tool)) return undefined;
   const request = await approvalNeeded(run, tool, head.args, proposal.sources);
   // With no decision this goes no further: the approved call passes the gate afresh.
   if (request) await wait(run.stretch, `${head.key}/approval`, request);
@@ -130,9 +131,14 @@ function isSame(earlier: Call | EventOf<"request">, head: CallHead): boolean {
   return earlier.tool === head.tool && canonical(args) === canonical(head.asked ?? head.args);
 }
 
-function finish(run: Run, { key, ...head }: CallHead, result: Result): Call | Promise<never> {
-  const known = run.state.calls.get(key);
-  run.stretch.append(known ? { type: "result", key, ...result } : { type: "result", key, head, ...result });
+function finish(run: Run, head: CallHead, result: Result): Call | Promise<never> {
+  const { key } = head;
+  const entry: Entry = { type: "result", key, ...result };
+  if (!run.state.calls.get(key)) {
+    const { key: _key, ...rest } = head;
+    entry.head = rest;
+  }
+  run.stretch.append(entry);
   const call = run.state.calls.get(key);
   return call && call.status !== "uncertain" ? call : never();
 }

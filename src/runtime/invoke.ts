@@ -1,7 +1,7 @@
 // The gate's last stage: the intent, and then the tool itself under its time limit.
 import { messageOf, UncertainError } from "../core/errors.js";
 import type { CallHead } from "../core/events.js";
-import { type Json, type JsonObject, toJson } from "../core/json.js";
+import { type Json, type JsonObject, textOf, toJson } from "../core/json.js";
 import { clip } from "../core/show.js";
 import type { CallOptions, Media, Tool } from "../core/tool.js";
 import type { ReadyTool } from "../core/toolbox.js";
@@ -38,39 +38,52 @@ export async function invoke(run: Run, tool: ReadyTool, head: CallHead, args: un
       return { status: "error", error: messageOf(error) };
     }
   }
+  stretch.enter();
   // The intent waits for a slot too, or a crash would leave every queued write in doubt.
-  const invoked = await stretch.track(stretch.callSlots(send, run, tool, head, args));
-  if (!invoked) return never();
-  if (invoked.status === "ok") return invoked;
-  if (stretch.signal.aborted) return never();
+  const queued = stretch.callSlots.take();
+  let invoked: Invoked | undefined;
+  try {
+    if (queued) await queued;
+    if (!stretch.halted) {
+      stretch.append({ type: "intent", ...head });
+      const writing = stretch.commit(head.write === true);
+      if (writing) await writing;
+      invoked = await traced(run, tool, head, args);
+    }
+  } finally {
+    stretch.callSlots.give();
+    stretch.leave();
+  }
+  if (invoked?.status === "ok") return invoked;
+  if (!invoked || stretch.signal.aborted) return never();
   return head.write ? invoked : { status: "error", error: invoked.error };
 }
 
-async function send(run: Run, tool: ReadyTool, head: CallHead, args: unknown): Promise<Invoked | undefined> {
-  const { stretch } = run;
-  if (stretch.halted) return undefined;
-  stretch.append({ type: "intent", ...head });
-  await stretch.commit(head.write === true);
-  const { trace } = stretch.options;
-  if (!trace) return attempt(run, tool, head.key, args);
-  const span = { kind: "call", run: run.id, key: head.key, tool: tool.name, args: head.args } as const;
-  return trace(span, () => attempt(run, tool, head.key, args));
+function traced(run: Run, tool: ReadyTool, { key, args: recorded }: CallHead, args: unknown): Promise<Invoked> {
+  const { trace } = run.stretch.options;
+  if (!trace) return attempt(run, tool, key, args);
+  return trace({ kind: "call", run: run.id, key, tool: tool.name, args: recorded }, () =>
+    attempt(run, tool, key, args),
+  );
 }
 
 function attempt(run: Run, tool: ReadyTool, key: string, args: unknown): Promise<Invoked> {
   return new Promise((resolve) => {
     const options = new Attempt(run, key, resolve);
-    (async () => toResult(await tool.definition.run(args as JsonObject, options), options.media))().then(
-      (invoked) => options.end(invoked),
-      (error) => options.end(toFailure(error)),
-    );
+    const fail = (error: unknown) => options.end(toFailure(error));
+    try {
+      const returned = Promise.resolve(tool.definition.run(args as JsonObject, options));
+      returned.then((value) => options.end(toResult(value, options.media)), fail);
+    } catch (error) {
+      fail(error);
+    }
   });
 }
 
 function toResult(returned: unknown, media: Media[] | undefined): Invoked {
   try {
     const value = toJson(returned);
-    const size = typeof value === "object" || typeof value === "string" ? JSON.stringify(value).length : 0;
+    const size = textOf(value).length;
     if (size > MOST_RESULT_CHARACTERS) throw new Error(`it is over ${MOST_RESULT_CHARACTERS} characters`);
     return media ? { status: "ok", value, media } : { status: "ok", value };
   } catch (error) {

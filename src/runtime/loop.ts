@@ -67,18 +67,23 @@ async function makeCalls(
   rules: StopRules,
   turn: number,
 ): Promise<Call[]> {
-  const made: Promise<Call>[] = [];
-  for (const [n, { key, name, args, garbled }] of reply.calls.entries()) {
+  const made: Call[] = [];
+  let reading: Promise<Call>[] = [];
+  for (const { key, name, args, garbled } of reply.calls) {
     const builtin = BUILTIN_NAMES.includes(name) ? offered.find(({ wireName }) => wireName === name) : undefined;
     const tool = builtin ?? run.toolbox.find(name);
-    const alone = reply.calls.length > 1 && !overlaps(run, tool);
-    if (alone) await Promise.all(made);
+    const alone = reply.calls.length === 1 || !overlaps(run, tool);
+    if (alone && reading.length > 0) {
+      made.push(...(await Promise.all(reading)));
+      reading = [];
+    }
     const seconds = rules.delay({ tool: tool?.name ?? name, args });
-    if (seconds > 0) await run.sleep(`turn-${turn}/wait-${n + 1}`, seconds);
-    made.push(pass(run, { key, name, tool, args, garbled, byModel: true, aside: builtin && "builtin" }));
-    if (alone) await made.at(-1);
+    if (seconds > 0) await run.sleep(`turn-${turn}/wait-${made.length + reading.length + 1}`, seconds);
+    const call = pass(run, { key, name, tool, args, garbled, byModel: true, aside: builtin && "builtin" });
+    if (alone) made.push(await call);
+    else reading.push(call);
   }
-  return Promise.all(made);
+  return reading.length > 0 ? made.concat(await Promise.all(reading)) : made;
 }
 
 function overlaps(run: Run, tool: ReadyTool | undefined): boolean {

@@ -4,6 +4,7 @@ import type { EventOf } from "../core/events.js";
 import { deeperThan, isObject, type Json, type JsonObject, parseJson, toJson } from "../core/json.js";
 import type { ReplyPart } from "../core/model.js";
 import { clip } from "../core/show.js";
+import type { Toolbox } from "../core/toolbox.js";
 
 export type Reply = {
   /** Its words, without any `<think>` text. */
@@ -45,7 +46,7 @@ export function jsonOf(text: string): Json | undefined {
 export function mended(
   content: readonly LanguageModelV3Content[],
   takenIds: ReadonlySet<string>,
-  wireNameOf: (name: string) => string | undefined,
+  toolbox: Toolbox,
 ): Pick<EventOf<"ask">, "parts" | "garbled"> {
   const parts: ReplyPart[] = [];
   const ids: string[] = [];
@@ -59,7 +60,7 @@ export function mended(
       const input = argumentsOf(piece.input);
       if (!input) garbled = { ...garbled, [ids.length]: clip(piece.input, 1000) };
       const name = piece.toolName ?? "";
-      const toolName = LEGAL_NAME.test(name) ? name : (wireNameOf(name) ?? legal(name));
+      const toolName = LEGAL_NAME.test(name) ? name : (toolbox.find(name)?.wireName ?? legal(name));
       part = { type: "tool-call", toolCallId: id, toolName, input: input ?? {} };
     } else if (piece.type === "text" || piece.type === "reasoning") {
       if (piece.text === "" && !piece.providerMetadata) continue;

@@ -1,10 +1,10 @@
-import limit, { type LimitFunction } from "p-limit";
 import { SurefootError } from "../core/errors.js";
 import type { Entry, EventOf, JournalEvent, RunEvent } from "../core/events.js";
 import type { Journal, Ownership } from "../core/journal.js";
 import type { Limits } from "../core/limits.js";
 import type { Trace } from "../core/trace.js";
 import { headOf } from "./outcome.js";
+import { Slots } from "./slots.js";
 import type { RunState } from "./state.js";
 
 export type Stop = Omit<EventOf<"stop">, "type" | "at">;
@@ -26,8 +26,8 @@ export class Stretch {
   readonly options: StretchOptions;
   /** Settles when the run has to stop and nothing is in flight. It rejects if the run cannot go on at all. */
   readonly stopped: Promise<Stop>;
-  readonly callSlots: LimitFunction;
-  readonly askSlots: LimitFunction;
+  readonly callSlots: Slots;
+  readonly askSlots: Slots;
   /** Each of these ends something in flight. They are kept here because a listener on a signal costs more. */
   readonly onAbort = new Set<() => void>();
   /** The same, for what cannot end by itself once the run has halted. */
@@ -43,7 +43,8 @@ export class Stretch {
   #inFlight = 0;
   #whenIdle: (() => void)[] = [];
   #unwritten: JournalEvent[] = [];
-  #writing: Promise<void> = Promise.resolve();
+  /** The append that is under way, or the one that failed. */
+  #writing: Promise<void> | undefined;
   #headIsStale = true;
   #look: NodeJS.Immediate | undefined;
   #grace: NodeJS.Timeout | undefined;
@@ -55,8 +56,8 @@ export class Stretch {
     this.options = options;
     this.#ownership = ownership;
     this.#serial = state.length;
-    this.callSlots = limit(options.limits.parallel);
-    this.askSlots = limit(options.limits.parallel);
+    this.callSlots = new Slots(options.limits.parallel);
+    this.askSlots = new Slots(options.limits.parallel);
     this.stopped = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
@@ -98,19 +99,31 @@ export class Stretch {
     }
   }
 
-  /** Resolves once all entries so far are in the journal. If they cannot be, the run fails and it never does. */
-  commit(flush = false): Promise<void> {
-    return this.#write(flush).catch((error) => this.fail(error));
+  /**
+   * Puts all entries so far in the journal, and gives a promise if that takes time. If they cannot be written, the run
+   * fails and the promise never resolves.
+   */
+  commit(flush = false): Promise<void> | undefined {
+    return this.#write(flush)?.catch((error) => this.fail(error));
   }
 
   /** Keeps the run from stopping while `work` is in flight. `work` must not itself wait for a person. */
   async track<T>(work: PromiseLike<T> | T): Promise<T> {
-    this.#inFlight += 1;
+    this.enter();
     try {
       return await work;
     } finally {
-      if (--this.#inFlight === 0) this.#lookSoon();
+      this.leave();
     }
+  }
+
+  /** `track` by hand, for the code that runs on every step. */
+  enter(): void {
+    this.#inFlight += 1;
+  }
+
+  leave(): void {
+    if (--this.#inFlight === 0) this.#lookSoon();
   }
 
   /** Resolves when nothing is in flight. */
@@ -173,13 +186,18 @@ export class Stretch {
   }
 
   /** After one append has failed none is tried, so the journal never has a gap. */
-  #write(flush: boolean): Promise<void> {
+  #write(flush: boolean): Promise<void> | undefined {
     if (this.#unwritten.length === 0) return this.#writing;
     const events = this.#unwritten;
     const head = this.#headIsStale ? headOf(this.id, this.state) : undefined;
     this.#unwritten = [];
     this.#headIsStale = false;
-    this.#writing = this.#writing.then(() => this.#ownership.append(events, { flush, head }));
+    const append = () => this.#ownership.append(events, { flush, head });
+    try {
+      this.#writing = this.#writing ? this.#writing.then(append) : (append() ?? undefined);
+    } catch (error) {
+      this.#writing = Promise.reject(error);
+    }
     return this.#writing;
   }
 
