@@ -3,6 +3,7 @@ import type { Outcome } from "../core/outcome.js";
 import type { Runner } from "../runtime/runner.js";
 import type { CarryOptions } from "../runtime/runs.js";
 import type { FollowFlags } from "./flags.js";
+import type { LiveView } from "./live.js";
 import { printOutcome } from "./outcome.js";
 import type { Project, ProjectFlags } from "./project.js";
 import { throughTemporal } from "./temporal.js";
@@ -18,18 +19,18 @@ export async function runnerFor(project: Project, flags: FollowFlags): Promise<R
 export async function follow(project: Project, flags: FollowFlags & ProjectFlags, first: Move): Promise<number> {
   const runner = await runnerFor(project, flags);
   const attended = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
-  let outcome = await watched(runner, flags, first);
+  const live = flags.quiet ? undefined : await (await import("./live.js")).liveView();
+  let outcome = await watched(runner, flags, first, live);
   while (attended && outcome.status === "paused") {
     const move = await (await import("./prompts.js")).askAbout(outcome, project);
     if (!move) break;
-    outcome = await watched(runner, flags, move);
+    outcome = await watched(runner, flags, move, live);
   }
   const saved = await (await import("./plan-file.js")).savePlan(project, outcome);
   return printOutcome(outcome, flags, saved);
 }
 
-async function watched(runner: Runner, { quiet, temporal }: FollowFlags, move: Move): Promise<Outcome> {
-  const live = quiet ? undefined : await (await import("./live.js")).liveView();
+async function watched(runner: Runner, { temporal }: FollowFlags, move: Move, live?: LiveView): Promise<Outcome> {
   const interrupt = new AbortController();
   const onSignal = () => {
     // The journal is whole at every moment, so a second Ctrl-C loses nothing.

@@ -5,6 +5,7 @@ import { readPlan, type WrittenStep } from "../plan/read.js";
 import { colorsFor, oneLine, safe } from "./terminal.js";
 import { timeline } from "./timeline.js";
 
+/** `end` leaves the terminal free for other output, until the next event. */
 export type LiveView = { hear(event: RunEvent): void; end(): void };
 
 type Row = { title: string; depth: number; status?: StepStatus };
@@ -32,6 +33,7 @@ export async function liveView(): Promise<LiveView> {
   const progress = new Map<string, string>();
   let finished: string[] = [];
   let draft = "";
+  let heard = false;
   let frame: NodeJS.Timeout | undefined;
 
   function checklist(most: number): string[] {
@@ -77,12 +79,15 @@ export async function liveView(): Promise<LiveView> {
         rows.set(event.line, { depth: 0, ...rows.get(event.line), title: event.title, status: event.status }),
       );
     }
+    heard = true;
     frame ??= setTimeout(draw, FRAME_MS);
   }
 
   function end(): void {
-    draw(true);
-    plans.clear();
+    if (heard) draw(true);
+    heard = false;
+    draft = "";
+    inFlight.clear();
   }
 
   return { hear, end };
