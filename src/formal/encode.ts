@@ -44,9 +44,9 @@ export function encode({ goal, moves, things, fits }: Setting, holding: Fact[], 
     const effects = ensures.filter(({ args }) => keepsResult || !args.some(isResult)).map(literal);
     for (const [param, keys] of fits.get(move) ?? []) {
       if (keys.length === things.size) continue;
-      const fit = (arg: string) => atom(`fits ${keys}`, `is ${param}`, [arg]);
-      needs.push(fit(variable(param)));
-      for (const key of keys) init.add(fit(thingName(key)));
+      const fitting = (arg: string) => atom(`fits ${keys}`, `is ${param}`, [arg]);
+      needs.push(fitting(variable(param)));
+      for (const key of keys) init.add(fitting(thingName(key)));
     }
     for (const { args } of barred.filter((call) => call.tool === tool.name)) {
       const keys = [...params.keys()].map((param) => canonical(args[param] ?? null));

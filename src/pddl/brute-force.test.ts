@@ -1,49 +1,43 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDomain, parseProblem, solve, validate } from "./index.js";
-import { randomProblems } from "./random.fixture.js";
+import { randomWorlds } from "./random.fixture.js";
 
-const settings = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 1200), endOnFailure: true };
+const settings = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 400), endOnFailure: true };
 
 test("both searches agree with brute force on whether there is a plan, and the optimal one on its cost", async () => {
-  const seen = { unsolvable: 0, searched: 0, long: 0 };
-  await fc.assert(
-    fc.asyncProperty(fc.noBias(randomProblems), async ({ domain, problem, oracle }) => {
-      const cheapest = oracle.cheapest();
-      fc.pre(cheapest !== undefined);
+  const seen = { proofsBySearch: 0, longPlans: 0 };
+  const agrees = fc.asyncProperty(randomWorlds, async ({ problems, oracle }) => {
+    for (const { domain, problem, goal } of problems) {
+      const cheapest = oracle.cheapest(goal);
+      if (cheapest === undefined) continue;
       const parsed = parseProblem(problem, parseDomain(domain));
-      for (const optimal of [false, true]) {
-        const { status, plan, cost, expanded } = await solve(parsed, { optimal });
+      const [good, best] = [await solve(parsed), await solve(parsed, { optimal: true })];
+      for (const { status, plan } of [good, best]) {
         expect(status).toBe(cheapest === null ? "unsolvable" : "solved");
-        if (status === "solved") expect(oracle.judge(plan).failure).toBe(null);
-        if (!optimal) continue;
-        expect(cost).toBe(cheapest);
-        if (cheapest === null) seen[expanded > 0 ? "searched" : "unsolvable"]++;
-        if (plan.length >= 3) seen.long++;
+        if (status === "solved") expect(oracle.judge(plan, goal).failure).toBe(null);
       }
-    }),
-    settings,
-  );
-  // The problems must not all be trivial: some proofs need a search, and some plans several steps.
-  expect(Math.min(...Object.values(seen)), JSON.stringify(seen)).toBeGreaterThan(10);
+      expect(best.cost).toBe(cheapest);
+      if (cheapest === null && best.expanded > 1) seen.proofsBySearch++;
+      if (best.plan.length >= 3) seen.longPlans++;
+    }
+  });
+  await fc.assert(agrees, settings);
+  // Trivial problems would prove little.
+  expect(Math.min(...Object.values(seen)), JSON.stringify(seen)).toBeGreaterThan(50);
 });
 
 test("the validator agrees with brute force on any sequence of steps", () => {
-  fc.assert(
-    fc.property(
-      fc.noBias(randomProblems),
-      fc.array(fc.nat(), { maxLength: 6 }),
-      ({ domain, problem, oracle }, picks) => {
-        const parsed = parseProblem(problem, parseDomain(domain));
-        let plan: string[] = [];
-        for (const pick of picks) {
-          const longer = [...plan, oracle.steps[pick % oracle.steps.length]];
-          const verdict = oracle.judge(longer);
-          expect(validate(parsed, longer.join("\n"))).toMatchObject(verdict);
-          if (verdict.failure !== "precondition") plan = longer;
-        }
-      },
-    ),
-    { ...settings, numRuns: settings.numRuns / 2 },
-  );
+  const agrees = fc.property(randomWorlds, fc.array(fc.nat(), { minLength: 8 }), ({ problems, oracle }, picks) => {
+    const [{ domain, problem, goal }] = problems;
+    const parsed = parseProblem(problem, parseDomain(domain));
+    let plan: string[] = [];
+    for (const pick of picks) {
+      const longer = [...plan, oracle.steps[pick % oracle.steps.length]];
+      const verdict = oracle.judge(longer, goal);
+      expect(validate(parsed, longer.join("\n"))).toMatchObject(verdict);
+      if (verdict.failure !== "precondition") plan = longer;
+    }
+  });
+  fc.assert(agrees, { ...settings, numRuns: settings.numRuns / 4 });
 });

@@ -7,10 +7,8 @@ const BASIC = ["p", "q", "r", "s", "link"];
 const STRATA = [["low"], ["path"], ["high"]];
 const membersOf = (type) => Object.keys(OBJECTS).filter((name) => type === "object" || OBJECTS[name].includes(type));
 
-/** Builds a problem from a stream of random numbers. Formulas are nested arrays, as in the text. */
-function build(numbers: number[]) {
-  let drawn = 0;
-  const below = (count) => numbers[drawn++ % numbers.length] % count;
+/** Builds a problem from a source of random numbers. Formulas are nested arrays, as in the text. */
+function build(below: (count: number) => number) {
   const pick = (items) => items[below(items.length)];
   const some = (least, most, make) => Array.from({ length: least + below(most - least + 1) }, (_, n) => make(n));
   const term = (scope) => pick([...scope, ...scope, ...Object.keys(OBJECTS)]);
@@ -57,12 +55,12 @@ function build(numbers: number[]) {
   const actions = some(3, 6, (n) => {
     const parameters = some(0, 2, (at) => [["?x", "?y"][at], "-", pick(["object", "object", "t"])]);
     const scope = parameters.map(([name]) => name);
-    const precondition = ["and", ...some(0, 2, () => formula(all, scope, below(3)))];
+    const precondition = ["and", ...some(1, 2, () => formula(all, scope, below(3)))];
     return {
       name: `act${n}`,
       parameters,
       precondition,
-      effect: ["and", ...some(1, 3, () => effect(scope, 2))],
+      effect: ["and", ...some(1, 4, () => effect(scope, 2))],
       cost: below(4),
     };
   });
@@ -89,12 +87,24 @@ function textsOf({ rules, actions, init, goal }) {
   };
 }
 
-export const randomProblems = fc.array(fc.nat(5039), { minLength: 500, maxLength: 500 }).map((numbers) => {
-  const problem = build(numbers.map((number, at) => Math.imul(number + at * 5040, 0x9e3779b1) >>> 8));
-  return { ...textsOf(problem), oracle: oracleOf(problem) };
+/** A domain and a start, with three goals: a random one, a far one, and one that narrowly differs from that. */
+export const randomWorlds = fc.noBias(fc.integer()).map((seed) => {
+  let state = seed;
+  const below = (count) => {
+    state = (Math.imul(state, 1664525) + 1013904223) | 0;
+    return Math.floor(((state >>> 0) / 2 ** 32) * count);
+  };
+  const world = build(below);
+  const oracle = oracleOf(world);
+  const farthest = oracle.reached.at(-1).state;
+  const facts = [...new Set(oracle.reached.flatMap((one) => [...one.state]))].filter(() => below(4) > 0);
+  const literal = (fact, truth) => (truth ? fact.slice(1, -1).split(" ") : ["not", literal(fact, true)]);
+  const near = (flipped) => ["and", ...facts.map((fact, at) => literal(fact, farthest.has(fact) !== (at === flipped)))];
+  const goals = [world.goal, near(-1), near(below(facts.length))];
+  return { oracle, problems: goals.map((goal) => ({ goal, ...textsOf({ ...world, goal }) })) };
 });
 
-function oracleOf({ rules, actions, init, goal }) {
+function oracleOf({ rules, actions, init }) {
   const fact = (atom, scope) => text(atom.map((word) => scope[word] ?? word));
   const scopesOf = ([name, , type], scope) => membersOf(type).map((object) => ({ ...scope, [name]: object }));
   function holds(node, state, scope) {
@@ -146,28 +156,32 @@ function oracleOf({ rules, actions, init, goal }) {
     return [...new Set([...kept, ...made.flatMap(({ adds }) => adds ?? [])])].sort();
   }
   const start = [...new Set(init.map(text))].sort();
-  return {
-    steps: steps.map((step) => step.text),
-    /** The least cost of a plan, `null` if there is none, or `undefined` if there are too many states to tell. */
-    cheapest() {
-      const seen = new Set();
-      const waiting = [[start]];
-      for (const [cost, states = []] of waiting.entries()) {
-        for (const basic of states) {
-          if (seen.has(basic.join())) continue;
-          if (seen.add(basic.join()).size > 300) return undefined;
-          const state = closed(basic);
-          if (holds(goal, state, {})) return cost;
-          for (const step of steps) {
-            const next = after(basic, step, state);
-            waiting[cost + step.action.cost] ??= [];
-            if (next) waiting[cost + step.action.cost].push(next);
-          }
+  /** The states in order of their least cost, and whether those are all. */
+  function explore() {
+    const reached = new Map();
+    const waiting = [[start]];
+    for (const [cost, states = []] of waiting.entries()) {
+      for (const basic of states) {
+        if (reached.has(basic.join())) continue;
+        if (reached.size === 60) return { reached: [...reached.values()], whole: false };
+        const state = closed(basic);
+        reached.set(basic.join(), { state, cost });
+        for (const step of steps) {
+          const next = after(basic, step, state);
+          waiting[cost + step.action.cost] ??= [];
+          if (next) waiting[cost + step.action.cost].push(next);
         }
       }
-      return null;
-    },
-    judge(plan: string[]) {
+    }
+    return { reached: [...reached.values()], whole: true };
+  }
+  const { reached, whole } = explore();
+  return {
+    reached,
+    steps: steps.map((step) => step.text),
+    /** The least cost of a plan, `null` if there is none, or `undefined` if there are too many states to tell. */
+    cheapest: (goal) => reached.find(({ state }) => holds(goal, state, {}))?.cost ?? (whole ? null : undefined),
+    judge(plan: string[], goal) {
       let basic = start;
       for (const [at, written] of plan.entries()) {
         basic = after(

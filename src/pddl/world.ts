@@ -14,7 +14,7 @@ import {
 export type Binding = Map<string, string>;
 
 /** Facts and bindings tried in one state. */
-const MOST_TESTS = 20_000_000;
+const MOST_TESTS = 10_000_000;
 
 /** A formula with so many quantified variables that it cannot be judged in good time. */
 export class TooLargeError extends RangeError {}
@@ -134,7 +134,7 @@ export class World {
 
   #count(): void {
     if (++this.#tests > MOST_TESTS)
-      throw new TooLargeError("The problem is too large to judge: one step takes more than 20 million tests.");
+      throw new TooLargeError("The problem is too large to judge: one step takes more than 10 million tests.");
   }
 }
 

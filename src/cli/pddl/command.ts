@@ -103,9 +103,8 @@ export function tell(text: string): void {
 
 /** Names come from files and models, and must not steer the terminal. JSON stays JSON. */
 function inert(text: string): string {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it escapes
   return text.replace(
-    /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    /[^\t\n -~\xa0-\uffff]|[\u202a-\u202e\u2066-\u2069]/g,
     (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

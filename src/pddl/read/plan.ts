@@ -7,7 +7,8 @@ export type WrittenStep = { line: number; words: string[]; broken?: string };
 type Line = { number: number; text: string; listed: boolean };
 
 /** Bullets, numbering, time stamps and emphasis: "- ", "3. ", "**Step 3:**", "0.001:". */
-const LABEL = /^[\s>*_`"'[+•|-]*(?:(?:step|action)\s*)?(?:\d+(?:\.\d+)?(?=[\s:.)*|(])[:.)]?)?[\s:*_`"'|–—-]*/;
+const LABEL =
+  /^(?:[\s*+-]*\[[ x]\])?[\s>*_`"'[+•|-]*(?:(?:step|action)\s*)?(?:\d+(?:\.\d+)?(?=[\s:.)*|(])[:.)]?)?[\s:*_`"'|–—-]*/;
 const STEP = /[\s,`"'*]*\(([^()]*)\)/y;
 
 export function readPlan(text: string, problem: Problem): WrittenStep[] {
@@ -47,6 +48,8 @@ function linesOf(text: string): { all: Line[]; fenced: Line[][] } {
 
 function stepsIn(lines: Line[], problem: Problem): WrittenStep[] {
   const { actions } = problem.domain;
+  const isSure = ({ words }: WrittenStep) =>
+    words.length > 0 && words.every((word, n) => (n === 0 ? actions : problem.objects).has(word));
   const found = lines.map((line) => bracketedSteps(line, problem));
   const first = found.findIndex((steps) => steps.length > 0);
   if (first >= 0) {
@@ -55,12 +58,19 @@ function stepsIn(lines: Line[], problem: Problem): WrittenStep[] {
     return lines.slice(first, last + 1).flatMap((line, at) => {
       if (found[first + at]!.length > 0) return found[first + at]!;
       const step = bareStep(line);
-      return step.words.every((word, n) => (n === 0 ? actions : problem.objects).has(word)) ? step : [];
+      return isSure(step) ? step : [];
     });
   }
+  // With no brackets, the plan runs from the first sure step to the last, and on through any that look like steps.
   const bare = lines.map(bareStep);
+  const sure = bare.map(isSure);
   const named = bare.map(({ words }) => actions.has(words[0] ?? ""));
-  return named.includes(true) ? bare.filter((_, at) => named[at] || lines[at]!.listed) : [];
+  const likely = bare.map(
+    ({ words }, at) => lines[at]!.listed || actions.get(words[0] ?? "")?.parameters.length === words.length - 1,
+  );
+  const marks = sure.includes(true) ? sure : named;
+  const [start, end] = [marks.indexOf(true), marks.lastIndexOf(true)];
+  return start < 0 ? [] : bare.filter((_, at) => likely[at] || (at >= start && at <= end));
 }
 
 /** The steps that open a line, or that follow a lead-in such as "Lift it: ". Whatever trails them is comment. */

@@ -7,20 +7,24 @@ import { Lookahead } from "./lookahead.js";
 import type { Space, State } from "./space.js";
 import { Tree } from "./tree.js";
 
-const LA = Number(process.env.LA ?? 1);
+/** A leap makes a plan somewhat longer, so it is only tried while the estimate times the task's size is above this. */
+const WORTH_A_LEAP = 10_000;
+
 /** A plan, or `undefined` once every state that is no dead end has been seen. */
 export function* greedy(space: Space, budget: Budget): Work<number[] | undefined> {
   const tree = new Tree(space, budget);
   const heuristic = new FF(space.task);
-  const lookahead = new Lookahead(space, heuristic);
   const frontier = new Frontier(budget);
   const parent = space.blank();
   const state = space.initial();
   /** For each estimate, the facts of the states that had it. */
   const seen = new Map<number, State>();
+  // A leap follows a relaxed plan that only counts steps, which is no guide where their costs differ.
+  const costsAlike = space.task.operators.costs.every((cost, _, costs) => cost === costs[0]);
+  let lookahead: Lookahead | undefined;
   let best = Number.POSITIVE_INFINITY;
 
-  /** Queues the steps from a state, and says whether it is the best so far. */
+  /** Queues the steps from a state, and says whether to leap from it. */
   function expand(node: number): boolean {
     const estimate = heuristic.estimate(space.facts, space.factCount);
     if (estimate < 0) return false;
@@ -43,12 +47,7 @@ export function* greedy(space: Space, budget: Budget): Work<number[] | undefined
       applicable[preferred++] = operator;
     }
     frontier.push(node, applicable, count, preferred, estimate, novel);
-    return (
-      (LA > 0 && isBest) ||
-      (LA === 2 && novel) ||
-      (LA === 3 && novel && estimate <= best) ||
-      (LA === 4 && estimate <= best)
-    );
+    return isBest && costsAlike && estimate * heuristic.relaxed.owners.length > WORTH_A_LEAP;
   }
 
   /** Whether the state has a fact that no state with the same estimate had. Such states lead off plateaus. */
@@ -80,6 +79,7 @@ export function* greedy(space: Space, budget: Budget): Work<number[] | undefined
   /** Follows the relaxed plan from a state, and says whether that led to a new one. */
   function leap(from: number): boolean {
     const node = tree.states.size;
+    lookahead ??= new Lookahead(space, heuristic);
     const operators = lookahead.leap(state);
     if (tree.states.add(state) < node) return false;
     tree.linkFar(node, from, operators);

@@ -1,11 +1,12 @@
 // Tries to carry a relaxed plan out for real. Where steps hardly get in each other's way, that leaps most of the
 // way to the goal for the price of one estimate.
-import { invert, type Lists } from "../task.js";
+import { includes, invert, type Lists } from "../task.js";
 import type { FF } from "./ff.js";
 import { holds, type Space, type State } from "./space.js";
 
-const REPAIR = Number(process.env.REPAIR ?? 1),
-  HARM = Number(process.env.HARM ?? 1);
+/** More than any count of moves, so that a planned move that does harm still beats another that does. */
+const UNPLANNED = 2 ** 24;
+
 export class Lookahead {
   private readonly space: Space;
   private readonly heuristic: FF;
@@ -29,41 +30,43 @@ export class Lookahead {
     this.demand.fill(0);
     for (const aim of aims) this.count(supporters[aim]!, 1);
     while (aims.length > 0 && !this.space.isGoal(state)) {
-      let at = this.gentlest(aims, state);
-      let move = at < 0 ? -1 : supporters[aims[at]!]!;
-      while (REPAIR && move < 0 && ++at < aims.length) move = this.substitute(aims[at]!, state);
-      if (move < 0) break;
-      const aim = aims.splice(at, 1)[0]!;
-      this.count(supporters[aim]!, -1);
-      if (has(state, aim)) continue;
+      const { at, move } = this.gentlest(aims, state);
+      if (at < 0) break;
+      this.count(supporters[aims.splice(at, 1)[0]!]!, -1);
+      if (move < 0) continue;
       this.space.take(state, relaxed.owners[move]!);
       taken.push(relaxed.owners[move]!);
     }
     return taken;
   }
 
-  /** The place of the first aim whose move can be made and deletes the least that the other moves need, or -1. */
-  private gentlest(aims: number[], state: State): number {
-    const { supporters } = this.heuristic;
-    let best = -1;
+  /** The aim, and a move for it, that deletes the least of what the other moves need. An aim that is met has no move. */
+  private gentlest(aims: number[], state: State): { at: number; move: number } {
+    const best = { at: -1, move: -1 };
     let least = 0x3fffffff;
     for (let at = 0; at < aims.length && least > 0; at++) {
-      const move = supporters[aims[at]!]!;
-      if (has(state, aims[at]!)) return at;
-      if (!this.isReady(move, state)) continue;
-      const harm = HARM ? this.harm(move) : 0;
+      const aim = aims[at]!;
+      if (has(state, aim)) return { at, move: -1 };
+      const planned = this.heuristic.supporters[aim]!;
+      const move = this.isReady(planned, state) ? planned : this.substitute(aim, state);
+      if (move < 0) continue;
+      let harm = this.harm(move, planned);
+      if (harm > 0 && move !== planned) harm += UNPLANNED;
       if (harm >= least) continue;
-      best = at;
+      best.at = at;
+      best.move = move;
       least = harm;
     }
     return best;
   }
 
-  private harm(move: number): number {
+  private harm(move: number, planned: number): number {
     const { starts, items } = this.space.task.effects.deletes;
     let harm = 0;
-    for (let at = starts[move]!; at < starts[move + 1]!; at++) harm += Math.max(0, this.demand[items[at]!]! - 1);
-    return HARM === 2 ? Math.min(harm, 1) : harm;
+    for (let at = starts[move]!; at < starts[move + 1]!; at++) {
+      harm += this.demand[items[at]!]! - Number(includes(this.heuristic.relaxed.needs, planned, items[at]!));
+    }
+    return harm;
   }
 
   /** Another move that gives the fact and can be made, or -1. */
