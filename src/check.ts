@@ -11,6 +11,8 @@ export type CheckOptions = Pick<AgentOptions, "tools" | "probes"> & {
   require?: string[];
   /** With this, a use of `input` that it does not hold is a problem. */
   input?: Record<string, unknown>;
+  /** For a program, the names of the functions that it is given. */
+  functions?: string[];
 };
 
 /** Finds every problem of a plan, program or flowchart, and calls no tool. */
@@ -19,14 +21,12 @@ export async function check(text: string, options: CheckOptions = {}): Promise<R
   return reportOn(text, (await crewOf({ tools, probes })).toolbox, options);
 }
 
-export async function reportOn(
-  text: string,
-  toolbox: Toolbox,
-  { kind, require, input }: CheckOptions,
-): Promise<Report> {
+export async function reportOn(text: string, toolbox: Toolbox, options: CheckOptions): Promise<Report> {
+  const { kind, require, input, functions } = options;
   checkRequirements(require ?? [], toolbox);
   const given = { require, input: input && (toJson(input) as JsonObject) };
   if (kind === "flowchart") return (await import("./plan/flowchart/check.js")).checkFlowchart(text, toolbox);
-  if (kind === "program") return (await import("./program/check.js")).checkProgram(text, toolbox, given);
+  if (kind === "program")
+    return (await import("./program/check.js")).checkProgram(text, toolbox, { ...given, functions });
   return (await import("./plan/check.js")).checkPlan(text, toolbox, given);
 }

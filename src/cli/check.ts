@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { reportOn } from "../check.js";
 import { SurefootError } from "../core/errors.js";
 import { showProblems } from "../core/problem.js";
+import { sharedBy } from "../strategies/program.js";
 import { action } from "./action.js";
 import { readSaved } from "./files.js";
 import { type GivenFlags, withGiven } from "./flags.js";
@@ -24,8 +24,10 @@ async function check(project: Project, flags: Flags, file: string): Promise<numb
   const kind = await kindOf(file, text);
   if (flags.mermaid && kind !== "plan")
     throw new SurefootError("usage", `--mermaid draws plans, and ${file} is a ${kind}.`);
+  const { reportOn } = await import("../check.js");
   const { toolbox } = await project.crew();
-  const { problems, warnings } = await reportOn(text, toolbox, { ...flags, kind });
+  const functions = Object.keys(sharedBy(project.strategy).functions ?? {});
+  const { problems, warnings } = await reportOn(text, toolbox, { ...flags, kind, functions });
   const mermaid = flags.mermaid ? (await import("../plan/draw.js")).drawPlan(text, toolbox) : undefined;
   if (flags.json) printJson({ problems, warnings, mermaid });
   else {

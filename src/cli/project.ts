@@ -6,6 +6,7 @@ import type { RunSettings } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
 import { limitsOf } from "../core/limits.js";
 import type { Model } from "../core/model.js";
+import type { Strategy } from "../runtime/run.js";
 import { type Runner, runner } from "../runtime/runner.js";
 import type { Crew } from "../runtime/scope.js";
 import { needsModel, type Recipe, strategyOf } from "./recipe.js";
@@ -15,6 +16,8 @@ export type ProjectFlags = { config?: string; journal?: string; model?: string; 
 
 export type Project = {
   folder: string;
+  /** That of the agent which a config module exports. */
+  strategy?: Strategy;
   /** Opened on first use, so that a command which needs none leaves nothing behind. */
   journal(): Promise<Journal>;
   /** Carries any run of the journal on, with the strategy of its recipe. Start one with `{ recipe, askBeforeWrites }`. */
@@ -69,6 +72,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
 
   return {
     folder,
+    strategy: own.options.strategy,
     journal,
     async runner() {
       const options = { journal: await journal(), limits: limitsOf(), trace: own.options.trace, equip };

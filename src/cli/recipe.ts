@@ -50,12 +50,14 @@ export async function strategyOf(recipe: Recipe, own?: Strategy): Promise<Strate
   return (await import("../strategies/reflect.js")).reflect(strategy, { trials: recipe.reflect, scope: recipe.scope });
 }
 
-async function innermost({ strategy, plan, program, workflow, planOnly, repair, votes }: Recipe, own?: Strategy) {
-  if (planOnly && strategy === "program") return (await import("../strategies/program.js")).programOnly();
+async function innermost(recipe: Recipe, own?: Strategy): Promise<Strategy> {
+  const { strategy, plan, program: text, workflow, planOnly, repair, votes } = recipe;
+  if (text !== undefined || strategy === "program") {
+    const { program, programOnly, sharedBy } = await import("../strategies/program.js");
+    return planOnly ? programOnly(sharedBy(own)) : program({ ...sharedBy(own), text, repair, votes });
+  }
   if (planOnly) return (await import("../strategies/plan.js")).planOnly({ require: planOnly.require });
   if (plan !== undefined) return (await import("../strategies/plan.js")).plan({ text: plan, repair });
-  if (program !== undefined) return (await import("../strategies/program.js")).program({ text: program, repair });
-  if (strategy === "program") return (await import("../strategies/program.js")).program({ votes });
   if (workflow !== undefined) return (await import("../strategies/workflow.js")).workflow({ text: workflow });
   if (strategy === undefined) return own ?? STRATEGIES.react();
   if (Object.hasOwn(STRATEGIES, strategy)) return STRATEGIES[strategy]();
