@@ -47,7 +47,10 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
     })
     .get("/:id/graph", async (c) => {
       const query = checked(keyQuery, c.req.query());
-      return c.json(graphOf(planText(await read(c), query.key), query, await toolbox()));
+      const [reading, tools] = [await read(c), await toolbox()];
+      // A run of another config has writes that these tools would take for reads, and draw side by side.
+      const known = reading.state.calls.writes.every(({ tool }) => tools.find(tool)?.writes);
+      return c.json(graphOf(planText(reading, query.key), query, known ? tools : undefined));
     })
     .get("/:id/timeline", async (c) => c.json(timelineOf(await read(c), checked(timelineQuery, c.req.query()))))
     .get("/:id/entries", async (c) => {

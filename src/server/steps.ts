@@ -23,7 +23,7 @@ export function firstSteps(whole: string, count: number): { steps: Placed[]; tex
 }
 
 /** The graph of a page of steps. A group leads into its first steps, and its last steps lead out. */
-export function graphOf(whole: string, paging: Paging, toolbox: Toolbox): GraphView {
+export function graphOf(whole: string, paging: Paging, toolbox?: Toolbox): GraphView {
   const { steps, text } = firstSteps(whole, paging.offset + paging.limit);
   const lines = new Set(pageOf(steps, paging).items.map(({ line }) => line));
   const { nodes: all, edges: sibling } = planGraph(text, toolbox);

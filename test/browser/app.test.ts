@@ -181,6 +181,17 @@ inBrowser("the web app", () => {
     await soon(() => at.page.locator(".timeline b").allTextContents()).toEqual(["fridge_weigh({})"]);
   });
 
+  test("grounding scores are bars, best first", async () => {
+    await at.start({ goal: "Look around", strategy: "grounded" });
+    await at.follow("Scores");
+    const scores = at.page.locator(".scores").first().locator('[data-kind="score"]');
+    await scores.first().waitFor();
+    const figures = (await scores.allTextContents()).map(Number);
+    const widths = await scores.locator(".track span").evaluateAll((bars) => bars.map((bar) => bar.style.width));
+    expect(figures[0]).toBeGreaterThan(figures.at(-1));
+    expect(widths.map((width) => Math.round(Number.parseFloat(width)) / 100)).toEqual(figures);
+  });
+
   test("search narrows the list, and no view is wider than a phone", async () => {
     await at.start({ plan: `# ${"Unbroken".repeat(30)}\n\n${ADD_MILK}` });
     const run = new URL(at.page.url()).hash.slice(1);
@@ -200,5 +211,12 @@ inBrowser("the web app", () => {
       await at.page.locator(ready).first().waitFor();
       expect(await at.page.evaluate("document.documentElement.scrollWidth"), path).toBeLessThanOrEqual(360);
     }
+  });
+
+  test("a tab with a wrong token is told where to get one", async () => {
+    await at.open("token=stale");
+    await at.see("This tab has no valid token");
+    await at.page.goto(at.url);
+    await at.see("Waiting for you");
   });
 });

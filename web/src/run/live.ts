@@ -1,7 +1,8 @@
-import { EventSourceParserStream } from "eventsource-parser/stream";
+import { type EventSourceMessage, EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useRef, useState } from "react";
 import type { RunEvent } from "../../../src/core/events";
-import { refresh, request } from "../api";
+import type { RunView } from "../../../src/server/views";
+import { refresh, request, runPath } from "../api";
 
 /** A busy run has thousands of events a second, and the screen needs only a few redraws. */
 const REDRAW_MS = 150;
@@ -10,13 +11,15 @@ const RETRY_MS = 1000;
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
- * Follows a run's stream from event `from`, and keeps every view of the run fresh.
+ * Follows a run's stream from where this first view of it ends, and keeps every view of the run fresh.
  * Gives the words that the model is writing now, and whether the connection is down.
  */
-export function useLive(path: string, from: number): { writing: string; down: boolean } {
+export function useLive({ id, events, reason, fault }: RunView): { writing: string; down: boolean } {
   const [writing, setWriting] = useState("");
   const [down, setDown] = useState(false);
-  const last = useRef(String(from));
+  const path = runPath(id);
+  const last = useRef(String(events));
+  const state = useRef(JSON.stringify({ running: reason === "running", fault }));
 
   useEffect(() => {
     const drafts = new Map<string, string>();
@@ -33,9 +36,12 @@ export function useLive(path: string, from: number): { writing: string; down: bo
       drawing = false;
     }
 
-    function hear(kind: string, event: RunEvent) {
-      if (kind === "draft" && event.type === "draft") drafts.set(event.key, (drafts.get(event.key) ?? "") + event.text);
-      else if (kind !== "progress") stale = true;
+    function hear({ event: kind, id, data }: EventSourceMessage) {
+      const event: RunEvent = JSON.parse(data);
+      if (event.type === "draft") drafts.set(event.key, (drafts.get(event.key) ?? "") + event.text);
+      if (id !== undefined || (kind === "state" && data !== state.current)) stale = true;
+      if (kind === "state") state.current = data;
+      last.current = id ?? last.current;
       if (event.type === "ask") drafts.delete(event.key);
       if (event.type === "stop") drafts.clear();
       setWriting([...drafts.values()].join("\n\n"));
@@ -51,10 +57,7 @@ export function useLive(path: string, from: number): { writing: string; down: bo
             ?.pipeThrough(new TextDecoderStream())
             .pipeThrough(new EventSourceParserStream())
             .getReader();
-          for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
-            last.current = next.value.id ?? last.current;
-            hear(next.value.event ?? "message", JSON.parse(next.value.data));
-          }
+          for (let next = await reader?.read(); next?.value; next = await reader?.read()) hear(next.value);
         } catch {
           if (!signal.aborted) setDown(true);
         }

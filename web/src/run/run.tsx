@@ -31,7 +31,7 @@ export function Run({ id, params }: { id: string; params: URLSearchParams }) {
 
 function Loaded({ run, params }: { run: RunView; params: URLSearchParams }) {
   const path = runPath(run.id);
-  const { writing, down } = useLive(path, run.events);
+  const { writing, down } = useLive(run);
   const tabs = Object.entries({
     Plan: run.plans.length > 0 && <Plan run={run} />,
     Workflow: run.has.workflow && <Workflow path={path} />,
