@@ -1,4 +1,5 @@
 // The folder that the command works in: its config, its journal, and the runs there.
+import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { LIBRARY } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
@@ -64,6 +65,16 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     return { crew: { ...(await setup.crew()), model }, strategy, limits: limitsOf(setup.options.limits) };
   }
 
+  /** A server or a download can take minutes to start, and Ctrl-C must not wait for it. */
+  async function equipUnlessStopped(settings: RunSettings, signal?: AbortSignal) {
+    if (!signal) return equip(settings);
+    const done = new AbortController();
+    const stopped = once(signal, "abort", { signal: done.signal }).then(() => {
+      throw new SurefootError("usage", "Stopped before anything was done.");
+    });
+    return Promise.race([equip(settings), stopped]).finally(() => done.abort());
+  }
+
   function journal(): Promise<Journal> {
     const place = flags.journal ?? own.journalPlace ?? own.options.journal ?? process.env.SUREFOOT_JOURNAL;
     opened ??= openJournal(place || join(folder, ".surefoot", "runs.db"));
@@ -75,7 +86,12 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     strategy: own.options.strategy,
     journal,
     async runner() {
-      const options = { journal: await journal(), limits: limitsOf(), trace: own.options.trace, equip };
+      const options = {
+        journal: await journal(),
+        limits: limitsOf(),
+        trace: own.options.trace,
+        equip: equipUnlessStopped,
+      };
       verbs ??= runner(options);
       return verbs;
     },

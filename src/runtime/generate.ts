@@ -56,15 +56,22 @@ function broken(message: string): Error {
 }
 
 /** The fields of the AI SDK's `APICallError`. */
-type Failure = { statusCode?: number; isRetryable?: boolean; responseHeaders?: Record<string, string> };
+type Failure = {
+  statusCode?: number;
+  isRetryable?: boolean;
+  responseHeaders?: Record<string, string>;
+  cause?: { code?: string };
+};
 
 const MOST_RETRIES = 3;
 const MOST_WAIT_MS = 120_000;
 
 /** How long to wait before the next try, or `undefined` if there should be none. */
 export function retryDelay(error: unknown, retries: number): number | undefined {
-  const { isRetryable, responseHeaders = {} } = Object(error) as Failure;
-  if (!isRetryable || retries >= MOST_RETRIES) return undefined;
+  const { isRetryable, statusCode, responseHeaders = {}, cause } = Object(error) as Failure;
+  // A connection that drops half way through a reply has no status that would say so.
+  const dropped = statusCode === 200 || /^(UND_ERR_|ECONNRESET)/.test(cause?.code ?? "");
+  if (!(isRetryable || dropped) || retries >= MOST_RETRIES) return undefined;
   const after = responseHeaders["retry-after"] ?? "";
   const asked = [
     Number.parseFloat(responseHeaders["retry-after-ms"] ?? ""),

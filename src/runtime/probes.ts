@@ -67,7 +67,7 @@ async function read(run: Run, name: string, args: JsonObject): Promise<Json> {
   return call.value;
 }
 
-/** A probe ends when the run halts, since its reads then never do, and when it takes too long. */
+/** A probe ends when it takes too long, or the run is over. */
 function inTime(run: Run, work: Promise<unknown>): Promise<unknown> {
   const { stretch, limits } = run;
   let timer: NodeJS.Timeout;
@@ -75,10 +75,10 @@ function inTime(run: Run, work: Promise<unknown>): Promise<unknown> {
   const cutShort = new Promise((_, reject) => {
     end = () => reject(new Error(`no answer came within ${limits.toolSeconds} s`));
     timer = setTimeout(end, limits.toolSeconds * 1000);
-    stretch.onHalt.add(end);
+    stretch.onAbort.add(end);
   });
   return Promise.race([work, cutShort]).finally(() => {
     clearTimeout(timer);
-    stretch.onHalt.delete(end);
+    stretch.onAbort.delete(end);
   });
 }

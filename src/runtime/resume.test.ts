@@ -129,6 +129,23 @@ test("draining finishes the call in flight, and starts no other", async () => {
   expect([ended(await k.resume(stopped.id)), k.ran.length]).toEqual(["done", 1]);
 });
 
+test("draining does not wait for a probe, which the next owner asks afresh", async () => {
+  const control = new AbortController();
+  const probes = { "open()": (_, { call }) => control.abort() ?? call("fridge.count", milk) };
+  const strategy = async (run) => {
+    const value = await run.record("open", () => run.holds({ name: "open", args: [], negated: false }));
+    return { status: "done", answer: null, value };
+  };
+  const k = kitchen([], { strategy, probes });
+  const stopped = await k.run("Look.", { drain: control.signal });
+  expect([ended(stopped), (await k.resume(stopped.id)).value]).toEqual(["incomplete/interrupted", true]);
+});
+
+test("a reply that is cut by a dropped connection is asked for again", async () => {
+  const dropped = new TypeError("terminated", { cause: { code: "UND_ERR_SOCKET" } });
+  expect(ended(await kitchen([dropped, "Whole."]).run("Say it."))).toBe("done");
+});
+
 test("the time limit ends a run whose model hangs", async () => {
   expect(ended(await kitchen([forever], { limits: { seconds: 0.02 } }).run("List."))).toBe("incomplete/limit");
 });

@@ -24,7 +24,7 @@ export type RunsOptions = {
   limits: Limits;
   trace?: Trace;
   /** What a run with these settings works with. It is called only when there is work to do. */
-  equip(settings: RunSettings): Promise<{ crew: Crew; strategy: Strategy; limits?: Limits }>;
+  equip(settings: RunSettings, signal?: AbortSignal): Promise<{ crew: Crew; strategy: Strategy; limits?: Limits }>;
 };
 
 const CANCELLED: Stop = { status: "incomplete", reason: "cancelled", why: "The run was cancelled." };
@@ -57,7 +57,7 @@ export class Runs {
 
       // Whatever can be refused is refused before anything is recorded.
       const settings = entry?.type === "start" ? entry.settings : state.settings;
-      const equipped = options.drain?.aborted ? undefined : await equip(settings);
+      const equipped = options.drain?.aborted ? undefined : await equip(settings, options.signal);
       if (equipped) checkRequirements(settings.require, equipped.crew.toolbox);
       const stretch = open({ limits: equipped?.limits ?? limits, trace, journal, onEvent: options.onEvent });
       if (entry) stretch.append(entry);

@@ -30,8 +30,6 @@ export class Stretch {
   readonly askSlots: Slots;
   /** Each of these ends something in flight. They are kept here because a listener on a signal costs more. */
   readonly onAbort = new Set<() => void>();
-  /** The same, for what cannot end by itself once the run has halted. */
-  readonly onHalt = new Set<() => void>();
   asksInFlight = 0;
   readonly #ownership: Ownership;
   readonly #aborter = new AbortController();
@@ -41,6 +39,7 @@ export class Stretch {
   #halted: Stop | undefined;
   #closed = false;
   #inFlight = 0;
+  #tracked = 0;
   #whenIdle: (() => void)[] = [];
   #unwritten: JournalEvent[] = [];
   /** The append that is under way, or the one that failed. */
@@ -107,17 +106,17 @@ export class Stretch {
     return this.#write(flush)?.catch((error) => this.fail(error));
   }
 
-  /** Keeps the run from stopping while `work` is in flight. `work` must not itself wait for a person. */
+  /** Keeps the run from pausing while `work` goes on. `work` must not itself wait for a person. */
   async track<T>(work: PromiseLike<T> | T): Promise<T> {
-    this.enter();
+    this.#tracked += 1;
     try {
       return await work;
     } finally {
-      this.leave();
+      if (--this.#tracked === 0) this.#lookSoon();
     }
   }
 
-  /** `track` by hand, for the code that runs on every step. */
+  /** Brackets a call or an ask. Only these hold up a run that has halted: all other work can be done again. */
   enter(): void {
     this.#inFlight += 1;
   }
@@ -142,7 +141,6 @@ export class Stretch {
   /** Starts nothing more, and stops when what is in flight has ended. */
   halt(stop: Stop): Promise<never> {
     this.#halted ??= stop;
-    for (const end of this.onHalt) end();
     this.#lookSoon();
     return never();
   }
@@ -176,13 +174,13 @@ export class Stretch {
     this.#headIsStale = true;
     clearImmediate(this.#look);
     clearTimeout(this.#grace);
-    if (this.#inFlight > 0) this.#abortAll();
+    if (this.#inFlight + this.#tracked > 0) this.#abortAll();
     await this.#write(false);
   }
 
   #abortAll(): void {
     this.#aborter.abort();
-    for (const end of [...this.onAbort, ...this.onHalt]) end();
+    for (const end of this.onAbort) end();
   }
 
   /** After one append has failed none is tried, so the journal never has a gap. */
@@ -209,6 +207,7 @@ export class Stretch {
       if (this.#unwritten.length > 0) void this.commit();
       if (this.#inFlight > 0) return;
       if (this.#halted) this.#resolve(this.#halted);
+      else if (this.#tracked > 0) return;
       else if (this.#whenIdle.length > 0) this.#wake();
       else if (this.#waiting.size > 0) this.#resolve(this.#paused());
     });
