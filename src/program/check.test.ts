@@ -41,6 +41,7 @@ test.each([
   ["await Promise.race([]);", "unknown-name", /order of their calls/],
   ["Object.getPrototypeOf({});", "unknown-name", /not supported/],
   ["[].fliter(String);", "unknown-name", /Did you mean "filter"/],
+  ["Math.max.apply(null, []);", "unknown-name", /method "apply"/],
   ["input.name.trimm();", "unknown-name", /Did you mean "trim"/],
   ["const total = 1; return totl;", "unknown-name", /Did you mean "total"/],
   ["return mails.map(String);", "unknown-name", /not defined/],

@@ -13,6 +13,13 @@ test("an expression reads its names, which outrank the built-ins, and changes no
   expect(values.stock).toEqual([3, 1]);
 });
 
+test("an assignment is refused as a value, where it is a slip for a comparison", () => {
+  for (const source of ["a = 1", "result.status = 'paid'", "xs.some((x) => x.ok = true)"]) {
+    expect(() => parseExpression(source)).toThrow(/Compare with/);
+  }
+  expect(evaluate('["a"].reduce((all, key) => { all[key] = 1; return all; }, {})')).toEqual({ a: 1 });
+});
+
 test("its names are the free ones", () => {
   expect(parseExpression("xs.map((x) => Math.max(x, floor)).length + x.a").names).toEqual(["xs", "floor", "x"]);
 });

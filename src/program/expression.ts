@@ -1,5 +1,6 @@
 // The interpreter's face for plans, contracts and probes: one expression, with no effects of its own.
 import type * as acorn from "acorn";
+import { ancestor } from "acorn-walk";
 import { isObject, type Json, type JsonObject } from "../core/json.js";
 import { compile, parseProgram } from "./compiler/compile.js";
 import { Execution, showFault } from "./execution.js";
@@ -49,6 +50,8 @@ export function parseExpression(source: string): Expression {
   const node = statement?.type === "ExpressionStatement" && statement.expression;
   if (!node || second || node.start === 0) throw new ExpressionError("Write one expression");
   const compiled = compile(node, new Set());
+  // Syntax with no problem is shallow enough to walk.
+  if (source.includes("=") && !compiled.problems.some(({ code }) => code === "syntax")) refuseAssignments(node);
   const [problem] = [...compiled.problems, ...unknownBuiltins(compiled)];
   if (problem) throw new ExpressionError(unpunctuated(problem.message));
   const free = new Set(compiled.free.map(({ path }) => path[0] as string));
@@ -59,6 +62,19 @@ export function parseExpression(source: string): Expression {
     evaluate: (names) => valueOfCode(compiled.code, worldOf(names)),
     consult: (names, host) => consult(compile(node, new Set(host.tools)).code, names, host),
   };
+}
+
+/** As a value, `result.status = "paid"` is a slip for a comparison, and would be a guard that lets all through. */
+function refuseAssignments(root: acorn.Expression): void {
+  ancestor(root, {
+    AssignmentExpression(node, _, ancestors) {
+      const parent = ancestors.at(-2) as acorn.AnyNode | undefined;
+      const unused =
+        parent?.type === "ExpressionStatement" ||
+        (parent?.type === "SequenceExpression" && parent.expressions.at(-1) !== node);
+      if (node.operator === "=" && !unused) throw new ExpressionError('"=" assigns. Compare with "=="');
+    },
+  });
 }
 
 const unpunctuated = (message: string) => message.replace(/\.$/, "");

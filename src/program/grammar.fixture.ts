@@ -72,7 +72,7 @@ const BRANCHING = {
     x = await (async () => { try { if (#bool) return #any; #step } finally { if (#bool) return 1; } })();
     await Promise.all([1, 2].map(async (i) => { #step log.push(await get({ echo: i })); #step }));
     later.push(((x) => () => x)(#any)); ¦ { function twice(x) { return [x, x]; } x = twice(#num); }
-    log.push(await Promise.allSettled([Promise.reject(#str), #any, get({ echo: #str })]));
+    log.push(await Promise.allSettled([#any, get({ echo: #str }), Promise.reject(s)]));
     await Promise.all([Promise.resolve(1).then(() => log.push("a")).finally(() => log.push("b")), (async () => { await 0; log.push("c"); #step return Promise.resolve(); })().then(() => log.push("d"))]);`),
 };
 

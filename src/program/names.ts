@@ -73,11 +73,17 @@ export class NameCheck {
       const message = `A variable cannot be named "${id.name}", which would hide the tool ${tool}. Rename it.`;
       return tool ? [{ code: "syntax", line: lineOf(id), message }] : [];
     });
-    const onInput = free.flatMap(({ path, line, call }) =>
-      call && path[0] === "input" && path.length > 1 ? [{ name: path.at(-1) as string, line }] : [],
-    );
     const isBuiltin = (name: string) => GLOBALS.has(name) && !this.#given.includes(name);
-    const builtins = unknownBuiltins({ ...this.#findings, methods: [...methods, ...onInput] }, isBuiltin);
+    // In `input.name.trim()` and `Math.max.apply()` the last name is a method of a value, too.
+    const onFree = free.flatMap(({ path, line, call }) => {
+      const [root = "", member = ""] = path;
+      const owner = GLOBALS.get(root);
+      const onValue = isBuiltin(root)
+        ? path.length > 2 && owner instanceof Thing && owner.hidden?.has(member)
+        : path.length > 1 && this.#given.includes(root);
+      return call && onValue ? [{ name: path.at(-1) as string, line }] : [];
+    });
+    const builtins = unknownBuiltins({ ...this.#findings, methods: [...methods, ...onFree] }, isBuiltin);
     const problems = [...shadows, ...builtins];
     for (const use of free) {
       const problem = problems.length <= MOST_PROBLEMS && this.#judge(use);

@@ -34,7 +34,7 @@ export type Outside = {
   seed?: number;
   input?: JsonObject;
   functions?: Record<string, PureFunction>;
-  limits?: ProgramLimits;
+  limits?: Partial<ProgramLimits>;
   /** The name under which a tool's results are known as a source. */
   sourceOf?: (tool: string) => string;
 };
@@ -60,7 +60,7 @@ class Performer implements World {
 
   constructor(code: Code, outside: Outside) {
     this.#outside = outside;
-    this.#execution = new Execution(code, this, outside.limits ?? PROGRAM_LIMITS);
+    this.#execution = new Execution(code, this, { ...PROGRAM_LIMITS, ...outside.limits });
     this.#random = randomFrom(outside.seed ?? 0);
     this.#globals.set("input", fromJson(outside.input ?? {}));
     this.#globals.set("ensure", new Native(ensure));

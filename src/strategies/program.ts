@@ -1,7 +1,7 @@
 import { SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { suggest } from "../core/nearest.js";
-import { PROGRAM_LIMITS, type ProgramLimits } from "../program/machine/meter.js";
+import type { ProgramLimits } from "../program/machine/meter.js";
 import type { PureFunction } from "../program/perform.js";
 import type { Strategy } from "../runtime/run.js";
 
@@ -23,11 +23,10 @@ export type ProgramOptions = {
   limits?: Partial<ProgramLimits>;
 };
 
-export type Settings = Omit<ProgramOptions, "functions" | "limits"> & {
+export type Settings = Omit<ProgramOptions, "functions"> & {
   votes: number;
   revisions: number;
   functions: Record<string, { description?: string; run: PureFunction }>;
-  limits: ProgramLimits;
 };
 
 // The work is loaded on first use, so that importing the library loads no parser.
@@ -35,7 +34,15 @@ export type Settings = Omit<ProgramOptions, "functions" | "limits"> & {
 /** Runs a program that is written before any result is read: results may fill in values, and cannot add an action. */
 export function program(options: ProgramOptions = {}): Strategy {
   const settings = settingsOf(options);
-  return async (run) => (await run.track(import("./program/course.js"))).follow(run, settings);
+  const strategy: Strategy = async (run) => (await run.track(import("./program/course.js"))).follow(run, settings);
+  return Object.assign(strategy, { [SHARED]: { functions: options.functions, limits: options.limits } });
+}
+
+const SHARED = Symbol.for("surefoot.program");
+
+/** What the command's programs take over from a config module whose strategy is `program(…)`. */
+export function sharedBy(strategy: Strategy | undefined): Pick<ProgramOptions, "functions" | "limits"> {
+  return (strategy && Reflect.get(strategy, SHARED)) ?? {};
 }
 
 /** Answers with the text of a checked program, to be saved, and runs none of it. */
@@ -49,12 +56,12 @@ const KEYS = ["text", "votes", "functions", "model", "review", "repair", "revisi
 function settingsOf(options: ProgramOptions): Settings {
   const { text, votes = 1, revisions = 3 } = options;
   refuseStrays("program has no option", options, KEYS);
-  refuseStrays("A program has no limit", options.limits ?? {}, Object.keys(PROGRAM_LIMITS));
+  refuseStrays("A program has no limit", options.limits ?? {}, ["steps", "memory", "calls"]);
   if (text !== undefined && typeof text !== "string") {
     throw new SurefootError("config", 'program\'s text must be a string. Read a file with readFile(path, "utf8").');
   }
-  const limit = (name: keyof ProgramLimits) =>
-    whole(`limits.${name}`, options.limits?.[name] ?? PROGRAM_LIMITS[name], 1, Number.MAX_SAFE_INTEGER);
+  for (const [name, most] of Object.entries(options.limits ?? {}))
+    whole(`limits.${name}`, most, 1, Number.MAX_SAFE_INTEGER);
   const functions = Object.entries(options.functions ?? {}).map(([name, given]) => {
     const described = typeof given === "function" ? { run: given } : given;
     if (/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) && typeof described?.run === "function")
@@ -66,7 +73,6 @@ function settingsOf(options: ProgramOptions): Settings {
     votes: whole("votes", votes, 1, 25),
     revisions: whole("revisions", revisions, 0, 100),
     functions: Object.fromEntries(functions),
-    limits: { steps: limit("steps"), memory: limit("memory"), calls: limit("calls") },
   };
 }
 

@@ -8,7 +8,7 @@ import { type Callable, isMarked, List, mark, type Value } from "../machine/valu
 export const own = (op: Operation, self: Value) => op.as(List, self, "an array");
 
 export function flatten(op: Operation, items: readonly Value[], depth: number, into: Value[]): Value[] {
-  op.meter.spend(1 + items.length);
+  op.meter.spend(8 + items.length);
   for (const item of items) {
     // Whether an item is an array decides where all that follow it stand.
     if (depth > 0 && op.open(item) instanceof List) {

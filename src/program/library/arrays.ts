@@ -17,6 +17,7 @@ function within(op: Operation, value: Value, length: number, absent: number): nu
 function sorted(op: Operation, { items }: List, callback: Value): Value[] {
   const compare = op.open(callback) === undefined ? undefined : op.callable(callback);
   const { sources } = op;
+  // `undefined` goes last unasked, so a marked one is opened here, as it decides where the rest stand.
   const present = items.filter((item) => innerOf(item) !== undefined || op.open(item));
   op.meter.spend(items.length);
   present.sort((a, b) => {

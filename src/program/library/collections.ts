@@ -10,6 +10,7 @@ const own = (op: Operation, self: Value) => op.as(Table, self, "a map or a set")
 
 function put(op: Operation, table: Table, given: Value, value: Value): Table {
   const key = op.key(given);
+  op.meter.spend(20);
   if (!table.entries.has(key)) op.meter.allocate(BYTES.entry);
   table.entries.set(key, table.kind === "Set" ? key : op.kept(value));
   op.change(table);
@@ -72,7 +73,6 @@ function tableOf(op: Operation, kind: "Map" | "Set", from: Value): Table {
   if ((op.open(from) ?? null) === null) return table;
   for (const item of op.items(from)) {
     const [key, value] = kind === "Map" ? entryOf(op, item) : [item, item];
-    op.meter.spend(5);
     put(op, table, key, value);
   }
   return table;

@@ -100,6 +100,7 @@ export class Frame {
 
   enter(handler?: Label, finalizer?: Label): Region {
     const region = { scope: this.scope, height: this.stack.length, handler, finalizer };
+    this.machine.meter.spend(5);
     this.#regions ??= [];
     this.#regions.push(region);
     return region;

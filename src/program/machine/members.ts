@@ -85,6 +85,7 @@ export function setMember(machine: Machine, object: Value, key: Value, value: Va
 }
 
 export function setField(op: Operation, dict: Dict, name: string, value: Value): void {
+  op.meter.spend(dict.has(name) ? 2 : 40);
   op.meter.allocate(sizeOf(value) + (dict.has(name) ? 0 : BYTES.entry));
   if (dict.hidden?.has(name)) dict.hidden.set(name, value);
   // As in JavaScript, an error's name is listed once it is set, and its message never is.

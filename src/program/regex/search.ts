@@ -51,7 +51,7 @@ export class Search {
     const trail = this.#trail;
     const base = trail.length;
     for (this.at = 0; this.at < moves.length; ) {
-      this.meter.spend(1);
+      this.meter.spend(2);
       if ((moves[this.at++] as Move)(this)) continue;
       for (;;) {
         if (trail.length === base) return false;
