@@ -33,6 +33,7 @@ export default function Graph({ graph, label, onPick }: Props) {
       <button type="button" className="quiet icon" title={zoom} aria-label={zoom} onClick={() => setFit(!fit)}>
         {fit ? <Maximize2 size={14} /> : <Minimize2 size={14} />}
       </button>
+      {nodes.length > 1 && edges.length === 0 && <p className="hint">None of these waits for another.</p>}
       <div className="canvas">
         <svg viewBox={`0 0 ${width} ${height}`} width={width} data-fit={fit} aria-label={label}>
           <marker id={arrow} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="5" markerHeight="5" orient="auto">

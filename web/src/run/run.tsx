@@ -1,6 +1,7 @@
 import { Play, SearchX } from "lucide-react";
 import type { RunView } from "../../../src/server/views";
 import { query, refresh, runPath, send, useAction, useApi } from "../api";
+import { useClock } from "../clock";
 import { ago, counted, duration } from "../format";
 import { Confirm } from "../parts/dialog";
 import { Absent, Empty, Failure } from "../parts/notices";
@@ -69,6 +70,7 @@ function Heading({ run }: { run: RunView }) {
   const { act, busy, error } = useAction();
   const path = runPath(run.id);
   const post = (action: string) => send("POST", `${path}/${action}`).then(() => refresh(path));
+  useClock(run.reason === "running");
   const resumable = run.reason === "interrupted" || run.reason === "model";
   const { modelCalls, inputTokens, outputTokens } = run.usage;
   const calls = Object.values(run.calls).reduce((sum, count) => sum + count);
@@ -85,7 +87,7 @@ function Heading({ run }: { run: RunView }) {
             </span>
             <span className="mono">{run.id}</span>
             <span title={new Date(run.started).toLocaleString()}>{ago(run.started)}</span>
-            <span>{duration(run.updated - run.started)}</span>
+            <span>{duration((run.reason === "running" ? Date.now() : run.updated) - run.started)}</span>
             <span>{counted(calls, "call")}</span>
             <span>{counted(modelCalls, "model call")}</span>
             {modelCalls > 0 && <span>{counted(inputTokens + outputTokens, "token")}</span>}

@@ -2,6 +2,7 @@ import { Clock, Info, ShieldCheck, Sparkles, User, Wrench } from "lucide-react";
 import { useState } from "react";
 import type { Row, TimelineView } from "../../../src/server/views";
 import { query, useApi } from "../api";
+import { useClock } from "../clock";
 import { duration } from "../format";
 import { Choice } from "../parts/choice";
 import { Absent, Empty } from "../parts/notices";
@@ -42,9 +43,8 @@ export function Rows({ path, filter }: { path: string; filter: Record<string, st
   const [offset, setOffset] = useState(0);
   const { data, error } = useApi<TimelineView>(`${path}/timeline${query({ ...filter, offset, limit: SIZE })}`, {
     keepPreviousData: true,
-    // A call in flight makes no event, but its bar grows.
-    refreshInterval: (latest) => (latest?.items.some(({ end }) => end === null) ? 1000 : 0),
   });
+  useClock(data?.items.some(({ end }) => end === null) ?? false);
   if (!data) return <Absent error={error} />;
   if (data.total === 0) {
     return (
@@ -92,7 +92,9 @@ function Line({ path, row, span }: { path: string; row: Row; span: Span }) {
                 <span style={{ left: `${span.left * 100}%`, width: `${span.width * 100}%` }} />
               </span>
               <span className="took">
-                {duration((row.end ?? Date.now()) - row.start)}
+                {row.state === "stopped" || row.state === "uncertain"
+                  ? "no result"
+                  : duration((row.end ?? Date.now()) - row.start)}
                 {span.beside > 0 && <small>overlaps {span.beside}</small>}
               </span>
             </>

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { RunHead } from "../../../src/core/journal";
 import type { Paged } from "../../../src/server/views";
 import { query, runPath, useApi } from "../api";
+import { useClock } from "../clock";
 import { ago, duration, number } from "../format";
 import { Choice } from "../parts/choice";
 import { Empty, Failure, Loading } from "../parts/notices";
@@ -78,6 +79,7 @@ export function Runs() {
 }
 
 function Table({ title, runs }: { title: string; runs: RunHead[] }) {
+  useClock(runs.length > 0);
   if (runs.length === 0) return null;
   return (
     <table className="runs card" aria-label={title}>
