@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
-const path = (relative) => fileURLToPath(new URL(`../../../${relative}`, import.meta.url));
+const path = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
 
 buildSync({
   entryPoints: [path("dist/cli/pddl/main.js")],
