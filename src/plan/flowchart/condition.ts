@@ -1,5 +1,4 @@
 // Which edges are guarded: those whose label is an expression on `result` or `input`.
-import { findNodeAt } from "acorn-walk";
 import { messageOf } from "../../core/errors.js";
 import { type Expression, parseExpression } from "../../program/expression.js";
 
@@ -19,8 +18,6 @@ export function conditionOf(label: string): Condition {
   if (!isCode && !/\bresult\b/.test(source)) return { kind: "prose" };
   try {
     const expression = parseExpression(source);
-    // A slip for "==" would open its edge whatever the result.
-    if (findNodeAt(expression.node, undefined, undefined, "AssignmentExpression")) throw new Error('Compare with "=="');
     const stray = expression.names.find((name) => !NAMES.includes(name));
     if (stray === undefined) return { kind: "expression", expression };
     throw new Error(`It can use result and input, but not "${stray}"`);
