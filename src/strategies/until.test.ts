@@ -79,6 +79,7 @@ test("a pass settles a failed write, and the check runs once", async () => {
     summary: expect.stringMatching(/jammed.*settled by a passing check/),
   });
   expect(check).toHaveBeenCalledOnce();
+  expect(model.requests).toHaveLength(2);
 });
 
 test("a pass overrules neither verify nor a requirement", async () => {
