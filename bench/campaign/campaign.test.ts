@@ -34,7 +34,7 @@ describe.skipIf(without("the campaign's tests on Temporal", POSTGRES, TEMPORAL))
         mishaps: ["kill", "freeze", "stop", "postgres", "temporal"],
       });
       expect(report.faults).toEqual([]);
-      expect(report.runsStruck).toBeGreaterThan(0);
+      expect(report.runsStruck).toBeGreaterThan(10);
     });
 
     test("the campaign fails without the fence", async () => {

@@ -59,7 +59,7 @@ export async function withFleet({ heartbeatSeconds, ...orders }, work) {
     servers.temporal = await temporalServer(folder);
     journal = postgres(servers.postgres.address);
     sender = await temporal({ address: servers.temporal.address, journal, heartbeatSeconds });
-    return await work({ servers, workers, journal, sender, hire, dismiss, linesOf, runsOf });
+    return await work({ record, servers, workers, journal, sender, hire, dismiss, linesOf, runsOf });
   } finally {
     await Promise.all([...workers].map((child) => dismiss(child, "SIGKILL")));
     await Promise.all([sender?.close(), journal?.close()]);

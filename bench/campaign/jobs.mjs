@@ -1,4 +1,5 @@
 // The campaign's agent. A run's id starts with its kind, and each write notes its effect in the record.
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { agent, react, tool } from "../../dist/index.js";
 import { plan } from "../../dist/strategies/plan.js";
@@ -52,6 +53,9 @@ export const kindOf = (id) => id.split("-")[0];
 export const idOf = (n) => `${KINDS[n % KINDS.length]}-${n}`;
 export const startOf = (id) => ["Stock the shelf", { id, input: { run: id } }];
 
+/** While this file exists, runs that are taken wait. So a whole wave can be at work at once, even on a slow machine. */
+export const holdOf = (record) => `${record}.hold`;
+
 /** How a run must end, and its effects. Only a rollback's must come in this order. */
 export function expected(id) {
   const puts = ["put a", "put b", "put c"];
@@ -84,5 +88,9 @@ export function shelver({ journal, record, waitMs, point = () => {} }) {
     model.requests.length = 0; // They are kept for tests, and would count as the worker's memory.
     return TURNS[messages.filter(({ role }) => role === "assistant").length];
   });
-  return agent({ model, tools, journal, strategy: (run) => STRATEGIES[kindOf(run.id)](run) });
+  async function strategy(run) {
+    while (existsSync(holdOf(record))) await run.track(sleep(waitMs));
+    return STRATEGIES[kindOf(run.id)](run);
+  }
+  return agent({ model, tools, journal, strategy });
 }

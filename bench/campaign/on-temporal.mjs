@@ -1,7 +1,8 @@
+import { rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, Connection } from "@temporalio/client";
 import { until, withFleet } from "./fleet.mjs";
-import { idOf, kindOf, startOf } from "./jobs.mjs";
+import { holdOf, idOf, kindOf, startOf } from "./jobs.mjs";
 import { count, faultsOf, hasEnded, truthOf } from "./judge.mjs";
 import { seeded } from "./record.mjs";
 
@@ -45,12 +46,14 @@ export function onTemporal({ seed, runs, mishaps, without }) {
     while (left.length > 0) {
       const wave = waiting.splice(0, Math.ceil(waiting.length / left.length));
       const [mishap] = left.splice(random(left.length), 1);
+      writeFileSync(holdOf(fleet.record), "");
       // To submit a run again is harmless, which is how a sender gets over a server that is just coming back.
       const submit = (id) => until(() => sender.submit(...startOf(id)).catch(() => false));
       await Promise.all(wave.map(submit));
       const busiest = () => [...workers].sort((a, b) => fleet.runsOf(b).length - fleet.runsOf(a).length)[0];
-      await until(() => fleet.runsOf(busiest()).length >= Math.min(5, wave.length / WORKERS), 20);
-      await sleep(random(800));
+      await until(() => [...workers].flatMap(fleet.runsOf).length >= wave.length);
+      rmSync(holdOf(fleet.record));
+      await sleep(300 + random(1300));
       const struck = mishap in fleet.servers ? [...workers] : [busiest()];
       report.runsStruck += struck.flatMap(fleet.runsOf).length;
       await MISHAPS[mishap](fleet, struck[0], random);

@@ -37,6 +37,8 @@ export async function worker(options: WorkerOptions): Promise<void> {
       maxConcurrentActivityTaskExecutions: concurrency,
       // A history is a few events, so to replay it is cheap, and then a paused run holds nothing here.
       maxCachedWorkflows: 0,
+      // They share one thread. With more in hand, a busy machine lets them time out and does each twice.
+      maxConcurrentWorkflowTaskExecutions: 8,
       // Each open poll of a frozen worker swallows a task for one more time-out.
       maxConcurrentActivityTaskPolls: 1,
       maxConcurrentWorkflowTaskPolls: 2,
