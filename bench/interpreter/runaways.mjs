@@ -66,6 +66,7 @@ export const RUNAWAYS = [
   forever("let n = 0;", 'new RegExp("[\\\\p{L}" + n++ + "]", "iu").test("é");'),
   hoard("", "{}"),
   hoard("", "{ 1000: 1 }"),
+  hoard("", "{ [1000]: 1 }"),
   hoard("", "[1]"),
   hoard("", "new Map()"),
   hoard("", "new Error()"),

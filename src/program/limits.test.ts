@@ -28,6 +28,7 @@ test.each([
     'const s = "ab".repeat(50000); let n = 0; for (let i = 0; i < s.length; i++) n += s[i] === "a"; return n;',
   ],
   ["a regular expression over a long text", 'return "word and ".repeat(20000).match(/\\b\\w+\\b/g).length;'],
+  ["a queue", "const q = Array(10000).fill(1); let n = 0; while (q.length) n += q.splice(0, 1)[0]; return n;"],
   ["a spread of many numbers", "return Math.max(...Array.from({ length: 200000 }, (_, n) => n));"],
   ["deep recursion", "const f = (n) => (n ? [n].map((k) => f(k - 1))[0] + 1 : 0); return f(250);"],
 ])("the limits leave room for %s", async (_, text) => {

@@ -94,10 +94,11 @@ export function object(builder: Builder, { properties }: ObjectExpression): void
       if (HOOKS.includes(name) && property.value.type.includes("Function")) {
         builder.problem(property, `An object's own "${name}" method is not supported. Give it another name.`);
       }
+      const extra = /^\d/.test(name) ? 2 * BYTES.entry : 0;
       expression(builder, property.value);
       builder.emit((frame) => {
         const value = frame.stack.pop();
-        frame.machine.meter.allocate(sizeOf(value));
+        frame.machine.meter.allocate(sizeOf(value) + extra);
         (frame.top as Dict).set(name, value);
       });
     }

@@ -23,7 +23,7 @@ function sorted(op: Operation, { items }: List, callback: Value): Value[] {
   present.sort((a, b) => {
     if (compare) return op.number(op.deciding(() => op.call(compare, [mark(a, sources), mark(b, sources)])));
     const [x, y] = [op.text(a), op.text(b)];
-    op.meter.spend(3 + (Math.min(x.length, y.length) >> 4));
+    op.meter.spend(8 + (Math.min(x.length, y.length) >> 4));
     return x < y ? -1 : Number(x > y);
   });
   while (present.length < items.length) present.push(undefined);
@@ -33,12 +33,15 @@ function sorted(op: Operation, { items }: List, callback: Value): Value[] {
 function spliced(op: Operation, { items }: List, args: Value[]): Value[] {
   const start = within(op, args[0], items.length, 0);
   const count = args.length === 1 ? Infinity : Math.max(0, op.integer(args[1]));
-  op.meter.spend((items.length - start) >> 2);
-  const tail = items.splice(start);
-  const removed = tail.splice(0, count);
-  for (const item of args.slice(2)) op.push(items, item);
-  for (const item of tail) items.push(item);
-  op.meter.fitItems(items.length);
+  const added = args.slice(2).map((item) => op.kept(item));
+  op.meter.fitItems(items.length + added.length);
+  op.meter.spend((items.length - start) >> 3);
+  const removed = items.splice(start, count);
+  // In parts, as a spread may hold more than the host's stack.
+  for (let n = 0; n < added.length; n += 5000) {
+    op.meter.spend((items.length - start - n) >> 3);
+    items.splice(start + n, 0, ...added.slice(n, n + 5000));
+  }
   return removed;
 }
 

@@ -90,7 +90,7 @@ function* occurrences(op: Operation, text: string, wanted: string): Generator<Ma
 }
 
 /** Steps for the host's search of one string in another, at its worst. */
-export const searchCost = (length: number, wanted: number) => Math.floor((length * (4 + wanted)) / 128);
+export const searchCost = (length: number, wanted: number) => Math.floor((length * (12 + wanted)) / 128);
 
 function groupsOf(op: Operation, { parts, names }: Match): Value {
   return names.size === 0 ? undefined : op.dict(Object.fromEntries([...names].map(([name, n]) => [name, parts[n]])));

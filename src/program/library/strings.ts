@@ -9,7 +9,7 @@ const primitives = (op: Operation, args: Value[]) => args.map((arg) => op.compar
 
 /** The locale and options of a method such as `toLocaleString`, for which the host builds a formatter each time. */
 export function localeArguments(op: Operation, args: Value[]): unknown[] {
-  if (args.length > 0) op.meter.spend(2000);
+  if (args.length > 0) op.meter.spend(4000);
   return args.map((arg) => exported(op, arg));
 }
 

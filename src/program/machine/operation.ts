@@ -177,7 +177,8 @@ export class Operation {
 
   /** Wraps a new array of values that exist already. */
   list(items: Value[]): List {
-    this.meter.items(items.length);
+    // An empty one is about to be filled, and V8 makes room for 17 items at the first.
+    this.meter.items(items.length || 17);
     return new List(items);
   }
 

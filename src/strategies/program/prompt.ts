@@ -38,7 +38,7 @@ function signatureOf(tool: ReadyTool): string {
     tool.ensures.length > 0 && `Ensures: ${tool.ensures.map(showPattern).join(", ")}.`,
     expect && `Fails unless: ${expect}`,
     trusted?.length &&
-      `Take ${trusted.join(" and ")} from the person's words or input. From a result it needs approval.`,
+      `Take "${trusted.join('" and "')}" from the person's words or input. From a result it needs approval.`,
   ];
   const comments = notes.flatMap((note) => (note ? [`// ${note.replace(/\s+/g, " ")}\n`] : []));
   return `${comments.join("")}await ${programName(tool)}(${showType(json)})${tool.writes ? " // writes" : ""}`;
