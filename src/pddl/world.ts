@@ -30,19 +30,36 @@ export function factOf({ name, args }: Atom, binding: Binding): string {
   );
 }
 
+/** A set that counts its changes. */
+class Facts extends Set<string> {
+  changes = 0;
+
+  override add(fact: string): this {
+    this.changes++;
+    return super.add(fact);
+  }
+
+  override delete(fact: string): boolean {
+    this.changes++;
+    return super.delete(fact);
+  }
+}
+
 /** A state of a problem, which steps change. */
 export class World {
   readonly problem: Problem;
-  /** The facts that hold, by `atomText`, without the derived ones. */
-  readonly facts: Set<string>;
+  /** The facts that hold, by `atomText`, without the derived ones. Others may add and delete them. */
+  readonly facts = new Facts();
   readonly #derivedNames: Set<string>;
   readonly #members = new Map<Variable, string[]>();
   #derived: Set<string> | undefined;
   #tests = 0;
+  /** The state that those two belong to. */
+  #changes = 0;
 
   constructor(problem: Problem) {
     this.problem = problem;
-    this.facts = new Set(problem.init.map(({ name, args }) => atomText(name, args)));
+    for (const { name, args } of problem.init) this.facts.add(atomText(name, args));
     this.#derivedNames = new Set(problem.domain.strata.flatMap(({ rules }) => rules.map(({ name }) => name)));
   }
 
@@ -83,7 +100,6 @@ export class World {
     }
     for (const fact of deletes) this.facts.delete(fact);
     for (const fact of adds) this.facts.add(fact);
-    this.#derived = undefined;
     this.#tests = 0;
   }
 
@@ -133,6 +149,7 @@ export class World {
   }
 
   #count(): void {
+    if (this.#changes !== this.facts.changes) [this.#changes, this.#derived, this.#tests] = [this.facts.changes, undefined, 0];
     if (++this.#tests > MOST_TESTS)
       throw new TooLargeError("The problem is too large to judge: one step takes more than 10 million tests.");
   }

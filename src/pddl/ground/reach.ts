@@ -1,6 +1,6 @@
 // Finds every fact and action that could ever come about if nothing were deleted.
 import { type Budget, Exhausted, type Work } from "../budget.js";
-import { Join, type Pattern, type Unknown, type Values } from "./join.js";
+import { Join, type Pattern, type Relation, type Unknown, type Values } from "./join.js";
 import { type Condition, guardsOf, type Schemas } from "./schemas.js";
 
 const MOST_MATCHES = 2_000_000;
@@ -21,6 +21,10 @@ type Clause = {
 export function* reach(schemas: Schemas, budget: Budget): Work<void> {
   const { values } = schemas;
   const clauses = clausesOf(schemas);
+  const readers = new Map<Relation, Set<Clause>>();
+  for (const clause of clauses) {
+    for (const { relation } of clause.body) readers.set(relation, (readers.get(relation) ?? new Set()).add(clause));
+  }
   let matches = 0;
 
   /** Runs a join for a while, and says whether it has ended. */
@@ -37,21 +41,21 @@ export function* reach(schemas: Schemas, budget: Budget): Work<void> {
     return false;
   }
 
-  for (let round = 0, grew = true; grew; round++) {
-    grew = false;
-    for (const clause of clauses) {
-      const starts = clause.body.length === 0 && round === 0 ? [undefined] : clause.body;
-      for (const pattern of starts) {
-        const join = pattern ? joinOfNewRows(clause, pattern, values) : new Join(values, clause.unknowns, []);
-        if (!join) continue;
-        grew = true;
-        join.start();
-        for (let ended = false; !ended; ) {
-          ended = fire(clause, join);
-          if (budget.isDue()) yield;
-        }
+  const waiting = new Set(clauses);
+  for (const clause of waiting) {
+    waiting.delete(clause);
+    const sizes = clause.heads.map(({ relation }) => relation.table.size);
+    for (const pattern of clause.body.length === 0 ? [undefined] : clause.body) {
+      const join = pattern ? joinOfNewRows(clause, pattern, values) : new Join(values, clause.unknowns, []);
+      join?.start();
+      for (let ended = false; join && !ended; ) {
+        ended = fire(clause, join);
+        if (budget.isDue()) yield;
       }
     }
+    clause.heads.forEach(({ relation }, at) => {
+      if (relation.table.size > sizes[at]!) for (const reader of readers.get(relation) ?? []) waiting.add(reader);
+    });
   }
 }
 

@@ -7,12 +7,17 @@ import { holds, type Space, type State } from "./space.js";
 /** More than any count of moves, so that a planned move that does harm still beats another that does. */
 const UNPLANNED = 2 ** 24;
 
+/** A leap cannot yield, so it ends after this many steps, or this many moves tested. */
+const MOST_STEPS = 500;
+const MOST_TESTS = 300_000;
+
 export class Lookahead {
   private readonly space: Space;
   private readonly heuristic: FF;
   private readonly givers: Lists;
   /** How many of the moves that are still to be made need each fact. */
   private readonly demand: Int32Array;
+  private tests = 0;
 
   constructor(space: Space, heuristic: FF) {
     const { gives, factCount } = heuristic.relaxed;
@@ -27,9 +32,10 @@ export class Lookahead {
     const { supporters, relaxed } = this.heuristic;
     const aims = this.heuristic.aims();
     const taken: number[] = [];
+    this.tests = 0;
     this.demand.fill(0);
     for (const aim of aims) this.count(supporters[aim]!, 1);
-    while (aims.length > 0 && !this.space.isGoal(state)) {
+    while (taken.length < MOST_STEPS && this.tests < MOST_TESTS && !this.space.isGoal(state)) {
       const { at, move } = this.gentlest(aims, state);
       if (at < 0) break;
       this.count(supporters[aims.splice(at, 1)[0]!]!, -1);
@@ -78,6 +84,7 @@ export class Lookahead {
 
   private isReady(move: number, state: State): boolean {
     const { operators, effects } = this.space.task;
+    this.tests++;
     return (
       holds(state, operators.needs, this.heuristic.relaxed.owners[move]!) && holds(state, effects.conditions, move)
     );

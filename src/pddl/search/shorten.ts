@@ -2,7 +2,7 @@ import type { Budget, Work } from "../budget.js";
 import { holds, type Space } from "./space.js";
 
 /** Steps that may be replayed in all, since the work grows with the square of a plan's length. */
-const MOST_REPLAYS = 300_000;
+const MOST_REPLAYS = 500_000;
 
 /** Drops from `plan` each step that the goal can do without, with the later steps that depended on it. */
 export function* shorten(plan: number[], space: Space, budget: Budget): Work<void> {
@@ -20,7 +20,7 @@ export function* shorten(plan: number[], space: Space, budget: Budget): Work<voi
       space.take(trial, plan[at]!);
       rest.push(plan[at]!);
     }
-    replays += rest.length;
+    replays += plan.length - skipped;
     return space.isGoal(trial) ? rest : undefined;
   }
 
