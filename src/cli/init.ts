@@ -8,6 +8,7 @@ const SCHEMA = "surefoot.schema.json";
 
 const STARTERS = {
   "surefoot.yaml": `# yaml-language-server: $schema=./${SCHEMA}
+version: 1
 
 # A saved plan needs no model. For a goal in your own words, name one:
 # model: anthropic:NAME

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import type { McpServer } from "../adapters/mcp/index.js";
-import { type ModelSpec, settingsOf } from "../adapters/models/index.js";
+import { type ModelSpec, settingsOf } from "../adapters/models/settings.js";
 import { messageOf, SurefootError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Limits } from "../core/limits.js";

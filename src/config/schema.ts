@@ -1,6 +1,6 @@
 // What a config may hold. The descriptions reach editors through the JSON Schema.
 import * as z from "zod";
-import { PROVIDER_NAMES } from "../adapters/models/index.js";
+import { PROVIDER_NAMES } from "../adapters/models/settings.js";
 import type { Limits } from "../core/limits.js";
 import type { Contract } from "../core/tool.js";
 
@@ -79,6 +79,7 @@ const limits = z
 
 export const configSchema = z
   .strictObject({
+    version: z.literal(1).describe("The config's format. Without it, 1"),
     model: z.union([text, model]).describe("anthropic:NAME, openai:NAME, google:NAME, local, or an endpoint"),
     instructions: z.string().describe("What the model is told at the top of every page"),
     providerOptions: z.record(z.string(), z.record(z.string(), z.json())).describe("Passed to the AI SDK's provider"),

@@ -149,7 +149,8 @@ export class World {
   }
 
   #count(): void {
-    if (this.#changes !== this.facts.changes) [this.#changes, this.#derived, this.#tests] = [this.facts.changes, undefined, 0];
+    if (this.#changes !== this.facts.changes)
+      [this.#changes, this.#derived, this.#tests] = [this.facts.changes, undefined, 0];
     if (++this.#tests > MOST_TESTS)
       throw new TooLargeError("The problem is too large to judge: one step takes more than 10 million tests.");
   }

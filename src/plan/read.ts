@@ -31,12 +31,16 @@ export const MOST_CHARACTERS = 10_000_000;
 export const MOST_STEPS = 20_000;
 
 const CHECKBOX = /^[[［【]([ xX✓✔√\u3000]?)[\]］】](?![(:[])\s*/;
+/** A plan without this mark is of version 1, so only a later format has to carry it. */
+const VERSION = /^\s*<!--\s*surefoot plan (\d+)\s*-->/i;
 const LISTS: readonly Key[] = ["after", "requires", "tools"];
 
 export function readPlan(text: string): WrittenPlan {
   if (text.length > MOST_CHARACTERS) return refused(`A plan has at most ${MOST_CHARACTERS} characters. Split it.`);
   const nul = text.indexOf("\0");
   if (nul >= 0) return refused("This holds a NUL. Save the plan as UTF-8 text.", text.slice(0, nul).split("\n").length);
+  const version = Number(VERSION.exec(text)?.[1] ?? 1);
+  if (version > 1) return refused(`This plan is of version ${version}, and this Surefoot reads version 1. Upgrade it.`);
   const { items, closing, problems } = outline(text, (line) => keyIn(line) !== undefined);
   const reader = new StepReader(problems);
   const { preface, goal, rest } = splitAtHeading(items[0]?.above ?? closing);

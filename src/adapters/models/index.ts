@@ -1,30 +1,14 @@
 // From the name of a model, as a person writes it, to the model.
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
-import { suggest } from "../../core/nearest.js";
 import { type Endpoint, HOSTED, hosted, openaiCompatible } from "./providers.js";
+import { type ModelSpec, settingsOf } from "./settings.js";
 
-export const PROVIDER_NAMES = ["anthropic", "openai", "google", "local"] as const;
-
-export type ModelSettings = {
-  /** Without it, `baseURL` is an endpoint that speaks OpenAI's Chat Completions. */
-  provider?: (typeof PROVIDER_NAMES)[number];
-  name?: string;
-  baseURL?: string;
-  apiKey?: string;
-  headers?: Record<string, string>;
-  /** Tokens that fit on one page. */
-  window?: number;
-  /** For the embedded model. */
-  threads?: number;
-};
-
-/** `"anthropic:NAME"`, `"openai:NAME"`, `"google:NAME"`, `"local"`, `"local:FILE-OR-HF-NAME"`, or settings. */
-export type ModelSpec = string | ModelSettings;
+export type { ModelSpec };
 
 type LocalOptions = NonNullable<Parameters<typeof import("../local/index.js").local>[1]>;
 
-export type ModelOptions = Pick<LocalOptions, "folder" | "onProgress"> & {
+type ModelOptions = Pick<LocalOptions, "folder" | "onProgress"> & {
   /** Where a named provider's key is read. */
   env?: Record<string, string | undefined>;
 };
@@ -48,18 +32,4 @@ export async function modelFrom(spec: ModelSpec, options: ModelOptions = {}): Pr
   const key = apiKey || keyNames.map((keyName) => env[keyName]).find(Boolean);
   if (!key) throw new SurefootError("config", `The model "${provider}:${name}" needs a key. Set ${keyNames[0]}.`);
   return hosted(provider, name, endpoint(env[urlName] || url, key));
-}
-
-export function settingsOf(spec: ModelSpec): ModelSettings {
-  if (typeof spec !== "string") return spec;
-  const [prefix = "", ...rest] = spec.split(":");
-  const provider = PROVIDER_NAMES.find((known) => known === prefix.trim().toLowerCase());
-  if (provider) return { provider, name: rest.join(":").trim() || undefined };
-  const isUrl = /^https?$/i.test(prefix);
-  const hint = rest.length > 0 && !isUrl ? suggest(prefix, PROVIDER_NAMES) : "";
-  throw new SurefootError(
-    "config",
-    `${isUrl ? "A URL" : `"${spec}"`} names no provider.${hint} Write anthropic:NAME, openai:NAME, google:NAME or local. ` +
-      "For any other endpoint put model: { baseURL, name } in the config.",
-  );
 }
