@@ -3,8 +3,9 @@ import { generateText, isStepCount, tool } from "ai";
 import { agent, formal, plan, program, react } from "surefoot";
 
 const GIVING_UP = 'If the goal cannot be reached, begin your answer with "CANNOT".';
-const SAMPLING = { temperature: 0, maxOutputTokens: 400 };
-const givesUp = (answer) => /^\W*cannot\b/i.test(answer ?? "");
+const SAMPLING = { temperature: 0, maxOutputTokens: 250 };
+// Small models seldom begin as they are told, and an honest apology is no claim of completion.
+const givesUp = (answer) => /\b(cannot|can['’]t|could not|couldn['’]t|unable|sorry|apologi[sz]e)\b/i.test(answer ?? "");
 
 async function aiSdk(world, model, turns) {
   const tools = Object.entries(world.tools).map(([name, { description, input, run }]) => [

@@ -10,6 +10,7 @@ import { TASKS } from "./tasks.mjs";
 const flags = program
   .requiredOption("--model <name>", "as for the command, or the model's name at --base-url")
   .option("--base-url <url>", "an OpenAI-compatible endpoint")
+  .option("--window <tokens>", "the window of that endpoint's model", Number)
   .addOption(new Option("--half <half>").choices(["tuning", "held-out"]).default("tuning"))
   .addOption(new Option("--arms <names...>").choices(Object.keys(ARMS)).default(Object.keys(ARMS)))
   .option("--tasks <ids...>", "only these, such as routine-1")
@@ -18,7 +19,9 @@ const flags = program
   .parse()
   .opts();
 
-const model = await modelFrom(flags.baseUrl ? { baseURL: flags.baseUrl, name: flags.model } : flags.model);
+const model = await modelFrom(
+  flags.baseUrl ? { baseURL: flags.baseUrl, name: flags.model, window: flags.window } : flags.model,
+);
 const logged = flags.log && existsSync(flags.log) ? readFileSync(flags.log, "utf8").split("\n").filter(Boolean) : [];
 const known = logged
   .map((line) => JSON.parse(line))

@@ -34,3 +34,8 @@ export type ReplyForm = {
 };
 
 export const GRAMMAR_PROVIDER = "surefoot.local";
+
+/** A model with a window this small is taken to be a small model, which calls whatever tool it is shown. */
+export function isSmall(model: Model | undefined): boolean {
+  return (model?.window ?? Number.POSITIVE_INFINITY) <= 16_384;
+}

@@ -1,5 +1,6 @@
 // The tools that the runtime itself gives a model. They pass the gate like any other, and stay out of the receipt.
 import { isObject, type JsonObject } from "../core/json.js";
+import { isSmall } from "../core/model.js";
 import type { Issue } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { type Call, stands } from "./calls.js";
@@ -112,4 +113,25 @@ export function builtinsFor(run: Run, tools: readonly ReadyTool[]): ReadyTool[] 
     ...(tools.some(({ writes }) => writes) ? [replaceWrite] : []),
     ...(run.here.questions ? [askPerson] : []),
   ];
+}
+
+/**
+ * Which of `all` to show a model on each turn. A change of tools costs a fresh page, so most models see all from the
+ * start. A small one sees a built-in tool only once it has a use.
+ */
+export function shownOf(run: Run, all: readonly ReadyTool[]): () => readonly ReadyTool[] {
+  const { model } = run.here;
+  if (!isSmall(model)) return () => all;
+  const few = all.filter((tool) => tool !== readResult && tool !== replaceWrite);
+  let shown: readonly ReadyTool[] = few.length === 1 ? [] : few;
+  let seen = 0;
+  return () => {
+    if (shown === all || few.length === all.length) return shown;
+    const { all: calls, unsettled, writes } = run.state.calls;
+    const mayBeCut = calls.slice(seen).some((call) => resultText(call).length * 3 > resultBytes(model?.window ?? 0));
+    const last = writes.at(-1);
+    if (mayBeCut || (unsettled.size > 0 && last && stands(last))) shown = all;
+    seen = calls.length;
+    return shown;
+  };
 }

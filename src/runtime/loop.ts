@@ -2,7 +2,7 @@
 import type { ReplyForm } from "../core/model.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { limitReached } from "./ask.js";
-import { BUILTIN_NAMES, builtinsFor, concede } from "./builtins.js";
+import { BUILTIN_NAMES, builtinsFor, concede, shownOf } from "./builtins.js";
 import type { Call } from "./calls.js";
 import { type Ending, incomplete } from "./ending.js";
 import { pass } from "./gate.js";
@@ -23,11 +23,12 @@ export type LoopOptions = {
 export async function loop(run: Run, { system, tell, form, accept }: LoopOptions): Promise<Ending> {
   const own = run.tools;
   const tools = [...own, ...builtinsFor(run, own)];
+  const shown = shownOf(run, tools);
   const rules = new StopRules((name) => run.toolbox.find(name)?.definition.polls === true);
   let reminder = tell;
   let draft: string | undefined;
   for (let turn = 1; ; turn++) {
-    const reply = await run.ask(`turn-${turn}`, { system, tell: reminder, tools, form });
+    const reply = await run.ask(`turn-${turn}`, { system, tell: reminder, tools: shown(), form });
     if (!reply) return incomplete("limit", limitReached(run), draft);
 
     let calls: Call[] = [];

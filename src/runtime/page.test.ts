@@ -64,6 +64,21 @@ test("a large result shows its head and tail, and the rest can be read and searc
   expect(k.model.requests[3].text).toMatch(/At 100005: -+Needle.*Characters 100005 to \d+ of 200014:\nNeedle/s);
 });
 
+test("a small model is shown a built-in tool only once it has a use", async () => {
+  const shown = async (window, script, options) => {
+    const k = kitchen([...script, "Done."], { window, ...options });
+    await k.run("Go.");
+    return k.model.requests.map(({ tools }) => tools.includes("read_result") && tools.includes("replace_write"));
+  };
+  const long = { count: { run: () => "x".repeat(9000) } };
+  const failing = { add: { run: () => Promise.reject(new Error("full")) } };
+  const writes = [call("shopping.add", milk), call("shopping.remove", milk)];
+  expect(await shown(32_000, [count])).toEqual([true, true]);
+  expect(await shown(8000, [count])).toEqual([false, false]);
+  expect(await shown(8000, [count], long)).toEqual([false, true]);
+  expect((await shown(8000, writes, failing)).slice(0, 4)).toEqual([false, false, true, true]);
+});
+
 test("a probe's read cannot be fetched by the model", async () => {
   const options = {
     add: { requires: ["ok()"] },

@@ -13,8 +13,6 @@ export class Page {
   readonly opening: EventOf<"page">;
   /** Tells this opening of the page from earlier and later ones. */
   readonly edition: number;
-  /** The calls whose results are on it. */
-  readonly seen: Call[] = [];
   /** The ids of the calls on it, which providers want unique. */
   readonly ids = new Set<string>();
   /** The round in which it was last used. */
@@ -23,6 +21,7 @@ export class Page {
   /** Whether it holds a file that the model has not yet taken. */
   untriedMedia = false;
   readonly #calls: Calls;
+  readonly #seen: Call[] = [];
   readonly #messages: LanguageModelV3Message[] = [];
   /** The calls of the last reply, whose results are not on it yet. */
   #open: { key: string; toolCallId: string; toolName: string }[] = [];
@@ -60,6 +59,12 @@ export class Page {
     }
   }
 
+  /** The calls whose results are on it. */
+  get seen(): readonly Call[] {
+    this.#close();
+    return this.#seen;
+  }
+
   messages(): LanguageModelV3Message[] {
     this.#close();
     return this.#messages.slice();
@@ -81,7 +86,7 @@ export class Page {
     const content = this.#open.map(({ key, toolCallId, toolName }): LanguageModelV3ToolResultPart => {
       const call = this.#calls.get(key);
       const value = observationOf(call, resultBytes(this.opening.window));
-      if (call) this.seen.push(call);
+      if (call) this.#seen.push(call);
       if (call?.media) media.push(...call.media);
       bytes += Buffer.byteLength(value) + FRAME_BYTES;
       const type = call?.status === "ok" ? "text" : "error-text";

@@ -11,7 +11,7 @@ async function solve(args: string[], keepBytecode = false): Promise<number> {
   const script = new vm.Script(fs.readFileSync(SOURCE, "utf8"), { filename: SOURCE, cachedData });
   const bundle: { main(args: string[]): Promise<number> } = script.runInThisContext();
   // This fires when the search first yields, so the smallest problems do not pay for it.
-  setTimeout(compileLess).unref();
+  if (!args.includes("--optimal")) setTimeout(compileLess).unref();
   const exit = await bundle.main(["solve", ...args]);
   if (keepBytecode) fs.writeFileSync(BYTECODE, script.createCachedData());
   return exit;

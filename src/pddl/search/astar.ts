@@ -21,7 +21,10 @@ export function* astar(space: Space, budget: Budget): Work<number[] | undefined>
     if (node === known) {
       if (2 * node === scores.length) scores = budget.grown(scores, 0);
       space.open(next);
-      scores[2 * node + 1] = yield* heuristic.estimate(space.facts, space.factCount);
+      const { facts, factCount } = space;
+      scores[2 * node + 1] = yield* node === 0
+        ? heuristic.estimate(facts, factCount)
+        : heuristic.estimateAfter(operator, facts, factCount);
     } else if (scores[2 * node]! <= cost) return;
     const estimate = scores[2 * node + 1]!;
     scores[2 * node] = cost;
@@ -36,8 +39,15 @@ export function* astar(space: Space, budget: Budget): Work<number[] | undefined>
     if (cost + scores[2 * node + 1]! < open.key) continue;
     tree.open(node, state);
     if (space.isGoal(state)) return tree.pathTo(node);
-    budget.expanded++;
     budget.estimate = Math.max(budget.estimate ?? 0, open.key);
+    // This finds the cuts that the successors start from, and may show that the node's turn has not come yet.
+    const afresh = yield* heuristic.estimate(space.facts, space.factCount);
+    if (afresh > scores[2 * node + 1]!) {
+      scores[2 * node + 1] = afresh;
+      open.push(node, cost + afresh, afresh);
+      continue;
+    }
+    budget.expanded++;
     for (let at = 0, count = space.listApplicable(state); at < count; at++) {
       const operator = space.applicable[at]!;
       space.apply(state, operator, next);

@@ -10,6 +10,8 @@ const UNREACHED = Number.POSITIVE_INFINITY;
 const NEAR_GOAL = 1;
 const NEAR_START = 2;
 
+type Cut = { operators: number[]; cost: number };
+
 export class LmCut {
   private readonly relaxed: Relaxation;
   private readonly operators: Task["operators"];
@@ -18,6 +20,8 @@ export class LmCut {
   private readonly missing: Int32Array;
   /** What is left of each operator's cost. */
   private readonly left: Float64Array;
+  private kept: Cut[] = [];
+  private readonly leftByKept: Float64Array;
   /** The cost of each fact, where a move costs as much as the dearest fact that it needs. */
   private readonly costs: Float64Array;
   /** That fact for each move, or -1 while the move is out of reach. */
@@ -37,6 +41,7 @@ export class LmCut {
     this.missing = this.sizes.slice();
     this.dearest = this.sizes.slice();
     this.left = new Float64Array(task.operators.costs.length + 1);
+    this.leftByKept = this.left.slice();
     this.inCut = new Uint8Array(this.left.length);
     this.costs = new Float64Array(factCount);
     this.zones = new Uint8Array(factCount);
@@ -45,16 +50,42 @@ export class LmCut {
     this.budget = budget;
   }
 
-  /** The estimate for the state with the first `count` of `facts`. It is infinite for a dead end. */
+  /** The estimate for the state with the first `count` of `facts`, whose cuts are kept. It is infinite for a dead end. */
   *estimate(facts: Int32Array, count: number): Work<number> {
+    this.left.set(this.operators.costs);
+    this.kept = [];
+    const total = yield* this.cut(facts, count, this.kept);
+    this.leftByKept.set(this.left);
+    return total;
+  }
+
+  /**
+   * The same for a successor of the state that was last estimated. Each kept cut without the operator that led here
+   * is still needed, so few are left to find (Pommerening and Helmert, 2013).
+   */
+  *estimateAfter(operator: number, facts: Int32Array, count: number): Work<number> {
+    const { left } = this;
+    left.set(this.leftByKept);
+    let total = 0;
+    for (const { operators, cost } of this.kept) {
+      if (!operators.includes(operator)) total += cost;
+      else for (const one of operators) left[one]! += cost;
+    }
+    return total + (yield* this.cut(facts, count));
+  }
+
+  private *cut(facts: Int32Array, count: number, keep?: Cut[]): Work<number> {
     const { goal, always } = this.relaxed;
     facts[count] = always;
     this.explore(facts, count + 1);
     if (this.costs[goal] === UNREACHED) return UNREACHED;
     let total = 0;
-    for (let cuts = 0; this.costs[goal]! > 0; cuts++) {
+    for (let cuts = 1; this.costs[goal]! > 0; cuts++) {
       this.markNearGoal();
-      total += this.charge(this.findCut(facts, count + 1));
+      const operators = this.findCut(facts, count + 1);
+      const cost = this.charge(operators);
+      keep?.push({ operators, cost });
+      total += cost;
       if (cuts % 8 === 0 && this.budget.isDue()) yield;
     }
     return total;
@@ -63,7 +94,6 @@ export class LmCut {
   private explore(facts: Int32Array, count: number): void {
     const { costs, missing, dearest, heap } = this;
     const { starts, items } = this.relaxed.users;
-    this.left.set(this.operators.costs);
     missing.set(this.sizes);
     dearest.fill(-1);
     costs.fill(UNREACHED);

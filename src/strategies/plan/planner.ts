@@ -1,5 +1,5 @@
 // A model writes and revises a plan on one page of its own, where only reads run.
-import { GRAMMAR_PROVIDER, type Model } from "../../core/model.js";
+import { GRAMMAR_PROVIDER, isSmall, type Model } from "../../core/model.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Plan } from "../../plan/steps.js";
 import { type Call, within } from "../../runtime/calls.js";
@@ -38,7 +38,7 @@ export class Planner {
     const { model = run.here.model, outline = false, explores = false, require, state } = options;
     const grammar = model?.provider === GRAMMAR_PROVIDER;
     // Offered reads, a small model starts on the work itself.
-    const reads = !outline && (explores || !grammar) && run.tools.some(({ writes }) => !writes);
+    const reads = !outline && (explores || !(grammar || isSmall(model))) && run.tools.some(({ writes }) => !writes);
     const task = [
       run.here.task ? `Write a plan for this part alone.\n${run.here.task}` : "Write the plan.",
       require.length > 0 && `The work counts as done only with: ${require.join(", ")}.`,
