@@ -1,5 +1,5 @@
 // Four ways to turn SayCan's instructions into steps, on one real model in the kitchen of examples/kitchen.
-//   node bench/grounded/run.mjs DATA MODEL.gguf [--threads N] [--seconds S]
+//   node bench/grounded/run.mjs DATA MODEL.gguf [--threads N] [--count N]
 // DATA holds saycan/instructions.jsonl. Episodes are kept in .cache/grounded, so a second run carries on.
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
@@ -13,10 +13,10 @@ import { scenes } from "./scenes.mjs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { threads: { type: "string" }, seconds: { type: "string" } },
+  options: { threads: { type: "string" }, count: { type: "string" } },
 });
 const [data, file] = positionals;
-if (!file) throw new Error("Usage: node bench/grounded/run.mjs DATA MODEL.gguf [--threads N] [--seconds S]");
+if (!file) throw new Error("Usage: node bench/grounded/run.mjs DATA MODEL.gguf [--threads N] [--count N]");
 
 /** The longest instruction needs 12 steps and "done". */
 const TURNS = 14;
@@ -110,7 +110,7 @@ const ARMS = {
 };
 
 const linesOf = (path) => readFileSync(path, "utf8").trim().split("\n").map(JSON.parse);
-// In this order, a run that is cut short has still taken instructions from every family.
+// In this order, the first third, which --count 34 gives, has instructions from every family.
 const instructions = linesOf(join(data, "saycan/instructions.jsonl")).sort((a, b) => (a.id % 3) - (b.id % 3));
 const sources = ["./scenes.mjs", "../../examples/kitchen/kitchen.mjs"].map((path) => new URL(path, import.meta.url));
 const version = createHash("sha256")
@@ -120,8 +120,7 @@ const kept = `.cache/grounded/${model.modelId}-${version.slice(0, 8)}.jsonl`;
 mkdirSync(".cache/grounded", { recursive: true });
 const results = existsSync(kept) ? linesOf(kept) : [];
 
-for (const { id, instruction } of instructions) {
-  if (performance.now() / 1000 > Number(values.seconds ?? Number.POSITIVE_INFINITY)) break;
+for (const { id, instruction } of instructions.slice(0, values.count && Number(values.count))) {
   if (results.some((result) => result.id === id)) continue;
   const result = { id, instruction, arms: {} };
   for (const [name, arm] of Object.entries(ARMS)) {
