@@ -3,10 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 import { SurefootError } from "../core/errors.js";
 import type { Entry } from "../core/events.js";
-import { GRAMMAR_PROVIDER, type Model, type ReplyForm } from "../core/model.js";
+import { GRAMMAR_PROVIDER, isSmall, type Model, type ReplyForm } from "../core/model.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { describeFailure, type Generated, generate, isPageTooLong, isRefusedKey, retryDelay } from "./generate.js";
 import { type Offer, offerOf } from "./offer.js";
+import { paced } from "./pace.js";
 import type { Page } from "./page.js";
 import { mended, type Reply, replyOf } from "./reply.js";
 import type { Run } from "./run.js";
@@ -115,7 +116,7 @@ function request(run: Run, key: string, model: Model, page: Page, offer: Offer, 
 
 function record(run: Run, key: string, model: Model, page: Page, generated: Generated, ms: number): void {
   const { content, usage, finishReason } = generated;
-  const { parts, garbled } = mended(content, page.ids, run.toolbox);
+  const { parts, garbled } = mended(isSmall(model) ? paced(content, run.toolbox) : content, page.ids, run.toolbox);
   const tokens: [number, number] = [usage.inputTokens.total ?? 0, usage.outputTokens.total ?? 0];
   const entry: Entry = { type: "ask", key, page: page.opening.page, model: model.modelId, parts, tokens, ms };
   if (garbled) entry.garbled = garbled;

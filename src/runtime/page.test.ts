@@ -79,6 +79,19 @@ test("a small model is shown a built-in tool only once it has a use", async () =
   expect((await shown(8000, writes, failing)).slice(0, 4)).toEqual([false, false, true, true]);
 });
 
+test("a small model sees what it read before its write runs, and what a call did before it repeats it", async () => {
+  const ran = async (window, ...tools) => {
+    const k = kitchen([{ calls: tools.map((tool) => ({ tool, args: milk })) }, "Done."], { window });
+    await k.run("Go.");
+    return k.ran.map((line) => line.split(" ")[0]);
+  };
+  const [read, write] = ["fridge.count", "shopping.add"];
+  expect(await ran(8000, read, write)).toEqual([read]);
+  expect(await ran(8000, write, read, write)).toEqual([write, read]);
+  expect(await ran(8000, write, write)).toEqual([write]);
+  expect(await ran(32_000, read, write)).toEqual([read, write]);
+});
+
 test("a probe's read cannot be fetched by the model", async () => {
   const options = {
     add: { requires: ["ok()"] },

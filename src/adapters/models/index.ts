@@ -1,14 +1,13 @@
 // From the name of a model, as a person writes it, to the model.
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
+import type { DownloadOptions } from "../local/download.js";
 import { type Endpoint, HOSTED, hosted, openaiCompatible } from "./providers.js";
 import { type ModelSpec, settingsOf } from "./settings.js";
 
 export type { ModelSpec };
 
-type LocalOptions = NonNullable<Parameters<typeof import("../local/index.js").local>[1]>;
-
-type ModelOptions = Pick<LocalOptions, "folder" | "onProgress"> & {
+type ModelOptions = DownloadOptions & {
   /** Where a named provider's key is read. */
   env?: Record<string, string | undefined>;
 };

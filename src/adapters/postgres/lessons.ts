@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
 import { counted, edited, type Lesson, type Lessons } from "../../core/lessons.js";
-import { termsOf } from "../../core/terms.js";
+import { scopedTerms } from "../scoped-terms.js";
 import type { Database, Statement } from "./database.js";
 
 const ORDER = "ORDER BY created DESC, id LIMIT $1 OFFSET $2";
@@ -72,8 +71,6 @@ function vectorOf({ scope, goal, text }: Lesson): string {
   );
 }
 
-/** Terms hold only letters and digits. Each bears its scope's mark, so a search never reads through other scopes. */
 function quoted(scope: string, text: string): string[] {
-  const mark = createHash("sha256").update(scope).digest("hex").slice(0, 10);
-  return termsOf(text).map((term) => `'${mark}${term}'`);
+  return scopedTerms(scope, text).map((term) => `'${term}'`);
 }

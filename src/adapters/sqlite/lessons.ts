@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
 import type Database from "libsql";
 import { SurefootError } from "../../core/errors.js";
 import { isObject, parseJson } from "../../core/json.js";
 import { counted, edited, type Lesson, type Lessons } from "../../core/lessons.js";
-import { termsOf } from "../../core/terms.js";
+import { scopedTerms } from "../scoped-terms.js";
 import { inTransaction } from "./database.js";
 
 const SCHEMA = `
@@ -48,7 +47,7 @@ export function sqliteLessons(database: Database.Database): Lessons {
     const { id, scope, created, goal, text } = lesson;
     remove(id);
     insert.run(key(id), key(scope), created, JSON.stringify(lesson));
-    index.run(scoped(scope, goal).join(" "), scoped(scope, text).join(" "));
+    index.run(scopedTerms(scope, goal).join(" "), scopedTerms(scope, text).join(" "));
   }
 
   async function update(id: string, change: (lesson: Lesson) => Lesson): Promise<boolean> {
@@ -63,7 +62,7 @@ export function sqliteLessons(database: Database.Database): Lessons {
     put: async (lesson) => inTransaction(database, () => add(lesson)),
     get: async (id) => read(byId.all(key(id)))[0],
     async search(scope, goal, limit) {
-      const terms = scoped(scope, goal);
+      const terms = scopedTerms(scope, goal);
       return terms.length > 0 ? read(matching.all(`"${terms.join('" OR "')}"`, limit, key(scope))) : [];
     },
     list: async ({ scope, limit, offset = 0 }) =>
@@ -72,12 +71,6 @@ export function sqliteLessons(database: Database.Database): Lessons {
     count: (id, helped) => update(id, (lesson) => counted(lesson, helped)),
     forget: async (id) => inTransaction(database, () => remove(id)),
   };
-}
-
-/** Each scope has terms of its own, so a search never reads through the lessons of others. */
-function scoped(scope: string, text: string): string[] {
-  const mark = createHash("sha256").update(scope).digest("hex").slice(0, 10);
-  return termsOf(text).map((term) => mark + term);
 }
 
 function read(rows: unknown[]): Lesson[] {

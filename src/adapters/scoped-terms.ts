@@ -1,0 +1,11 @@
+import { createHash } from "node:crypto";
+import { termsOf } from "../core/terms.js";
+
+/**
+ * A text's terms for a full-text index, which hold only letters and digits. Each bears its scope's mark, so a search
+ * never reads through the lessons of others. Indexes hold them, so a change here needs a new JOURNAL_VERSION.
+ */
+export function scopedTerms(scope: string, text: string): string[] {
+  const mark = createHash("sha256").update(scope).digest("hex").slice(0, 10);
+  return termsOf(text).map((term) => mark + term);
+}
