@@ -5,7 +5,7 @@ import type { JsonObject } from "./core/json.js";
 import { type Limits, limitsOf } from "./core/limits.js";
 import { memory } from "./core/memory-journal.js";
 import type { Model } from "./core/model.js";
-import { suggest } from "./core/nearest.js";
+import { refuseStrays } from "./core/options.js";
 import { type Probe, type Tool, tool } from "./core/tool.js";
 import { Toolbox } from "./core/toolbox.js";
 import type { Trace } from "./core/trace.js";
@@ -52,9 +52,7 @@ export const LIBRARY = "library";
 const KEYS = "model tools strategy instructions limits probes sampling providerOptions journal trace".split(" ");
 
 export function agent(options: AgentOptions): Agent {
-  const stray = Object.keys(options).find((key) => !KEYS.includes(key));
-  if (stray !== undefined)
-    throw new SurefootError("config", `An agent has no option "${stray}".${suggest(stray, KEYS)}`);
+  refuseStrays("An agent has no option", options, KEYS);
   const { strategy = react(), journal = memory(), trace } = options;
   const tools = toolsOf(options.tools);
   let crew: Promise<Crew> | undefined;

@@ -1,11 +1,11 @@
 // The gate and the journal inside an AI SDK app that keeps its own loop.
+
 import type { AiSdkTool } from "./adapters/ai-sdk-tools.js";
-import { SurefootError } from "./core/errors.js";
 import type { RunEvent } from "./core/events.js";
 import type { Journal } from "./core/journal.js";
 import { type Limits, limitsOf } from "./core/limits.js";
 import { memory } from "./core/memory-journal.js";
-import { suggest } from "./core/nearest.js";
+import { refuseStrays } from "./core/options.js";
 import type { Outcome } from "./core/outcome.js";
 import type { Contract, Probe } from "./core/tool.js";
 import type { Trace } from "./core/trace.js";
@@ -53,8 +53,10 @@ export function guard<Tools extends Record<string, object>>(
   // A tool with no execute runs in the browser or at the provider, where no gate is.
   const runnable = new Map(all.filter(([, { execute }]) => typeof execute === "function"));
   const contracts = new Map(Object.entries(options.contracts ?? {}) as [string, Contract][]);
-  checkNames("A guard has no option", Object.keys(options), KEYS);
-  checkNames("There is a contract for a tool that the guard cannot run:", [...contracts.keys()], [...runnable.keys()]);
+  refuseStrays("A guard has no option", options, KEYS);
+  refuseStrays("There is a contract for a tool that the guard cannot run:", options.contracts ?? {}, [
+    ...runnable.keys(),
+  ]);
 
   // With no id to tell conversations apart, only guards of the very same tools share a memory.
   const journal =
@@ -87,10 +89,4 @@ function memoryOf(owner: object): Journal {
   const journal = remembered.get(owner) ?? memory();
   remembered.set(owner, journal);
   return journal;
-}
-
-/** A mistyped name would silently drop a guard. */
-function checkNames(what: string, names: string[], known: string[]): void {
-  const stray = names.find((name) => !known.includes(name));
-  if (stray !== undefined) throw new SurefootError("config", `${what} "${stray}".${suggest(stray, known)}`);
 }

@@ -1,5 +1,5 @@
 import { SurefootError } from "./errors.js";
-import { suggest } from "./nearest.js";
+import { refuseStrays } from "./options.js";
 
 export type Limits = {
   /** Model calls since the person last spoke. */
@@ -30,10 +30,8 @@ const MOST_SECONDS = 2_000_000;
 
 export function limitsOf(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
+  refuseStrays("There is no limit", given, Object.keys(limits));
   for (const [name, value] of Object.entries(given)) {
-    if (!(name in limits)) {
-      throw new SurefootError("config", `There is no limit "${name}".${suggest(name, Object.keys(limits))}`);
-    }
     if (value === undefined) continue;
     const isTime = name === "seconds" || name === "toolSeconds";
     if (!(value > 0 && (isTime ? value <= MOST_SECONDS : Number.isSafeInteger(value)))) {

@@ -1,6 +1,6 @@
 import { SurefootError } from "./errors.js";
 import type { Json, JsonObject } from "./json.js";
-import { suggest } from "./nearest.js";
+import { refuseStrays } from "./options.js";
 import type { SchemaInput } from "./schema.js";
 
 /** What a tool promises and needs. All of it is optional, and a config can set it for tools that others wrote. */
@@ -82,9 +82,7 @@ export function tool<Args = JsonObject>(definition: Tool<Args>): Tool<Args> {
   const { name, run, effect } = definition;
   const refuse = (why: string) => new SurefootError("config", `The tool "${name}" ${why}`);
   if (typeof name !== "string" || name === "") throw new SurefootError("config", "A tool needs a name.");
-  // A mistyped key would silently drop a guard.
-  const stray = Object.keys(definition).find((key) => !KEYS.includes(key));
-  if (stray !== undefined) throw refuse(`has an unknown key "${stray}".${suggest(stray, KEYS)}`);
+  refuseStrays(`The tool "${name}" has an unknown key`, definition, KEYS);
   if (typeof run !== "function") throw refuse("needs a run function.");
   if (effect !== undefined && effect !== "read" && effect !== "write") throw refuse('must be a "read" or a "write".');
   return definition;

@@ -76,7 +76,7 @@ export class Toolbox {
   }
 }
 
-function wireSpelling(name: string): string {
+export function wireSpelling(name: string): string {
   return name
     .replace(/[^A-Za-z0-9_-]/gu, "_")
     .replace(/^(?=[0-9-])/, "_")

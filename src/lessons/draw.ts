@@ -4,7 +4,7 @@ import type { LessonRule } from "../core/lessons.js";
 import { clip } from "../core/show.js";
 import type { Call } from "../runtime/calls.js";
 import { clipBytes, listCalls } from "../runtime/observation.js";
-import { jsonOf } from "../runtime/reply.js";
+import { jsonAmongWords } from "../runtime/reply.js";
 import type { Run } from "../runtime/run.js";
 import { LONGEST_LESSON } from "./keep.js";
 import { misfit, possibleRules, readRule, wouldHaveStopped } from "./rules.js";
@@ -27,7 +27,7 @@ export async function drawLesson(run: Run, trial: FailedTrial, rules: readonly L
   const form = { schema: { type: "object", properties, required: Object.keys(properties) }, calls: false };
   const reply = await run.ask("ask", { system: rules ? WITH_RULE : SYSTEM, text: pageOf(run, trial), form });
   if (!reply) return undefined;
-  const json = jsonOf(reply.text) ?? jsonOf(reply.text.slice(reply.text.indexOf("{"), reply.text.lastIndexOf("}") + 1));
+  const json = jsonAmongWords(reply.text);
   const said = isObject(json) && typeof json.lesson === "string" ? json : { lesson: reply.text, rule: null };
   const text = clip(String(said.lesson).trim(), LONGEST_LESSON - 1);
   // Half a sentence can say the opposite of the whole.

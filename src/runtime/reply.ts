@@ -4,7 +4,7 @@ import type { EventOf } from "../core/events.js";
 import { deeperThan, isObject, type Json, type JsonObject, parseJson, toJson } from "../core/json.js";
 import type { ReplyPart } from "../core/model.js";
 import { clip } from "../core/show.js";
-import type { Toolbox } from "../core/toolbox.js";
+import { type Toolbox, wireSpelling } from "../core/toolbox.js";
 
 export type Reply = {
   /** Its words, without any `<think>` text. */
@@ -42,6 +42,11 @@ export function jsonOf(text: string): Json | undefined {
   return value === undefined || deeperThan(value, MOST_NESTING) ? undefined : value;
 }
 
+/** The same, or else the object that stands among its words. */
+export function jsonAmongWords(text: string): Json | undefined {
+  return jsonOf(text) ?? jsonOf(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+}
+
 /** The reply as it will go back to the provider: whole, with only what providers reject mended. */
 export function mended(
   content: readonly LanguageModelV3Content[],
@@ -60,7 +65,7 @@ export function mended(
       const input = argumentsOf(piece.input);
       if (!input) garbled = { ...garbled, [ids.length]: clip(piece.input, 1000) };
       const name = piece.toolName ?? "";
-      const toolName = LEGAL_NAME.test(name) ? name : (toolbox.find(name)?.wireName ?? legal(name));
+      const toolName = LEGAL_NAME.test(name) ? name : (toolbox.find(name)?.wireName ?? (wireSpelling(name) || "_"));
       part = { type: "tool-call", toolCallId: id, toolName, input: input ?? {} };
     } else if (piece.type === "text" || piece.type === "reasoning") {
       if (piece.text === "" && !piece.providerMetadata) continue;
@@ -84,11 +89,4 @@ function argumentsOf(written: string | undefined): JsonObject | undefined {
   if (typeof value === "string") value = value.trim() ? parseJson(value) : {};
   if (value === null) return {};
   return isObject(value) && !deeperThan(value, MOST_NESTING) ? value : undefined;
-}
-
-function legal(name: string): string {
-  return name
-    .replace(/[^A-Za-z0-9_-]/g, "_")
-    .replace(/^(?![A-Za-z_])/, "_")
-    .slice(0, 63);
 }

@@ -1,5 +1,6 @@
 import { SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
+import { refuseStrays, whole } from "../core/options.js";
 import type { Strategy } from "../runtime/run.js";
 
 export type FormalOptions = {
@@ -16,9 +17,8 @@ export type FormalOptions = {
 /** A planner, not a model, finds the calls: from the facts that hold to those that the run requires, by the contracts. */
 export function formal(options: FormalOptions = {}): Strategy {
   const { replans = 3, seconds = 30 } = options;
-  if (!Number.isSafeInteger(replans) || replans < 0) {
-    throw new SurefootError("config", `formal's replans must be a whole number from 0, not ${replans}.`);
-  }
+  refuseStrays("formal has no option", options, ["replans", "seconds", "review", "model"]);
+  whole("formal's replans", replans, 0);
   if (!(seconds > 0 && seconds <= 86_400)) {
     throw new SurefootError("config", `formal's seconds must be above 0 and at most 86400, not ${seconds}.`);
   }

@@ -1,6 +1,7 @@
 import { SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { suggest } from "../core/nearest.js";
+import { refuseStrays } from "../core/options.js";
 import { affordancesOf, pastTries, successRate, type ValueFunction } from "../grounded/affordance.js";
 import { type CandidateOptions, candidatesOf, checkCandidateOptions, wordsFor } from "../grounded/candidates.js";
 import type { Method, Option } from "../grounded/choice.js";
@@ -32,6 +33,7 @@ export type GroundedOptions = CandidateOptions & {
   samples?: number;
 };
 
+const KEYS = "method model examples affordance embedding threshold samples objects candidates texts".split(" ");
 const METHODS = ["saycan", "translate"];
 const MOST_CHALLENGES = 2;
 const MOST_SAMPLES = 100;
@@ -39,6 +41,7 @@ const REMARK_BYTES = 400;
 
 /** Chooses each step among the calls that exist, so the model never writes a call itself. */
 export function grounded(options: GroundedOptions = {}): Strategy {
+  refuseStrays("grounded() has no option", options, KEYS);
   checkOptions(options);
   return async (outer) => {
     const { model = outer.here.model, embedding, threshold = 0.8, samples = 10 } = options;

@@ -1,5 +1,5 @@
-import { SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
+import { refuseStrays, whole } from "../core/options.js";
 import type { Strategy } from "../runtime/run.js";
 import { react } from "./react.js";
 
@@ -15,10 +15,10 @@ export type HybridOptions = {
 const MOST_DEPTH = 8;
 
 /** Writes an outline of open steps and gives each a loop and a page of its own. A step that fails is split. */
-export function hybrid({ each = react(), depth = 3, model }: HybridOptions = {}): Strategy {
-  if (!Number.isInteger(depth) || depth < 1 || depth > MOST_DEPTH) {
-    throw new SurefootError("config", `hybrid's depth must be a whole number from 1 to ${MOST_DEPTH}, not ${depth}.`);
-  }
+export function hybrid(options: HybridOptions = {}): Strategy {
+  const { each = react(), depth = 3, model } = options;
+  refuseStrays("hybrid has no option", options, ["each", "depth", "model"]);
+  whole("hybrid's depth", depth, 1, MOST_DEPTH);
   const outline =
     (level: number, failed?: { key: string; why: string }): Strategy =>
     async (run) => {
@@ -34,11 +34,11 @@ export function hybrid({ each = react(), depth = 3, model }: HybridOptions = {})
   const splitting =
     (level: number): Strategy =>
     async (step) => {
-      const whole = step.scope("whole");
-      const ending = await each(whole);
+      const entire = step.scope("whole");
+      const ending = await each(entire);
       if (ending.status === "done" || ending.reason === "limit") return ending;
       const why = [ending.why, ending.answer].filter(Boolean).join(" ");
-      return outline(level + 1, { key: whole.key, why })(step.scope("split", { reuse: step.key }));
+      return outline(level + 1, { key: entire.key, why })(step.scope("split", { reuse: step.key }));
     };
   return outline(1);
 }

@@ -1,5 +1,6 @@
 import { SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
+import { refuseStrays, whole } from "../core/options.js";
 import type { Strategy } from "../runtime/run.js";
 
 export type PlanOptions = {
@@ -29,9 +30,8 @@ export type PlanOnlyOptions = {
 /** Runs a plan that is checked first: a saved one, or one that the model writes and revises when a step fails. */
 export function plan(options: PlanOptions = {}): Strategy {
   const { revisions = 3, text } = options;
-  if (!Number.isSafeInteger(revisions) || revisions < 0) {
-    throw new SurefootError("config", `plan's revisions must be a whole number from 0, not ${revisions}.`);
-  }
+  refuseStrays("plan has no option", options, ["text", "each", "repair", "revisions", "review", "model"]);
+  whole("plan's revisions", revisions, 0);
   if (text !== undefined && typeof text !== "string") {
     throw new SurefootError("config", 'plan\'s text must be a string. Read a file with readFile(path, "utf8").');
   }
@@ -40,5 +40,6 @@ export function plan(options: PlanOptions = {}): Strategy {
 
 /** Plan mode: explores with reads, asks the person what is unclear, and answers with a checked plan. It runs no step. */
 export function planOnly(options: PlanOnlyOptions = {}): Strategy {
+  refuseStrays("planOnly has no option", options, ["model", "require"]);
   return async (run) => (await run.track(import("./plan/arrange.js"))).planAlone(run, options);
 }

@@ -1,6 +1,6 @@
 import { SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
-import { suggest } from "../core/nearest.js";
+import { refuseStrays, whole } from "../core/options.js";
 import type { ProgramLimits } from "../program/machine/meter.js";
 import type { PureFunction } from "../program/perform.js";
 import type { Strategy } from "../runtime/run.js";
@@ -60,8 +60,7 @@ function settingsOf(options: ProgramOptions): Settings {
   if (text !== undefined && typeof text !== "string") {
     throw new SurefootError("config", 'program\'s text must be a string. Read a file with readFile(path, "utf8").');
   }
-  for (const [name, most] of Object.entries(options.limits ?? {}))
-    whole(`limits.${name}`, most, 1, Number.MAX_SAFE_INTEGER);
+  for (const [name, most] of Object.entries(options.limits ?? {})) whole(`program's limits.${name}`, most, 1);
   const functions = Object.entries(options.functions ?? {}).map(([name, given]) => {
     const described = typeof given === "function" ? { run: given } : given;
     if (/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) && typeof described?.run === "function")
@@ -70,18 +69,8 @@ function settingsOf(options: ProgramOptions): Settings {
   });
   return {
     ...options,
-    votes: whole("votes", votes, 1, 25),
-    revisions: whole("revisions", revisions, 0, 100),
+    votes: whole("program's votes", votes, 1, 25),
+    revisions: whole("program's revisions", revisions, 0, 100),
     functions: Object.fromEntries(functions),
   };
-}
-
-function refuseStrays(words: string, given: object, keys: string[]): void {
-  const stray = Object.keys(given).find((key) => !keys.includes(key));
-  if (stray !== undefined) throw new SurefootError("config", `${words} "${stray}".${suggest(stray, keys)}`);
-}
-
-function whole(name: string, value: number, least: number, most: number): number {
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
-  throw new SurefootError("config", `program's ${name} must be a whole number from ${least} to ${most}, not ${value}.`);
 }

@@ -1,7 +1,7 @@
 import { SurefootError } from "../core/errors.js";
 import { type JsonObject, textOf } from "../core/json.js";
 import type { Model } from "../core/model.js";
-import { suggest } from "../core/nearest.js";
+import { refuseStrays, whole } from "../core/options.js";
 import { NOT_BORNE_OUT } from "../runtime/answer.js";
 import { type Call, signatureOf, within } from "../runtime/calls.js";
 import { type Ending, incomplete } from "../runtime/ending.js";
@@ -32,10 +32,9 @@ const KEYS = ["trials", "feedback", "scope", "model", "lessons", "rules"];
 export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strategy {
   const { trials = 3, feedback, scope = "", model, lessons: shown = 3, rules = true } = options;
   // A mistyped `scope` would share one user's lessons with all.
-  const stray = Object.keys(options).find((key) => !KEYS.includes(key));
-  if (stray) throw new SurefootError("usage", `reflect has no option "${stray}".${suggest(stray, KEYS)}`);
-  checkRange("trials", trials, 1, 1000);
-  checkRange("lessons", shown, 0, 20);
+  refuseStrays("reflect has no option", options, KEYS);
+  whole("reflect's trials", trials, 1, 1000);
+  whole("reflect's lessons", shown, 0, 20);
   const attempt = feedback === undefined ? strategy : until(strategy, feedback);
 
   return async (run) => {
@@ -115,9 +114,4 @@ function nameOf(scope: NonNullable<ReflectOptions["scope"]>, run: Run): string {
   const name = typeof scope === "function" ? scope(run.input) : scope;
   if (typeof name === "string") return name;
   throw new SurefootError("usage", `reflect's scope must give text, not ${name === null ? name : typeof name}.`);
-}
-
-function checkRange(name: string, value: number, least: number, most: number): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw new SurefootError("usage", `reflect's ${name} must be a whole number from ${least} to ${most}, not ${value}.`);
 }

@@ -1,11 +1,11 @@
-import { SurefootError } from "../core/errors.js";
 import { isObject, textOf } from "../core/json.js";
 import type { Model } from "../core/model.js";
+import { refuseStrays, whole } from "../core/options.js";
 import { limitReached } from "../runtime/ask.js";
 import { within } from "../runtime/calls.js";
 import { incomplete } from "../runtime/ending.js";
 import { clipBytes, listCalls } from "../runtime/observation.js";
-import { jsonOf } from "../runtime/reply.js";
+import { jsonAmongWords } from "../runtime/reply.js";
 import type { Run, Strategy } from "../runtime/run.js";
 
 export type VerifyOptions = {
@@ -27,10 +27,10 @@ const VERDICT = {
 };
 
 /** Looks back at finished work with no tools, and sends it back with reasons. It can fail a run, never pass one. */
-export function verify(attempt: Strategy, { model, retries = 2 }: VerifyOptions = {}): Strategy {
-  if (!Number.isSafeInteger(retries) || retries < 0) {
-    throw new SurefootError("config", `verify's retries must be a whole number from 0, not ${retries}.`);
-  }
+export function verify(attempt: Strategy, options: VerifyOptions = {}): Strategy {
+  const { model, retries = 2 } = options;
+  refuseStrays("verify has no option", options, ["model", "retries"]);
+  whole("verify's retries", retries, 0);
   return async (run) => {
     let feedback: string | undefined;
     for (let n = 1; ; n++) {
@@ -78,7 +78,7 @@ function pageOf(run: Run, draft: string): string {
 
 /** Reads the JSON that was asked for, or a verdict in a word, which is what many models give. */
 function reasonsIn(text: string): string[] | undefined {
-  const verdict = jsonOf(text) ?? jsonOf(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  const verdict = jsonAmongWords(text);
   if (isObject(verdict) && typeof verdict.passed === "boolean") {
     const reasons = [verdict.reasons ?? []].flat().map(textOf).slice(0, 10);
     return verdict.passed ? [] : reasons.length > 0 ? reasons : ["It gave no reason."];
