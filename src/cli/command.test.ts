@@ -45,6 +45,27 @@ test("the fridge job waits for approval, and another process finishes it with th
   expect(await surefoot("prune", "--older-than", "0", "--json")).toMatchObject({ pruned: ["r1"] });
 });
 
+test("a suggested command finds the run in the journal that was named", async () => {
+  const { surefoot, read } = place();
+  const { out } = await surefoot(...PLAN, "--id", "r1", "--journal", "other.db");
+  const suggested = /surefoot (approve .*)/.exec(out)[1].match(/'[^']*'|\S+/g);
+  expect((await surefoot(...suggested.map((word) => word.replaceAll("'", "")))).exit).toBe(0);
+  expect(read("shopping-list.txt")).toBe("milk\n");
+});
+
+test("edits that do not fit, and a reply that no model could take, leave the run as it was", async () => {
+  const { surefoot, read } = place();
+  await surefoot(...PLAN, "--id", "r1");
+  const slip = await surefoot("approve", "r1", "--args", '{"itme": "milk"}');
+  expect([slip.exit, slip.err]).toEqual([2, expect.stringMatching(/do not fit \(item.*still waits/)]);
+  expect((await surefoot("approve", "r1", "--file", "fridge.json")).err).toMatch(/is a call.*still waits/);
+  expect((await surefoot("approve", "r1", "--args", '{"item": "milk"}')).exit).toBe(0);
+  expect(read("shopping-list.txt")).toBe("milk\n");
+  const reply = await surefoot("reply", "r1", "Thanks");
+  expect([reply.exit, reply.err]).toEqual([2, expect.stringMatching(/new goal.*--model/)]);
+  expect(await surefoot("show", "r1", "--json")).toMatchObject({ status: "done" });
+});
+
 test("with a list that cannot be written the fridge job is not done", async () => {
   const { surefoot, folder } = place();
   mkdirSync(join(folder, "shopping-list.txt"));
@@ -97,6 +118,7 @@ test("check shows each problem under its file and line, and tools shows contract
 test.each([
   [["run", "--plan", "gone.md"], /gone\.md: there is no such file/],
   [["run", "Hi", "--stratgy", "plan"], /Did you mean --strategy/],
+  [["run", resolve("examples/fridge/plan.md")], /is a file, not a goal.*--plan/],
   [["show", "nope"], /no run "nope"/],
   [["runs", "--journal", "fridge.json"], /fridge\.json/],
 ])("%j exits 2 with a message, also as JSON", async (args, message) => {

@@ -19,7 +19,7 @@ export function register(program: Command): void {
 
   decision("approve", "approve a call or a plan that waits, and carry on")
     .argument("[request]", REQUEST)
-    .option("--args <json>", "run the call with these arguments instead", jsonObject)
+    .option("--args <json>", "run the call with these arguments instead of all its own", jsonObject)
     .option("--file <file>", "run this edited plan or program instead")
     .action(
       action(async (project, flags: Flags & { args?: JsonObject; file?: string }, id: string, request?: string) => {

@@ -2,18 +2,25 @@
 import { textOf } from "../core/json.js";
 import type { Outcome, Pending } from "../core/outcome.js";
 import { showCall } from "../core/show.js";
+import type { ProjectFlags } from "./project.js";
 import { colorsFor, printJson, safe } from "./terminal.js";
 
 const EXIT = { done: 0, incomplete: 1, paused: 3 };
 
 /** Gives the exit code. `savedTo` is the file that a plan, which is the answer, went to. */
-export function printOutcome(outcome: Outcome, { json }: { json?: boolean }, savedTo?: string): number {
-  if (json) printJson(outcome);
-  else process.stdout.write(`${showOutcome(outcome, savedTo)}\n`);
+export function printOutcome(outcome: Outcome, flags: ProjectFlags, savedTo?: string): number {
+  if (flags.json) printJson(outcome);
+  else process.stdout.write(`${showOutcome(outcome, placeOf(flags), savedTo)}\n`);
   return EXIT[outcome.status];
 }
 
-export function showOutcome(outcome: Outcome, savedTo?: string): string {
+/** The flags that a suggested command needs in order to find the same run. A URL may hold a password. */
+function placeOf({ config, journal }: ProjectFlags): string {
+  const flag = (name: string, value?: string) => (value ? ` --${name} ${quoted(value)}` : "");
+  return flag("config", config) + flag("journal", journal?.includes("://") ? "URL" : journal);
+}
+
+function showOutcome(outcome: Outcome, place: string, savedTo?: string): string {
   const { status, reason, answer, draft, value, summary, pending, usage } = outcome;
   const { bold, dim, green, red, yellow } = colorsFor(process.stdout);
   const paint = { done: green, incomplete: red, paused: yellow }[status];
@@ -25,12 +32,14 @@ export function showOutcome(outcome: Outcome, savedTo?: string): string {
     answer === null && value !== null && safe(textOf(value)),
     draft !== null && `${red("Draft, which did not pass:")}\n${dim(indented(draft))}`,
     `${bold(paint(reason ? `${status} (${reason})` : status))} ${next(`run ${outcome.id}, ${spent}`)}\n${indented(summary)}`,
-    ...pending.slice(0, 20).map((one) => `${safe(showPending(one))}\n${next(commandsFor(id, one))}`),
+    ...pending
+      .slice(0, 20)
+      .map((one) => `${safe(showPending(one))}\n${next(commandsFor(id, one).replace(/$/gm, () => place))}`),
     pending.length > 20 && `… and ${pending.length - 20} more requests`,
-    (reason === "model" || reason === "interrupted") && next(`Carry on with: surefoot resume ${id}`),
+    (reason === "model" || reason === "interrupted") && next(`Carry on with: surefoot resume ${id}${place}`),
     savedTo !== undefined &&
       next(
-        `Saved to ${savedTo}. Edit it, then: surefoot run --${/\.m?js$/.test(savedTo) ? "program" : "plan"} ${quoted(savedTo)}`,
+        `Saved to ${savedTo}. Edit it, then: surefoot run --${/\.m?js$/.test(savedTo) ? "program" : "plan"} ${quoted(savedTo)}${place}`,
       ),
   ]
     .filter(Boolean)

@@ -5,8 +5,11 @@ import { LIBRARY } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
+import type { JsonObject } from "../core/json.js";
 import { limitsOf } from "../core/limits.js";
 import type { Model } from "../core/model.js";
+import type { Pending } from "../core/outcome.js";
+import { argumentsRefusal } from "../runtime/arguments.js";
 import type { Strategy } from "../runtime/run.js";
 import { type Runner, runner } from "../runtime/runner.js";
 import type { Crew } from "../runtime/scope.js";
@@ -75,6 +78,37 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     return Promise.race([equip(settings), stopped]).finally(() => done.abort());
   }
 
+  /** What a person says to a run is final, so a slip that is sure to spoil the run is refused before it is recorded. */
+  function careful(plain: Runner): Runner {
+    async function standing(id: string) {
+      const { events, ...outcome } = await plain.show(id);
+      const recipe = (events.find((event) => event.type === "start")?.settings.recipe ?? {}) as Recipe;
+      return { ...outcome, recipe, setup: await setupOf(recipe) };
+    }
+    return {
+      ...plain,
+      async approve(id, request, options) {
+        if (options?.args || options?.text !== undefined) {
+          const { pending, setup } = await standing(id);
+          const [call, another] = pending.filter((one) =>
+            request === undefined ? /approval|review/.test(one.kind) : one.id === request,
+          );
+          const fault = call?.kind === "approval" && !another && (await editFault(call, options, setup));
+          if (fault) throw new SurefootError("usage", `${fault} The request still waits.`);
+        }
+        return plain.approve(id, request, options);
+      },
+      async reply(id, text, options) {
+        const { pending, reason, recipe, setup } = await standing(id);
+        const newGoal = pending.length === 0 && reason !== "cancelled" && reason !== "running";
+        if (newGoal && (recipe.plan ?? recipe.program) && !(await setup.model(flags.model ?? recipe.model))) {
+          throw new SurefootError("config", `A reply to this run is a new goal, which needs a model. ${NO_MODEL}`);
+        }
+        return plain.reply(id, text, options);
+      },
+    };
+  }
+
   function journal(): Promise<Journal> {
     const place = flags.journal ?? own.journalPlace ?? own.options.journal ?? process.env.SUREFOOT_JOURNAL;
     opened ??= openJournal(place || join(folder, ".surefoot", "runs.db"));
@@ -92,7 +126,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
         trace: own.options.trace,
         equip: equipUnlessStopped,
       };
-      verbs ??= runner(options);
+      verbs ??= careful(runner(options));
       return verbs;
     },
     crew: () => own.crew(),
@@ -102,6 +136,14 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
       await opened?.then((one) => one.close()).catch(() => {});
     },
   };
+}
+
+async function editFault(call: Pending, { args, text }: { args?: JsonObject; text?: string }, setup: Setup) {
+  if (text !== undefined) return `Request ${call.id} is a call, so only its arguments can be edited.`;
+  const tool = (await setup.crew()).toolbox.find(call.tool ?? "");
+  if (!tool || !args) return undefined;
+  const { issues } = await tool.schema.validate(structuredClone(args));
+  return issues && `${argumentsRefusal(tool, issues).error} Give all of its arguments.`;
 }
 
 async function openJournal(place: string | Journal): Promise<Journal> {

@@ -53,6 +53,10 @@ async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: s
   if (kind && strategy && strategy !== (kind === "workflow" ? "react" : kind)) {
     throw new SurefootError("usage", `--${kind} is a strategy of its own, so leave out --strategy ${strategy}.`);
   }
+  if (!kind && goal !== undefined && /\.(md|markdown|m?js)$/i.test(goal) && existsSync(goal)) {
+    const flag = /js$/i.test(goal) ? "--program" : "--plan";
+    throw new SurefootError("usage", `${goal} is a file, not a goal. To run it, put ${flag} before its name.`);
+  }
   const idle = [
     repair && kind !== "plan" && kind !== "program" && "--repair needs --plan FILE or --program FILE.",
     votes !== undefined && (strategy !== "program" || kind) && "--votes needs --strategy program.",

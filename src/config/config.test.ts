@@ -74,6 +74,7 @@ test.each([
   ["model:\n  baseURL: localhost:11434", /:2: model\.baseURL must be a URL/],
   ["\nmodel: antropic:x", /:2: .*Did you mean "anthropic"/],
   ["model: 4", /:1: model must be text, or a set of keys/],
+  ['version: "1"', /:1: version must be the number 1\./],
   ["limits:\n  turns: 0", /:2: limits\.turns must be above 0/],
   ["limits:\n  turns: .inf", /:2: limits\.turns must be a/],
   ["tools:\n  a: { effect: reads }", /:2: tools\.a\.effect must be one of: read, write/],

@@ -39,6 +39,8 @@ export function schemaFaults(issues: readonly z.core.$ZodIssue[], above: Path = 
       case "invalid_type":
         return must(KINDS[issue.expected] ?? issue.expected);
       case "invalid_value":
+        if (issue.values.every((value) => typeof value === "number"))
+          return must(`the number ${issue.values.join(" or ")}`);
         return must(`one of: ${issue.values.join(", ")}`);
       case "too_small":
         return must(issue.origin === "string" ? "filled in" : `above ${issue.minimum}`);

@@ -60,7 +60,7 @@ export function Customer({ id }) {
         <p role="alert">
           {error?.message ?? "The answer was cut short."}{" "}
           <button type="button" onClick={() => regenerate()}>
-            Try again
+            Retry
           </button>
         </p>
       )}
