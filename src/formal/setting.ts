@@ -74,7 +74,7 @@ export async function settingOf({ tools, known, input, goal, everything }: Given
   return { goal, moves, things, fits, leftOut: made.filter((move) => typeof move === "string") };
 }
 
-export const claimsOf = ({ requires, ensures }: Move): Claim[] => [...requires, ...ensures];
+const claimsOf = ({ requires, ensures }: Move): Claim[] => [...requires, ...ensures];
 
 /** The tools that the goal names, or that establish what it or another such tool needs. */
 function helpful(tools: readonly ReadyTool[], goal: Goal): ReadyTool[] {

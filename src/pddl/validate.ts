@@ -76,7 +76,7 @@ function defectOf(
 }
 
 /** The very facts that keep a formula from holding, or "" if it holds. */
-export function whyFalse(world: World, formula: Formula, binding: Binding): string {
+function whyFalse(world: World, formula: Formula, binding: Binding): string {
   const reasons = [...new Set(culprits(world, formula, binding))];
   const more = reasons.length > MOST_NAMED ? `, and ${reasons.length - MOST_NAMED} more` : "";
   return reasons.slice(0, MOST_NAMED).join(" and ") + more;

@@ -1,4 +1,4 @@
-// Domains and problems back into PDDL text.
+// Formulas and effects back into PDDL text.
 import { type Action, atomText, conjuncts, type Effect, type Formula, type Variable } from "./model.js";
 
 export function formulaText(formula: Formula, binding: ReadonlyMap<string, string> = new Map()): string {
@@ -17,7 +17,7 @@ export function typeText(types: readonly string[]): string {
   return types.length === 1 ? types[0]! : atomText("either", types);
 }
 
-export function variablesText(variables: readonly Variable[]): string {
+function variablesText(variables: readonly Variable[]): string {
   return variables.map(({ name, types }) => `${name} - ${typeText(types)}`).join(" ");
 }
 

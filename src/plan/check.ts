@@ -4,6 +4,7 @@ import { suggest } from "../core/nearest.js";
 import type { Problem, Report } from "../core/problem.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
 import { checkArguments } from "../program/arguments.js";
+import { inLineOrder } from "../program/problems.js";
 import { type CheckOptions, checkContracts } from "./contracts.js";
 import { inputsOf } from "./inputs.js";
 import { schedule, sorted } from "./schedule.js";
@@ -79,10 +80,4 @@ function circlesIn(steps: Step[], toolbox: Toolbox): Problem[] {
     const message = `The steps on lines ${listed} wait for each other. ${mend}`;
     return { code: "cycle", line: culprit.lines.after ?? culprit.line, message };
   });
-}
-
-/** A loop's rounds, and a name used twice, would say the same thing again. */
-function inLineOrder<Finding extends { line: number; message: string }>(findings: Finding[]): Finding[] {
-  const distinct = new Map(findings.map((finding) => [`${finding.line} ${finding.message}`, finding]));
-  return [...distinct.values()].sort((a, b) => a.line - b.line);
 }

@@ -13,22 +13,37 @@ export async function checkArguments(tool: ReadyTool, node: Expression): Promise
   const root = tool.schema.json;
   const sketch = new Sketch(root);
   const value = sketch.read(node, root, []);
-  const issues = [...sketch.issues];
+  let { issues } = sketch;
   if (sketch.unknown.every((path) => path.length > 0)) {
-    const judged = [...sketch.unknown, ...issues.map(({ path }) => path)];
+    const isJudged = overlapping([...sketch.unknown, ...issues.map(({ path }) => path)]);
     // A schema's own code may stumble on a stand-in for a computed part, which proves nothing.
     const found = await Promise.resolve()
       .then(() => tool.schema.validate(value))
       .catch(() => undefined);
-    issues.push(...(found?.issues ?? []).filter(({ path }) => !judged.some((other) => overlap(path, other))));
+    issues = issues.concat((found?.issues ?? []).filter(({ path }) => !isJudged(path)));
   }
   if (issues.length === 0) return undefined;
   const causes = showIssues(issues).replace(/(?<!\?)$/, ".");
   return `Wrong arguments for ${tool.scriptName}: ${causes} It takes ${showType(root)}.`;
 }
 
-/** Whether one path lies within the other. */
-const overlap = (a: string[], b: string[]) => a.every((step, n) => n >= b.length || step === b[n]);
+type Fork = { ends: boolean; ways: Map<string, Fork> };
+
+/** Tells whether a path lies within one of these, or one of these within it. A long array gives many of both. */
+function overlapping(paths: string[][]): (path: string[]) => boolean {
+  const root: Fork = { ends: false, ways: new Map() };
+  for (const path of paths) {
+    let at = root;
+    for (const step of path) {
+      if (!at.ways.has(step)) at.ways.set(step, { ends: false, ways: new Map() });
+      at = at.ways.get(step) as Fork;
+    }
+    at.ends = true;
+  }
+  return (path) =>
+    paths.length > 0 &&
+    path.reduce<Fork | undefined>((at, step) => (at?.ends ? at : at?.ways.get(step)), root) !== undefined;
+}
 
 /** The value that the source spells out, with `null` standing in for each computed part. */
 class Sketch {

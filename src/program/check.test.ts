@@ -121,3 +121,22 @@ test("a damaged program has problems, or runs to a result or a fault", async () 
   await fc.assert(property, runs(1000));
   expect(ran).toBeGreaterThan(50);
 });
+
+test("more wrong or computed items than the host's stack holds are one problem", async () => {
+  const issues = Array.from({ length: 150_000 }, (_, n) => ({ path: ["all", n], message: "is wrong" }));
+  const input = { "~standard": { version: 1, vendor: "test", validate: () => ({ issues }) } };
+  const tools = await Toolbox.of([{ name: "put", input, run() {} }]);
+  const { problems } = await checkProgram(`await put({ all: [${"input,".repeat(20_000)} 1] });`, tools);
+  expect(problems).toMatchObject([
+    { code: "bad-arguments", message: expect.stringContaining("put: all.20000: is wrong") },
+  ]);
+});
+
+test("more unmet preconditions than the host's stack holds are reported", async () => {
+  const facts = Array.from({ length: 100 }, (_, n) => `ready${n}()`);
+  const tools = await Toolbox.of([
+    { name: "go", requires: facts, run() {} },
+    { name: "prepare", ensures: facts, run() {} },
+  ]);
+  expect((await checkProgram("go();".repeat(1500), tools)).problems).toHaveLength(100);
+});

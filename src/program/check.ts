@@ -9,6 +9,7 @@ import type { Code } from "./machine/frame.js";
 import { absentInputs, MOST_PROBLEMS, NameCheck, programName } from "./names.js";
 import { idle, withResult } from "./outline.js";
 import { unmet } from "./preconditions.js";
+import { inLineOrder } from "./problems.js";
 
 export type CheckOptions = {
   /** The tools that it may call, if not all. */
@@ -60,18 +61,13 @@ export async function readProgram(text: string, toolbox: Toolbox, options: Check
   }
   const onlyMissing = problems.length === names.missing.length;
   // A function that is yet to be written, or a mistyped call, may be what establishes a fact.
-  if (problems.length === 0) problems.push(...unmet(compiled.calls, tools, toolbox, options));
+  const all = problems.length > 0 ? problems : unmet(compiled.calls, tools, toolbox, options);
   const writes = [...tools.values()].some((tool) => tool.writes);
   const uses = new Set(compiled.free.map(({ path }) => path.slice(0, 2).join(".")));
   return {
-    problems: inLineOrder(problems),
-    warnings: inLineOrder(absentInputs(compiled.free, options.input)),
+    problems: inLineOrder(all).slice(0, MOST_PROBLEMS),
+    warnings: inLineOrder(absentInputs(compiled.free, options.input)).slice(0, MOST_PROBLEMS),
     missing: onlyMissing ? [...new Set(names.missing)] : [],
-    program: problems.length === 0 ? { text, code: compiled.code, tools, writes, uses } : undefined,
+    program: all.length === 0 ? { text, code: compiled.code, tools, writes, uses } : undefined,
   };
-}
-
-function inLineOrder<T extends { line: number; message: string }>(found: T[]): T[] {
-  const distinct = new Map(found.map((one) => [`${one.line} ${one.message}`, one]));
-  return [...distinct.values()].sort((a, b) => a.line - b.line).slice(0, MOST_PROBLEMS);
 }

@@ -133,6 +133,12 @@ describe("repair", () => {
     expect(await o.deny((await o.run("Go.")).id)).toMatchObject({ reason: "failed", usage: { modelCalls: 1 } });
   });
 
+  test("nor is a result of the wrong type, after a no that the program caught", async () => {
+    const o = office([`try { ${SEND} } catch { return "no"; } return 1;`], {}, { send: { approval: true } });
+    const { id } = await o.run("Go.", { output: z.number() });
+    expect(await o.deny(id)).toMatchObject({ reason: "invalid", usage: { modelCalls: 1 } });
+  });
+
   test("a saved program is repaired only when that is asked for", async () => {
     for (const text of ["null.a;", "nope.go();"]) {
       expect((await office(["return 1;"], { text }).run("Go.")).usage.modelCalls).toBe(0);
@@ -233,12 +239,14 @@ describe("ask", () => {
     expect(await asking('"number"', "many")).toMatchObject({ reason: "failed", usage: { modelCalls: 2 } });
   });
 
-  test.each(['{ name: "string" }', '{ type: "string", pattern: "(a+)+$" }'])(
-    "%s is refused as a schema",
-    async (schema) => {
-      expect(await asking(schema, "a")).toMatchObject({ reason: "failed", usage: { modelCalls: 0 } });
-    },
-  );
+  test.each([
+    '{ name: "string" }',
+    '{ type: "string", pattern: "(a+)+$" }',
+    '{ type: "string", pattern: ["(a+)+$"] }',
+    '{ type: "string", format: "url" }',
+  ])("%s is refused as a schema", async (schema) => {
+    expect(await asking(schema, "a")).toMatchObject({ reason: "failed", usage: { modelCalls: 0 } });
+  });
 
   test("a program cannot catch the limit on turns", async () => {
     const strategy = program({ text: 'while (true) try { await ask("Again?"); } catch {}' });

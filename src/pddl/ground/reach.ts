@@ -94,7 +94,7 @@ function clausesOf({ actions }: Schemas): Clause[] {
   return clauses;
 }
 
-export function isPlain({ unknowns, when }: { unknowns: Unknown[]; when: Condition }): boolean {
+function isPlain({ unknowns, when }: { unknowns: Unknown[]; when: Condition }): boolean {
   return unknowns.length === 0 && when.kind === "all" && when.parts.length === 0;
 }
 

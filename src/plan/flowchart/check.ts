@@ -1,5 +1,6 @@
 import type { Problem, Report } from "../../core/problem.js";
 import type { Toolbox } from "../../core/toolbox.js";
+import { inLineOrder } from "../../program/problems.js";
 import { findCalls, type ToolName } from "./calls.js";
 import { type Condition, conditionOf } from "./condition.js";
 import type { ChartEdge, ChartNode } from "./flowchart.js";
@@ -33,7 +34,7 @@ export async function readWorkflow(text: string, tools: readonly ToolName[]): Pr
     found.push(...deadEnds(workflow));
     warnings.push(...doubts(workflow));
   }
-  return { workflow, problems: inOrder(found), warnings: inOrder(warnings) };
+  return { workflow, problems: inLineOrder(found), warnings: inLineOrder(warnings) };
 }
 
 const exitsOf = (nodes: Workflow["nodes"]) => [...nodes.values()].flatMap(({ exits }) => exits);
@@ -94,9 +95,4 @@ function spread(ids: string[], next: (id: string) => string[]): Set<string> {
   const found = new Set(ids);
   for (const id of found) for (const one of next(id)) found.add(one);
   return found;
-}
-
-/** One line can draw many edges with one label, and that is one fault. */
-function inOrder<Item extends { line: number; message: string }>(items: Item[]): Item[] {
-  return [...new Map(items.map((one) => [`${one.line} ${one.message}`, one])).values()].sort((a, b) => a.line - b.line);
 }

@@ -14,7 +14,7 @@ export function localeArguments(op: Operation, args: Value[]): unknown[] {
 }
 
 /** Runs a host conversion whose result is at most `growth` times as long as its text. */
-export function converted(op: Operation, text: string, growth: number, convert: () => string): string {
+function converted(op: Operation, text: string, growth: number, convert: () => string): string {
   op.meter.spend(text.length >> 2);
   op.meter.fitText((text.length * growth) / 3);
   const result = op.host(convert);

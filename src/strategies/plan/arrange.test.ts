@@ -117,6 +117,11 @@ describe("review", () => {
     expect([(await cook.approve(id)).reason, ran.at(-1)]).toEqual(["conceded", "shopping.remove milk"]);
   });
 
+  test("names the write that stands in for an open step", async () => {
+    const { pending } = await run([planOf(step("Find milk", { else: `shopping.add({ item: ${MILK} })` }))], asking);
+    expect(pending).toMatchObject([{ kind: "review", why: "This plan writes with shopping.add." }]);
+  });
+
   test("is not needed for a plan that only reads", async () => {
     expect((await run([planOf(count(MILK)), "One."], asking)).status).toBe("done");
   });

@@ -1,11 +1,10 @@
 // What stands between a plan's text and its first step: the check, and a person's review.
 import type { Json } from "../../core/json.js";
-import { type Problem, showProblems } from "../../core/problem.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { checkParsed } from "../../plan/check.js";
 import { droppedExpectations } from "../../plan/revision.js";
-import { toolsOf } from "../../plan/schedule.js";
 import { everyStep, type Plan, parsePlan, type Step } from "../../plan/steps.js";
+import { worded } from "../../program/problems.js";
 import type { Run } from "../../runtime/run.js";
 
 export type Standards = {
@@ -17,9 +16,6 @@ export type Standards = {
   /** Whether it will run in a later run, which has none of this one's facts and input. */
   later?: boolean;
 };
-
-/** A page or a receipt needs the first problems, not thousands. */
-const MOST_SHOWN = 20;
 
 /** The plan, and its problems in words if it has any. They are recorded, since they depend on the facts of the moment. */
 export async function vet(
@@ -37,21 +33,20 @@ export async function vet(
       );
     const now = later ? {} : { facts, input: run.input, require: standards.require.filter((name) => !done(name)) };
     const report = await checkParsed(plan, run.toolbox, { allows, require: standards.require, results, ...now });
-    return worded([...report.problems, ...droppedExpectations(unfinished, plan)], text);
+    return worded([...report.problems, ...droppedExpectations(unfinished, plan)], text) || null;
   });
   return { plan, problems };
 }
 
-function worded(problems: Problem[], text: string): string | null {
-  if (problems.length === 0) return null;
-  const more = problems.length > MOST_SHOWN ? `\n… and ${problems.length - MOST_SHOWN} more.` : "";
-  return showProblems(problems.slice(0, MOST_SHOWN), text) + more;
-}
-
 /** The writes that a plan names. An open step that names no tools asks for each write when it comes to it. */
 export function writesOf(plan: Plan, run: Run): string[] {
-  const named = [...everyStep(plan.steps)].filter(({ kind, tools }) => kind !== "open" || tools);
-  const tools = named.flatMap((step) => [...toolsOf(step, run.toolbox), run.toolbox.find(step.undo?.tool ?? "")]);
+  const names = [...everyStep(plan.steps)].flatMap((step) => [
+    step.call?.tool,
+    step.else?.tool,
+    ...(step.tools ?? []),
+    step.undo?.tool,
+  ]);
+  const tools = names.map((name) => run.toolbox.find(name ?? ""));
   return [...new Set(tools.flatMap((tool) => (tool?.writes ? [tool.name] : [])))];
 }
 

@@ -9,7 +9,7 @@ import { within } from "../../runtime/calls.js";
 import type { Run } from "../../runtime/run.js";
 import { act, type Doers, evaluate, type Fault, type Frame, missOf, unmet } from "./act.js";
 
-export const MOST_ROUNDS = 100_000;
+const MOST_ROUNDS = 100_000;
 
 /** The first failure, which stopped the plan. */
 export type Failure = { line: number; why: string; limit: boolean };

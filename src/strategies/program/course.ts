@@ -6,12 +6,13 @@ import { clip } from "../../core/show.js";
 import type { CheckOptions, Program } from "../../program/check.js";
 import { showFault } from "../../program/execution.js";
 import { FAULTS } from "../../program/machine/thrown.js";
+import { worded } from "../../program/problems.js";
 import { stands, within } from "../../runtime/calls.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
 import type { Settings } from "../program.js";
 import { carryOut } from "./outside.js";
-import { review, standardsNow, vet, worded } from "./vet.js";
+import { review, standardsNow, vet } from "./vet.js";
 import { Writer } from "./writer.js";
 
 /** Warm enough for samples to differ, whatever the agent's own setting. */
@@ -94,7 +95,7 @@ class Course {
       scope.note(`warning-${n + 1}`, { type: "warning", text: `Line ${line}: ${message}` });
     }
     if (reading.program) return this.#reviewed(name, reading.program, standards, this.#settings.review ?? false);
-    const problems = worded(reading, kept);
+    const problems = worded(reading.problems, kept);
     if (!this.#open) return incomplete("invalid", `The program has problems, so nothing ran:\n${problems}`);
     return this.#written(this.#writer, `Mend this program:\n\`\`\`js\n${kept}\n\`\`\`\nIts problems:\n${problems}`);
   }
@@ -145,19 +146,18 @@ class Course {
       const source = clip(program.text.split(/\r\n?|\n/)[fault.line - 1]?.trim() ?? "", 200);
       const why = `The program ${fault.kind === "limit" ? "was stopped" : "failed"} at line ${fault.line}: ${showFault(fault)}.\n    ${source}`;
       if (fault.kind === "limit") return { ending: incomplete("limit", why) };
-      // A new program must not be a way round a person's no.
-      const denied = await scope.record("denied", () =>
-        scope.state.calls.all.some((call) => call.denied && within(call.key, scope.key)),
+      return failure(
+        scope,
+        incomplete("failed", why),
+        `At line ${fault.line}, ${FAULTS[fault.kind][1]}:\n    ${source}`,
       );
-      const hint = denied ? undefined : `At line ${fault.line}, ${FAULTS[fault.kind][1]}:\n    ${source}`;
-      return { ending: incomplete("failed", why), hint };
     }
     const { value, printed } = performance;
     const answer = value === undefined || value === null ? printed.join("\n") || null : textOf(value);
     const { issues } = (await scope.track(scope.here.output?.validate(value ?? null))) ?? {};
     if (!issues) return { ending: done(answer, value ?? null) };
     const why = `The program's result does not fit the output's schema: ${showIssues(issues)}.`;
-    return { ending: incomplete("invalid", why, answer), hint: "Its result is not of the type that it must return." };
+    return failure(scope, incomplete("invalid", why, answer), "Its result is not of the type that it must return.");
   }
 
   /** Only programs that write nothing can all be run. A tie goes to the earlier sample. */
@@ -182,6 +182,14 @@ class Course {
     if (most > 0) run.note("votes", { type: "warning", text: `${most} of ${votes} programs gave this result.` });
     return attempts[counts.indexOf(most)] ?? first;
   }
+}
+
+/** A new program must not be a way round a person's no, so after one there is no hint. */
+async function failure(scope: Run, ending: Ending, hint: string): Promise<Attempt> {
+  const denied = await scope.record("denied", () =>
+    scope.state.calls.all.some((call) => call.denied && within(call.key, scope.key)),
+  );
+  return denied ? { ending } : { ending, hint };
 }
 
 /** A repair that only leaves a failed write out has not done its job: it must have written in another way. */

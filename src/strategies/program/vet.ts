@@ -1,10 +1,7 @@
 // What stands between a program's text and its first call: the check, and a person's review.
-import { showProblems } from "../../core/problem.js";
 import { type CheckOptions, type Program, type Reading, readProgram } from "../../program/check.js";
+import { worded } from "../../program/problems.js";
 import type { Run } from "../../runtime/run.js";
-
-/** A page or a receipt needs the first problems, not thousands. */
-const MOST_SHOWN = 20;
 
 /** What a program is checked against. It depends on the calls so far, so it is recorded. */
 export async function standardsNow(run: Run): Promise<Pick<CheckOptions, "facts" | "require" | "input">> {
@@ -25,11 +22,6 @@ export function vet(run: Run, text: string, standards: CheckOptions): Promise<Re
   return run.track(readProgram(text, run.toolbox, standards));
 }
 
-export function worded({ problems }: Reading, text: string): string {
-  const more = problems.length > MOST_SHOWN ? `\n… and ${problems.length - MOST_SHOWN} more.` : "";
-  return showProblems(problems.slice(0, MOST_SHOWN), text) + more;
-}
-
 /** Waits until a person approves a sound program, which they may have edited, or turns it down. */
 export async function review(
   run: Run,
@@ -46,6 +38,6 @@ export async function review(
     if (text === program.text) return program;
     const edited = await vet(run, text, standards);
     if (edited.program) return edited.program;
-    why = `The edited program has problems:\n${worded(edited, text)}`;
+    why = `The edited program has problems:\n${worded(edited.problems, text)}`;
   }
 }

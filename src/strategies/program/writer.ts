@@ -4,12 +4,13 @@ import type { ReadyTool } from "../../core/toolbox.js";
 import type { CheckOptions, Program } from "../../program/check.js";
 import { parseProgram } from "../../program/compiler/compile.js";
 import { definedBy } from "../../program/outline.js";
+import { worded } from "../../program/problems.js";
 import { limitReached } from "../../runtime/ask.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
 import { Run } from "../../runtime/run.js";
 import type { Settings } from "../program.js";
 import { systemOf } from "./prompt.js";
-import { vet, worded } from "./vet.js";
+import { vet } from "./vet.js";
 
 const MOST_DRAFTS = 4;
 /** Functions that generated functions call are generated in turn, this many levels down. */
@@ -56,7 +57,7 @@ export class Writer {
         reading = await read(text);
       }
       if (reading?.program) return reading.program;
-      const problems = reading ? worded(reading, text) : "The reply was cut off. Write a shorter program.";
+      const problems = reading ? worded(reading.problems, text) : "The reply was cut off. Write a shorter program.";
       if (draft === MOST_DRAFTS)
         return incomplete("invalid", `The model's program has problems, so it did not run:\n${problems}`, text);
       tell = `That program has problems, so it did not run. Mend these, and write the whole program again:\n${problems}`;
@@ -89,7 +90,7 @@ function definitionsIn(text: string): Map<string, string> {
 }
 
 /** The code of a reply: its first block of JavaScript, or all of it. */
-export function codeIn(reply: string): string {
+function codeIn(reply: string): string {
   const lines = reply.split(/\r\n?|\n/);
   const fences = lines.flatMap((line, n) => (/^\s*(```|~~~)/.test(line) ? [n] : []));
   const blocks = fences.flatMap((start, n) => (n % 2 === 0 ? [lines.slice(start, fences[n + 1])] : []));
