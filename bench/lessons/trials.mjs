@@ -3,7 +3,8 @@
 // Replies are kept in .cache/, by page. So the three arms share their first trial, and a stopped benchmark carries on.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { modelFrom, settingsOf } from "../../dist/adapters/models/index.js";
+import { modelFrom } from "../../dist/adapters/models/index.js";
+import { settingsOf } from "../../dist/adapters/models/settings.js";
 import { agent, react, reflect } from "../../dist/index.js";
 import { TASKS } from "./tasks.mjs";
 

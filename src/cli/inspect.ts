@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
 import type { JournalEvent } from "../core/events.js";
-import type { Journal, RunHead } from "../core/journal.js";
+import { type Journal, listRuns, type RunHead } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { clip, showType } from "../core/show.js";
 import { CONTRACT_KEYS } from "../core/tool.js";
@@ -61,7 +61,7 @@ async function partOf(part: "plan" | "program", events: JournalEvent[]): Promise
 async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit: number }) {
   const { status, search, limit } = flags;
   const journal = await project.journal();
-  const heads = await Promise.all((await journal.list({ status, search, limit })).map((head) => asItIs(journal, head)));
+  const heads = await listRuns(journal, { status, search, limit });
   if (flags.json) printJson({ runs: heads });
   else if (heads.length === 0) print('No runs. Start one with: surefoot run "GOAL"');
   else {
@@ -76,11 +76,6 @@ async function runs(project: Project, flags: ProjectFlags & { status?: Status; s
     print(rows.map((row) => row.map((cell, n) => cell.padEnd(widths[n] ?? 0)).join("  ")).join("\n"));
   }
   return 0;
-}
-
-/** A run whose owner died had no chance to say so. */
-async function asItIs(journal: Journal, head: RunHead): Promise<RunHead> {
-  return head.reason === "running" && !(await journal.isOwned(head.id)) ? { ...head, reason: "interrupted" } : head;
 }
 
 async function tools(project: Project, flags: ProjectFlags) {

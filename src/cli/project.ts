@@ -5,11 +5,8 @@ import { LIBRARY } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
-import type { JsonObject } from "../core/json.js";
 import { limitsOf } from "../core/limits.js";
 import type { Model } from "../core/model.js";
-import type { Pending } from "../core/outcome.js";
-import { argumentsRefusal } from "../runtime/arguments.js";
 import type { Strategy } from "../runtime/run.js";
 import { type Runner, runner } from "../runtime/runner.js";
 import type { Crew } from "../runtime/scope.js";
@@ -48,7 +45,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     return setup;
   }
 
-  async function equip(settings: RunSettings) {
+  async function equip(settings: RunSettings, isReply?: boolean) {
     const recipe = (settings.recipe?.strategy === LIBRARY ? {} : (settings.recipe ?? {})) as Recipe;
     const setup = await setupOf(recipe);
     // Under any other strategy than its own, a run could make its writes again.
@@ -58,55 +55,26 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     if (settings.recipe?.strategy === LIBRARY && !setup.isModule) {
       throw new SurefootError("usage", "A program started this run. Give --config a module that exports its agent.");
     }
-    const needed = await needsModel(recipe, settings, setup.options.strategy);
+    const isNewGoal = isReply && (recipe.plan ?? recipe.program) !== undefined;
+    const needed = isNewGoal || (await needsModel(recipe, settings, setup.options.strategy));
     const named = setup.model(flags.model ?? recipe.model);
     // A saved plan must not fail for want of a key that it never uses.
     const model = await (needed ? named : named.catch(() => undefined));
-    if (needed && !model) throw new SurefootError("config", NO_MODEL);
+    if (needed && !model)
+      throw new SurefootError("config", `${isNewGoal ? "A reply to this run is a new goal. " : ""}${NO_MODEL}`);
     if (needed && model && "load" in model && typeof model.load === "function") await model.load();
     const strategy = await strategyOf(recipe, setup.options.strategy);
     return { crew: { ...(await setup.crew()), model }, strategy, limits: limitsOf(setup.options.limits) };
   }
 
   /** A server or a download can take minutes to start, and Ctrl-C must not wait for it. */
-  async function equipUnlessStopped(settings: RunSettings, signal?: AbortSignal) {
-    if (!signal) return equip(settings);
+  async function equipUnlessStopped(settings: RunSettings, signal?: AbortSignal, isReply?: boolean) {
+    if (!signal) return equip(settings, isReply);
     const done = new AbortController();
     const stopped = once(signal, "abort", { signal: done.signal }).then(() => {
       throw new SurefootError("usage", "Stopped before anything was done.");
     });
-    return Promise.race([equip(settings), stopped]).finally(() => done.abort());
-  }
-
-  /** What a person says to a run is final, so a slip that is sure to spoil the run is refused before it is recorded. */
-  function careful(plain: Runner): Runner {
-    async function standing(id: string) {
-      const { events, ...outcome } = await plain.show(id);
-      const recipe = (events.find((event) => event.type === "start")?.settings.recipe ?? {}) as Recipe;
-      return { ...outcome, recipe, setup: await setupOf(recipe) };
-    }
-    return {
-      ...plain,
-      async approve(id, request, options) {
-        if (options?.args || options?.text !== undefined) {
-          const { pending, setup } = await standing(id);
-          const [call, another] = pending.filter((one) =>
-            request === undefined ? /approval|review/.test(one.kind) : one.id === request,
-          );
-          const fault = call?.kind === "approval" && !another && (await editFault(call, options, setup));
-          if (fault) throw new SurefootError("usage", `${fault} The request still waits.`);
-        }
-        return plain.approve(id, request, options);
-      },
-      async reply(id, text, options) {
-        const { pending, reason, recipe, setup } = await standing(id);
-        const newGoal = pending.length === 0 && reason !== "cancelled" && reason !== "running";
-        if (newGoal && (recipe.plan ?? recipe.program) && !(await setup.model(flags.model ?? recipe.model))) {
-          throw new SurefootError("config", `A reply to this run is a new goal, which needs a model. ${NO_MODEL}`);
-        }
-        return plain.reply(id, text, options);
-      },
-    };
+    return Promise.race([equip(settings, isReply), stopped]).finally(() => done.abort());
   }
 
   function journal(): Promise<Journal> {
@@ -126,7 +94,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
         trace: own.options.trace,
         equip: equipUnlessStopped,
       };
-      verbs ??= careful(runner(options));
+      verbs ??= runner(options);
       return verbs;
     },
     crew: () => own.crew(),
@@ -136,14 +104,6 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
       await opened?.then((one) => one.close()).catch(() => {});
     },
   };
-}
-
-async function editFault(call: Pending, { args, text }: { args?: JsonObject; text?: string }, setup: Setup) {
-  if (text !== undefined) return `Request ${call.id} is a call, so only its arguments can be edited.`;
-  const tool = (await setup.crew()).toolbox.find(call.tool ?? "");
-  if (!tool || !args) return undefined;
-  const { issues } = await tool.schema.validate(structuredClone(args));
-  return issues && `${argumentsRefusal(tool, issues).error} Give all of its arguments.`;
 }
 
 async function openJournal(place: string | Journal): Promise<Journal> {

@@ -44,6 +44,16 @@ export function propertiesOf(node: Json | undefined, root: JsonObject): JsonObje
   return isObject(properties) ? properties : {};
 }
 
+/** The values that a schema lists. */
+export function choicesOf(node: Json | undefined, root: JsonObject, depth = 4): Json[] {
+  const schema = resolved(node, root);
+  const options = schema.anyOf ?? schema.oneOf;
+  if (schema.const !== undefined) return [schema.const];
+  if (Array.isArray(schema.enum)) return schema.enum;
+  if (schema.type === "boolean") return [true, false];
+  return Array.isArray(options) && depth > 0 ? options.flatMap((one) => choicesOf(one, root, depth - 1)) : [];
+}
+
 async function fromStandard(schema: StandardSchemaV1): Promise<Schema> {
   const standard = schema["~standard"];
   const read = (result: StandardSchemaV1.Result<unknown>): Validation => {
@@ -89,8 +99,9 @@ async function fromAiSdk(input: object): Promise<Schema> {
 async function fromJsonSchema(json: JsonObject): Promise<Schema> {
   const { Validator } = await import("@cfworker/json-schema");
   const draft = /draft-0[467]/.exec(String(json.$schema))?.[0];
-  // The validator marks the schema that it is given, so it gets a copy.
-  const validator = new Validator(structuredClone(json), draft === "draft-04" ? "4" : draft ? "7" : "2020-12", false);
+  // The validator marks the schema that it is given, so it gets a copy. Its own test for "url" can take exponential time.
+  const copy = JSON.parse(JSON.stringify(json), (key, part) => (key === "format" && part === "url" ? "uri" : part));
+  const validator = new Validator(copy, draft === "draft-04" ? "4" : draft ? "7" : "2020-12", false);
   return {
     json,
     validate(value) {

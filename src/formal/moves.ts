@@ -1,7 +1,7 @@
 // A tool's contract as something that a planner can choose: which arguments it may vary, and which are settled.
 import { type FactPattern, ground, type Term } from "../core/facts.js";
 import { isObject, type Json, type JsonObject } from "../core/json.js";
-import { propertiesOf, resolved } from "../core/schema.js";
+import { choicesOf, propertiesOf, resolved } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
 
 /** A known value, or a part of what a tool is going to return. */
@@ -52,16 +52,6 @@ export function moveOf(tool: ReadyTool, input: JsonObject): Move | string {
     fixed[name] = value;
   }
   return { tool, params, fixed, requires, ensures };
-}
-
-/** The values that a schema lists. */
-export function choicesOf(node: Json | undefined, root: JsonObject, depth = 4): Json[] {
-  const schema = resolved(node, root);
-  const options = schema.anyOf ?? schema.oneOf;
-  if (schema.const !== undefined) return [schema.const];
-  if (Array.isArray(schema.enum)) return schema.enum;
-  if (schema.type === "boolean") return [true, false];
-  return Array.isArray(options) && depth > 0 ? options.flatMap((one) => choicesOf(one, root, depth - 1)) : [];
 }
 
 /** A value and all that it holds. */

@@ -1,9 +1,9 @@
 // All that the planner knows of a run: the moves that could matter, the things there are, and which fit where.
 import { type Fact, factKey, goalFact, readFact } from "../core/facts.js";
 import { canonical, type Json, type JsonObject } from "../core/json.js";
-import { schemaOf } from "../core/schema.js";
+import { choicesOf, schemaOf } from "../core/schema.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
-import { type Claim, choicesOf, isResult, type Move, moveOf, partsOf, type Thing } from "./moves.js";
+import { type Claim, isResult, type Move, moveOf, partsOf, type Thing } from "./moves.js";
 
 /** Facts that must hold, and tools that must be called, by name. */
 export type Goal = { facts: Fact[]; calls: string[] };

@@ -1,9 +1,9 @@
 // The calls that a grounded step chooses among: each tool, with its arguments filled in from what is known.
 import { SurefootError } from "../core/errors.js";
 import { type FactPattern, goalFact, readFact } from "../core/facts.js";
-import { canonical, isObject, type Json, type JsonObject, textOf } from "../core/json.js";
+import { canonical, type Json, type JsonObject, textOf } from "../core/json.js";
 import { suggest } from "../core/nearest.js";
-import { propertiesOf, resolved } from "../core/schema.js";
+import { choicesOf, propertiesOf, resolved } from "../core/schema.js";
 import { paramsOf, type ReadyTool } from "../core/toolbox.js";
 import type { Run } from "../runtime/run.js";
 
@@ -93,22 +93,13 @@ function fillings(tool: ReadyTool, valuesOf: (param: string) => Json[], unfilled
 /** The schema's own choices; failing those, the input of that name and what stands in its place in known facts. */
 function knownValues(run: Run, tool: ReadyTool, param: string, facts: FactPattern[]): Json[] {
   const { json } = tool.schema;
-  const choices = choicesIn(propertiesOf(json, json)[param], json);
+  const choices = choicesOf(propertiesOf(json, json)[param], json);
   if (choices.length > 0) return choices;
   const inFacts = [...tool.requires, ...tool.ensures].flatMap(({ name, terms }) => {
     const at = terms.findIndex((term) => "path" in term && term.path.join(".") === param);
     return at < 0 ? [] : facts.filter((fact) => fact.name === name).flatMap((fact) => goalFact(fact).args[at] ?? []);
   });
   return [...[own(run.input, param) ?? []].flat(), ...inFacts];
-}
-
-function choicesIn(node: Json | undefined, root: JsonObject, depth = 4): Json[] {
-  const { const: only, enum: listed, anyOf, oneOf, type } = resolved(node, root);
-  if (only !== undefined) return [only];
-  if (Array.isArray(listed)) return listed;
-  if (type === "boolean") return [true, false];
-  const parts = depth > 0 ? [anyOf ?? oneOf].flat().filter(isObject) : [];
-  return parts.flatMap((part) => choicesIn(part, root, depth - 1));
 }
 
 function mustBeFew(count: number): void {

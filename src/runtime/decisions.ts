@@ -1,9 +1,12 @@
 // Turns what a person says to a stopped run into an entry for its journal, or refuses it.
+
 import { SurefootError } from "../core/errors.js";
 import type { Entry, EventOf, Verdict } from "../core/events.js";
 import { canonical, isObject, type JsonObject, toJson } from "../core/json.js";
 import type { Pause } from "../core/outcome.js";
 import { showCall } from "../core/show.js";
+import type { Toolbox } from "../core/toolbox.js";
+import { argumentsRefusal } from "./arguments.js";
 import { isFinished, pendingOf } from "./outcome.js";
 import type { RunState } from "./state.js";
 
@@ -43,8 +46,21 @@ export function decisionEntry(
   if (args !== undefined && !(request.kind === "approval" && isObject(args))) {
     throw new SurefootError("usage", "Only a call's arguments can be edited, and they must be a JSON object.");
   }
+  if (request.kind === "approval" && decided.verdict === "approved" && decided.text !== undefined) {
+    throw stillWaits(`Request ${request.id} is a call, so only its arguments can be edited.`);
+  }
   return { type: "decision", key: request.key, ...decided, args };
 }
+
+/** A decision is final, so edited arguments that the gate is sure to refuse are refused before they are recorded. */
+export async function checkEdit(entry: Entry | undefined, state: RunState, toolbox: Toolbox): Promise<void> {
+  if (entry?.type !== "decision" || !entry.args) return;
+  const tool = toolbox.find(state.requests.get(entry.key)?.tool ?? "");
+  const issues = tool && (await tool.schema.validate(structuredClone(entry.args))).issues;
+  if (issues) throw stillWaits(`${argumentsRefusal(tool, issues).error} Give all of its arguments.`);
+}
+
+const stillWaits = (why: string) => new SurefootError("usage", `${why} The request still waits.`);
 
 /** A reply answers the question that the run waits for, and otherwise starts a new round. */
 export function replyEntry(id: string, state: RunState, text: string, by?: string): Entry {

@@ -197,6 +197,22 @@ describe("uncertain writes", () => {
   });
 });
 
+test("an edit that is sure to be refused is not recorded, so the request still waits", async () => {
+  const k = kitchen([call("shopping.add", milk), "Done."], { add: { approval: true } });
+  const { id } = await k.run("List.");
+  await expect(k.approve(id, "1", { args: { itme: "tea" } })).rejects.toThrow(/do not fit.*still waits/);
+  await expect(k.approve(id, "1", { text: "- [ ] A plan" })).rejects.toThrow(/is a call.*still waits/);
+  await k.approve(id, "1", { args: { item: "tea" } });
+  expect(k.ran).toEqual(["shopping.add tea"]);
+});
+
+test("a hostile text is judged as a URL at once", async () => {
+  const input = { type: "object", properties: { item: { type: "string", format: "url" } } };
+  const items = [`http://${"a".repeat(80)} x`, "http://example.com/a"];
+  const k = kitchen([...items.map((item) => call("fridge.count", { item })), "Done."], { count: { input } });
+  expect((await k.run("Look.")).calls.map(({ status }) => status)).toEqual(["refused", "ok"]);
+});
+
 test("no more calls are in flight than limits.parallel", async () => {
   const load = { now: 0, most: 0 };
   const run = async () => {

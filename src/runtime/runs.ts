@@ -7,6 +7,7 @@ import type { Outcome } from "../core/outcome.js";
 import type { Schema } from "../core/schema.js";
 import type { Trace } from "../core/trace.js";
 import { checkRequirements } from "./audit.js";
+import { checkEdit } from "./decisions.js";
 import { type DriveOptions, drive, INTERRUPTED } from "./drive.js";
 import { isFinished, outcomeOf } from "./outcome.js";
 import type { Strategy } from "./run.js";
@@ -24,7 +25,11 @@ export type RunsOptions = {
   limits: Limits;
   trace?: Trace;
   /** What a run with these settings works with. It is called only when there is work to do. */
-  equip(settings: RunSettings, signal?: AbortSignal): Promise<{ crew: Crew; strategy: Strategy; limits?: Limits }>;
+  equip(
+    settings: RunSettings,
+    signal?: AbortSignal,
+    isReply?: boolean,
+  ): Promise<{ crew: Crew; strategy: Strategy; limits?: Limits }>;
 };
 
 const CANCELLED: Stop = { status: "incomplete", reason: "cancelled", why: "The run was cancelled." };
@@ -57,8 +62,14 @@ export class Runs {
 
       // Whatever can be refused is refused before anything is recorded.
       const settings = entry?.type === "start" ? entry.settings : state.settings;
-      const equipped = options.drain?.aborted ? undefined : await equip(settings, options.signal);
-      if (equipped) checkRequirements(settings.require, equipped.crew.toolbox);
+      const equipped = options.drain?.aborted
+        ? undefined
+        : await equip(settings, options.signal, entry?.type === "reply");
+      if (equipped) {
+        const { toolbox } = equipped.crew;
+        checkRequirements(settings.require, toolbox);
+        await checkEdit(entry, state, toolbox);
+      }
       const stretch = open({ limits: equipped?.limits ?? limits, trace, journal, onEvent: options.onEvent });
       if (entry) stretch.append(entry);
       live = stretch;

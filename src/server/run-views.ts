@@ -2,6 +2,7 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
+import { listRuns } from "../core/journal.js";
 import { pageAt } from "../runtime/page-at.js";
 import { checklistOf, planText } from "./checklist.js";
 import { checked } from "./faults.js";
@@ -28,12 +29,7 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
   return new Hono()
     .get("/", async (c) => {
       const query = checked(listQuery, c.req.query());
-      const { items, more } = await fetchPage((page) => journal.list({ ...query, ...page }), query);
-      // An owner that died could not take "running" back.
-      const heads = items.map(async (head) =>
-        head.reason === "running" && !(await journal.isOwned(head.id)) ? { ...head, reason: "interrupted" } : head,
-      );
-      return c.json({ items: await Promise.all(heads), more });
+      return c.json(await fetchPage((page) => listRuns(journal, { ...query, ...page }), query));
     })
     .get("/:id", async (c) => c.json(summaryOf(await read(c), jobs.faultOf(c.req.param("id")))))
     .get("/:id/events", async (c) => {

@@ -5,7 +5,7 @@ import type { Sampling, Sequence, Turn, Weights } from "./llama.js";
 export type EngineParts = {
   weights: Weights;
   sequence: Sequence;
-  /** A conversation in the model's own template. Text never turns into the template's control tokens. */
+  /** A conversation in the model's own template. Text never turns into the tokens that open and close its turns. */
   chat(turns: Turn[]): number[];
   grammar(gbnf: string): Promise<object>;
 };

@@ -49,7 +49,9 @@ export type LlamaPackage = {
     model: Weights,
     options: object,
   ): {
-    generateContextState(options: { chatHistory: Turn[] }): { contextText: { tokenize(tokenizer: unknown): number[] } };
+    generateContextState(options: { chatHistory: object[] }): {
+      contextText: { tokenize(tokenizer: unknown): number[] };
+    };
   };
   LlamaGrammarEvaluationState: new (options: { model: Weights; grammar: object }) => object;
 };

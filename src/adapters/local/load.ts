@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { messageOf, SurefootError } from "../../core/errors.js";
 import { type DownloadOptions, defaultFolder, progressBar } from "./download.js";
 import { Engine } from "./engine.js";
-import { type LlamaPackage, llamaPackage } from "./llama.js";
+import { type LlamaPackage, llamaPackage, type Turn } from "./llama.js";
 
 export type LoadOptions = DownloadOptions & { window: number; threads?: number };
 
@@ -24,7 +24,10 @@ export async function loadEngine(name: string, options: LoadOptions, signal?: Ab
     return new Engine({
       weights,
       sequence: context.getSequence(),
-      chat: (chatHistory) => template.generateContextState({ chatHistory }).contextText.tokenize(weights.tokenizer),
+      chat: (turns) =>
+        template
+          .generateContextState({ chatHistory: turns.map(withListTokens) })
+          .contextText.tokenize(weights.tokenizer),
       grammar: async (grammar) =>
         new library.LlamaGrammarEvaluationState({ model: weights, grammar: await llama.createGrammar({ grammar }) }),
     });
@@ -32,6 +35,13 @@ export async function loadEngine(name: string, options: LoadOptions, signal?: Ab
     const advice = "It must be a whole GGUF file that fits in memory.";
     throw new SurefootError("config", `Cannot load the model ${modelPath}: ${sentence(cause)} ${advice}`, { cause });
   }
+}
+
+/** Some models have a control token for each tag round the tool list, and make no call without them. */
+function withListTokens(turn: Turn): object {
+  if (turn.type !== "system") return turn;
+  const pieces = turn.text.split(/(<\/?tools>)/);
+  return { ...turn, text: pieces.map((value, n) => (n % 2 ? { type: "specialTokensText", value } : value)) };
 }
 
 /** A file, or a Hugging Face name: `OWNER/REPO`, with `:QUANT` or `/FILE.gguf` after it if wished. */

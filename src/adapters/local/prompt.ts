@@ -28,10 +28,15 @@ function toolList(tools: LanguageModelV3FunctionTool[]): string[] {
   if (tools.length === 0) return [];
   const lines = tools.map(({ name, description, inputSchema }) => {
     const { $schema: _, ...parameters } = inputSchema as JsonObject;
-    return spaced(toJson({ name, description, parameters }));
+    return spaced(toJson({ type: "function", function: { name, description, parameters } }));
   });
-  const example = `${OPEN}\n{"name": <tool name>, "arguments": <JSON object>}\n${CLOSE}`;
-  return [`You have these tools:\n<tools>\n${lines.join("\n")}\n</tools>`, `To call a tool, write:\n${example}`];
+  // Small models call tools only when the list and the example have the shape that they were trained on.
+  const example = `${OPEN}\n{"name": <function-name>, "arguments": <args-json-object>}\n${CLOSE}`;
+  return [
+    "You have access to tools, and may call one or more of them for the user.",
+    `Their function signatures are within <tools></tools> XML tags:\n<tools>\n${lines.join("\n")}\n</tools>`,
+    `To call one, return a json object with its name and arguments within ${OPEN}${CLOSE} XML tags:\n${example}`,
+  ];
 }
 
 function textOf({ content }: LanguageModelV3Message): string {
