@@ -120,11 +120,12 @@ describe("approval", () => {
 
   test("edited arguments pass the gate again", async () => {
     const edit = async (args) => {
-      const k = kitchen([add, "Done."], { add: { approval: true } });
+      const probes = { "sold(item)": 'item !== "gold"' };
+      const k = kitchen([add, "Done."], { add: { approval: true, requires: ["sold(item)"] }, probes });
       await k.approve((await k.run("List.")).id, undefined, { args });
       return k.ran;
     };
-    expect([await edit(eggs), await edit({ item: 7 })]).toEqual([["shopping.add eggs"], []]);
+    expect([await edit(eggs), await edit({ item: "gold" })]).toEqual([["shopping.add eggs"], []]);
   });
 
   test("an approval expression that cannot be worked out asks", async () => {

@@ -22,7 +22,12 @@ await ask(question, data, schema?)
 // Awaits test(). If it is false, awaits recover() and tests again.
 await ensure(test, recover)
 
-Reply with the program alone, in one \`\`\`js block.`;
+Reply with the program alone, in one block like this, but with the real tools:
+\`\`\`js
+const days = await post.daysLate({ parcel: "A1" });
+if (days > 2) await post.refund({ parcel: "A1" });
+return days;
+\`\`\``;
 }
 
 function signatureOf(tool: ReadyTool): string {
