@@ -46,7 +46,8 @@ export async function invoke(run: Run, tool: ReadyTool, head: CallHead, args: un
     if (queued) await queued;
     if (!stretch.halted) {
       stretch.append({ type: "intent", ...head });
-      const writing = stretch.commit(head.write === true);
+      // A read is safe to repeat, so it does not wait for a round trip: its intent is written while it runs.
+      const writing = head.write || !stretch.isRemote ? stretch.commit(head.write === true) : undefined;
       if (writing) await writing;
       invoked = await traced(run, tool, head, args);
     }

@@ -70,6 +70,11 @@ export class Stretch {
     return this.#closed || this.#halted !== undefined;
   }
 
+  /** Whether the journal's appends take time, as they do over a network. */
+  get isRemote(): boolean {
+    return this.#writing !== undefined;
+  }
+
   get signal(): AbortSignal {
     return this.#aborter.signal;
   }
