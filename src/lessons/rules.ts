@@ -64,8 +64,10 @@ export function wouldHaveStopped(rule: LessonRule, calls: readonly Call[]): bool
 export function possibleRules(calls: readonly Call[], run: Run): string[] {
   const latest = calls.slice(-8);
   const firsts = run.tools.slice(0, 16);
+  // With no arguments "never" bans the whole tool, and a small model picks that even for the one tool that it needs.
+  const withArguments = latest.filter(({ args }) => Object.keys(args).length > 0);
   const rules = [
-    ...latest.map(({ tool, args }): LessonRule => ({ kind: "never", tool, args })),
+    ...withArguments.map(({ tool, args }): LessonRule => ({ kind: "never", tool, args })),
     ...latest.flatMap(({ tool }) => firsts.map(({ name }): LessonRule => ({ kind: "after", tool, first: name }))),
   ];
   const fitting = rules.filter((rule) => wouldHaveStopped(rule, calls) && !misfit(rule, run, []));
