@@ -10,7 +10,8 @@ export type TemporalServer = {
   taskQueue?: string;
   /** Turns TLS on as well. */
   apiKey?: string;
-  tls?: import("@temporalio/client").ConnectionOptions["tls"];
+  /** As Temporal's own option. Its packages are optional, so no exported type may name theirs. */
+  tls?: boolean | object;
 };
 
 export function serverOf({ address, namespace = "default", taskQueue = "surefoot", apiKey, tls }: TemporalServer) {

@@ -1,5 +1,4 @@
 import { fileURLToPath } from "node:url";
-import type { WorkerOptions as Tuning } from "@temporalio/worker";
 import { SurefootError } from "../../core/errors.js";
 import type { Runner } from "../../runtime/runner.js";
 import { CHECK_SERVER, installed, serverOf, type TemporalServer, temporalFault } from "./server.js";
@@ -13,7 +12,7 @@ export type WorkerOptions = TemporalServer & {
   signal?: AbortSignal;
   onReady?: () => void;
   /** Temporal's own options for a worker, which override Surefoot's. */
-  tuning?: Partial<Tuning>;
+  tuning?: Record<string, unknown>;
 };
 
 /** Carries on the runs of a task queue. Resolves once it has been stopped and has handed its runs over. */
