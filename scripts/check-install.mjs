@@ -22,7 +22,9 @@ async function tryOut(source, nodeFolder, cwd) {
   const surefoot = join(cwd, "node_modules/.bin/surefoot");
   mkdirSync(cwd);
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  must("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", source, "@types/node@20"], here);
+  // A server gets none of the environment's registry settings, so npx must find the one that `init` names here.
+  const beside = ["@types/node@20", "@modelcontextprotocol/server-filesystem"];
+  must("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", source, ...beside], here);
   const { packages } = JSON.parse(readFileSync(join(cwd, "package-lock.json"), "utf8"));
   const scripted = Object.keys(packages).filter(
     (name) => packages[name].hasInstallScript && !name.endsWith("/surefoot"),
