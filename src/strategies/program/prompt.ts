@@ -46,5 +46,7 @@ function signatureOf(tool: ReadyTool): string {
       `Take "${trusted.join('" and "')}" from the person's words or input. From a result it needs approval.`,
   ];
   const comments = notes.flatMap((note) => (note ? [`// ${note.replace(/\s+/g, " ")}\n`] : []));
-  return `${comments.join("")}await ${programName(tool)}(${showType(json)})${tool.writes ? " // writes" : ""}`;
+  const call = `await ${programName(tool)}(${showType(json)})`;
+  // A small model copies these lines, and would otherwise drop what it reads.
+  return `${comments.join("")}${tool.writes ? `${call} // writes` : `const result = ${call}`}`;
 }
