@@ -9,19 +9,20 @@ import { emptySchema, POSTGRES, sql, without } from "../../src/adapters/postgres
 import { readConfig } from "../../src/config/index.js";
 import { readPlan } from "../../src/plan/read.js";
 import { agentFor, GOAL, JOBS, REQUIRE } from "./jobs.mjs";
+import { outlineOf, STORIES, worldFor } from "./stories.mjs";
 
 const stored = (name) => join(import.meta.dirname, "1", name);
 const folder = mkdtempSync(join(tmpdir(), "surefoot-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const OPEN = {
-  SQLite() {
-    cpSync(stored("runs.db"), join(folder, "runs.db"));
-    return sqlite(join(folder, "runs.db"));
+  SQLite({ file }) {
+    cpSync(stored(file), join(folder, file));
+    return sqlite(join(folder, file));
   },
-  async PostgreSQL() {
+  async PostgreSQL({ dump }) {
     const url = await emptySchema();
-    await sql(url, readFileSync(stored("postgres.sql"), "utf8"));
+    await sql(url, readFileSync(stored(dump), "utf8"));
     return postgres(url);
   },
 };
@@ -30,7 +31,7 @@ const kinds = without("the stored PostgreSQL journal's tests", POSTGRES) ? ["SQL
 describe.each(kinds)("version 1 in %s", (kind) => {
   let journal = null;
   beforeAll(async () => {
-    journal = await OPEN[kind]();
+    journal = await OPEN[kind]({ file: "runs.db", dump: "postgres.sql" });
     return () => journal.close();
   });
 
@@ -56,6 +57,27 @@ describe.each(kinds)("version 1 in %s", (kind) => {
     const outcome = await ours.approve(id, pending[0].id);
     expect([outcome.status, listed]).toEqual(["done", ["milk"]]);
     expect(outcome.calls.map(({ args }) => args.item)).toEqual(["tea", "milk"]);
+  });
+});
+
+describe.each(kinds)("runs with a past, of version 1 in %s", (kind) => {
+  const shown = JSON.parse(readFileSync(stored("stories.json"), "utf8"));
+  let journal = null;
+  beforeAll(async () => {
+    journal = await OPEN[kind]({ file: "stories.db", dump: "stories.sql" });
+    return () => journal.close();
+  });
+
+  describe.each(Object.keys(shown))("%s", (id) => {
+    test("is shown whole", async () => {
+      expect(outlineOf(await worldFor(id, journal, "after").agent().show(id))).toEqual(shown[id]);
+    });
+
+    test("carries on to its end, and makes each write that remains once", async () => {
+      const world = worldFor(id, journal, "after");
+      const { status, pending, summary } = await STORIES[id].after(world);
+      expect([status, pending, world.received], summary).toEqual(["done", [], STORIES[id].gets]);
+    });
   });
 });
 
