@@ -2,21 +2,21 @@ import { type AiSdkTool, fromAiSdk } from "./adapters/ai-sdk-tools.js";
 import { SurefootError } from "./core/errors.js";
 import type { Journal } from "./core/journal.js";
 import type { JsonObject } from "./core/json.js";
-import { type Limits, limitsOf } from "./core/limits.js";
+import { type Limits, resolveLimits } from "./core/limits.js";
 import { memory } from "./core/memory-journal.js";
 import type { Model } from "./core/model.js";
-import { refuseStrays } from "./core/options.js";
+import { rejectUnknownKeys } from "./core/options.js";
 import { type Probe, type Tool, tool } from "./core/tool.js";
 import { Toolbox } from "./core/toolbox.js";
 import type { Trace } from "./core/trace.js";
 import { BUILTIN_NAMES } from "./runtime/builtins.js";
 import { delegate } from "./runtime/delegate.js";
-import { compileExpressions } from "./runtime/expressions.js";
-import { NESTED, type NestedWork } from "./runtime/invoke.js";
+import { type Runner, runner } from "./runtime/execution/runner.js";
+import { NESTED, type NestedWork } from "./runtime/gate/execute.js";
+import { compileExpressions } from "./runtime/gate/expressions.js";
 import type { Strategy } from "./runtime/run.js";
-import { type Runner, runner } from "./runtime/runner.js";
-import type { Crew, Sampling } from "./runtime/scope.js";
-import { react } from "./strategies/react.js";
+import type { AgentConfig, Sampling } from "./runtime/scope.js";
+import { react } from "./strategies/react/index.js";
 
 /** A list of Surefoot's tools, or the AI SDK's tools by name, or a list that mixes both. */
 export type Tools = readonly (Tool<never> | Record<string, AiSdkTool>)[] | Record<string, AiSdkTool>;
@@ -43,7 +43,7 @@ export type Agent = Runner & {
   asTool(options: { name: string; description: string }): Tool<{ goal: string }>;
 };
 
-/** Where the command finds the options of an agent that a config module exports. */
+/** Where the CLI finds the options of an agent that a config module exports. */
 export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
 
 /** The strategy in the recipe of a run that only its own agent can carry on. */
@@ -52,20 +52,20 @@ export const LIBRARY = "library";
 const KEYS = "model tools strategy instructions limits probes sampling providerOptions journal trace".split(" ");
 
 export function agent(options: AgentOptions): Agent {
-  refuseStrays("An agent has no option", options, KEYS);
+  rejectUnknownKeys("An agent has no option", options, KEYS);
   const { strategy = react(), journal = memory(), trace } = options;
   const tools = toolsOf(options.tools);
-  let crew: Promise<Crew> | undefined;
-  const equip = async () => {
-    crew ??= crewOf({ ...options, tools });
-    return { crew: await crew, strategy };
+  let agentConfig: Promise<AgentConfig> | undefined;
+  const resolveRun = async () => {
+    agentConfig ??= resolveAgent({ ...options, tools });
+    return { agentConfig: await agentConfig, strategy };
   };
-  const verbs = runner({ journal, trace, limits: limitsOf(options.limits), equip });
+  const verbs = runner({ journal, trace, limits: resolveLimits(options.limits), resolveRun });
   const made: Agent = {
     ...verbs,
     run: (goal, given) => verbs.run(goal, { recipe: { strategy: LIBRARY }, ...given }),
     asTool({ name, description }) {
-      const nested: NestedWork = async (run, { goal }) => delegate(run, String(goal), await run.track(equip()));
+      const nested: NestedWork = async (run, { goal }) => delegate(run, String(goal), await run.track(resolveRun()));
       const definition = tool<{ goal: string }>({
         name,
         description,
@@ -98,14 +98,14 @@ export function toolsOf(given: Tools = []): Tool[] {
   });
 }
 
-export async function crewOf({
+export async function resolveAgent({
   model,
   tools,
   probes,
   instructions,
   sampling,
   providerOptions,
-}: AgentOptions): Promise<Crew> {
+}: AgentOptions): Promise<AgentConfig> {
   if (model !== undefined && !["v3", "v4"].includes(model?.specificationVersion)) {
     const advice = 'Give an AI SDK language model of spec V3 or V4, such as anthropic("NAME"), and not a name.';
     throw new SurefootError("config", `The agent's model is not one that Surefoot can call. ${advice}`);

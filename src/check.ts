@@ -1,8 +1,8 @@
-import { type AgentOptions, crewOf } from "./agent.js";
+import { type AgentOptions, resolveAgent } from "./agent.js";
 import { type JsonObject, toJson } from "./core/json.js";
 import type { Report } from "./core/problem.js";
 import type { Toolbox } from "./core/toolbox.js";
-import { checkRequirements } from "./runtime/audit.js";
+import { checkRequirements } from "./runtime/audit/audit.js";
 
 export type CheckOptions = Pick<AgentOptions, "tools" | "probes"> & {
   /** What the text is. A plan, by default. */
@@ -18,15 +18,15 @@ export type CheckOptions = Pick<AgentOptions, "tools" | "probes"> & {
 /** Finds every problem of a plan, program or flowchart, and calls no tool. */
 export async function check(text: string, options: CheckOptions = {}): Promise<Report> {
   const { tools, probes } = options;
-  return reportOn(text, (await crewOf({ tools, probes })).toolbox, options);
+  return reportOn(text, (await resolveAgent({ tools, probes })).toolbox, options);
 }
 
 export async function reportOn(text: string, toolbox: Toolbox, options: CheckOptions): Promise<Report> {
   const { kind, require, input, functions } = options;
   checkRequirements(require ?? [], toolbox);
   const given = { require, input: input && (toJson(input) as JsonObject) };
-  if (kind === "flowchart") return (await import("./plan/flowchart/check.js")).checkFlowchart(text, toolbox);
+  if (kind === "flowchart") return (await import("./languages/flowchart/check.js")).checkFlowchart(text, toolbox);
   if (kind === "program")
-    return (await import("./program/check.js")).checkProgram(text, toolbox, { ...given, functions });
-  return (await import("./plan/check.js")).checkPlan(text, toolbox, given);
+    return (await import("./languages/program/check.js")).checkProgram(text, toolbox, { ...given, functions });
+  return (await import("./languages/plan/check.js")).checkPlan(text, toolbox, given);
 }

@@ -8,7 +8,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { Model } from "./core/model.js";
 
-export { type Simulation, simulate } from "./formal/simulate.js";
+export { type Simulation, simulate } from "./strategies/formal/simulate.js";
 
 export type ScriptedReply = {
   text?: string;
@@ -42,7 +42,7 @@ export function scripted(script: Responder | (Line | Responder)[], options: { wi
     prompt,
     tools = [],
   }: LanguageModelV3CallOptions): Promise<LanguageModelV3GenerateResult> {
-    const request = requestOf(
+    const request = toScriptedRequest(
       prompt,
       tools.map(({ name }) => name),
     );
@@ -55,7 +55,7 @@ export function scripted(script: Responder | (Line | Responder)[], options: { wi
   }
   async function doStream(request: LanguageModelV3CallOptions) {
     const { content, finishReason, usage } = await doGenerate(request);
-    const chunks: LanguageModelV3StreamPart[] = [...content.flatMap(chunksOf), { type: "finish", finishReason, usage }];
+    const chunks: LanguageModelV3StreamPart[] = [...content.flatMap(toChunks), { type: "finish", finishReason, usage }];
     return { stream: ReadableStream.from(chunks) };
   }
   return {
@@ -69,7 +69,7 @@ export function scripted(script: Responder | (Line | Responder)[], options: { wi
   };
 }
 
-function requestOf(messages: LanguageModelV3Message[], tools: string[]): ScriptedRequest {
+function toScriptedRequest(messages: LanguageModelV3Message[], tools: string[]): ScriptedRequest {
   return {
     messages,
     tools,
@@ -107,7 +107,7 @@ function resultOf({ text, reasoning, calls = [], cutOff }: ScriptedReply, turn: 
   };
 }
 
-function chunksOf(part: LanguageModelV3Content): LanguageModelV3StreamPart[] {
+function toChunks(part: LanguageModelV3Content): LanguageModelV3StreamPart[] {
   if (part.type !== "text" && part.type !== "reasoning") return [part];
   const id = part.type;
   return [

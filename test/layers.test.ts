@@ -6,13 +6,15 @@ import { expect, test } from "vitest";
 /** From the bottom up. A part may import those of its own row and of the rows before. */
 const LAYERS = [
   ["core"],
-  ["program"],
+  ["languages"],
   ["runtime"],
-  ["plan", "formal", "grounded", "lessons"],
   ["strategies"],
+  ["views"],
   ["adapters"],
-  ["config", "agent", "guard", "check", "chat", "index", "testing"],
-  ["server"],
+  ["agent", "session", "check", "testing"],
+  ["project"],
+  ["integrations"],
+  ["index", "server"],
   ["cli"],
 ];
 
@@ -29,7 +31,7 @@ const imports = readdirSync("src", { recursive: true })
   );
 
 test("imports point down only", () => {
-  const ours = imports.filter(({ file, target }) => target && partOf(target) !== "pddl" && partOf(file) !== "pddl");
+  const ours = imports.filter(({ target }) => target);
   expect(ours.length).toBeGreaterThan(100);
   const up = ours.filter(({ file, target }) => {
     const [from, to] = [file, target].map((path) => layerOf(partOf(path)));
@@ -38,10 +40,9 @@ test("imports point down only", () => {
   expect(up).toEqual([]);
 });
 
-test("the planner imports nothing but itself, and the core does not import it", () => {
-  const isPlanner = (path = "") => partOf(path) === "pddl";
+test("the planner imports nothing but itself", () => {
+  const isPlanner = (path = "") => path.startsWith("languages/pddl/");
   expect(imports.filter(({ file, target }) => isPlanner(file) && !isPlanner(target))).toEqual([]);
-  expect(imports.filter(({ file, target }) => partOf(file) === "core" && isPlanner(target))).toEqual([]);
 });
 
 test("importing surefoot loads no provider, parser, native addon or server", () => {

@@ -12,8 +12,8 @@ import { mcp } from "../src/adapters/mcp/index.js";
 import { modelFrom } from "../src/adapters/models/index.js";
 import { AGENT_OPTIONS, agent } from "../src/agent.js";
 import { showCall } from "../src/core/show.js";
-import { plan } from "../src/strategies/plan.js";
-import { react } from "../src/strategies/react.js";
+import { plan } from "../src/strategies/plan/index.js";
+import { react } from "../src/strategies/react/index.js";
 
 const { SUREFOOT_TEST_MODEL: file, SUREFOOT_TEST_URL: baseURL, SUREFOOT_TEST_THREADS: threads } = process.env;
 const embedded = file && local(file, { threads: threads ? Number(threads) : undefined });

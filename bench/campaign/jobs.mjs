@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { agent, react, tool } from "../../dist/index.js";
-import { plan } from "../../dist/strategies/plan.js";
-import { program } from "../../dist/strategies/program.js";
+import { plan } from "../../dist/strategies/plan/index.js";
+import { program } from "../../dist/strategies/program/index.js";
 import { call, scripted } from "../../dist/testing.js";
 import { note } from "./record.mjs";
 

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { agent, grounded } from "surefoot";
 import { local, localEmbedding } from "surefoot/local";
-import { Script } from "../../dist/grounded/script.js";
+import { Script } from "../../dist/strategies/grounded/script.js";
 import { examples, kitchen, PLACES, texts } from "../../examples/kitchen/kitchen.mjs";
 import { scenes } from "./scenes.mjs";
 

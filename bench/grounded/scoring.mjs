@@ -1,7 +1,7 @@
 // Scores 100 candidates together and one by one, and compares both the CPU time and the scores.
 //   node bench/grounded/scoring.mjs MODEL.gguf [THREADS]
 import { local } from "surefoot/local";
-import { continuation, Script } from "../../dist/grounded/script.js";
+import { continuation, Script } from "../../dist/strategies/grounded/script.js";
 import { examples, PLACES, texts } from "../../examples/kitchen/kitchen.mjs";
 
 const [file, threads] = process.argv.slice(2);

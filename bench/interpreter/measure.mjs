@@ -20,8 +20,8 @@ const TOTAL = `orders
 const ENGINES = {
   async surefoot() {
     const { Toolbox } = await import("../../dist/core/toolbox.js");
-    const { readProgram } = await import("../../dist/program/check.js");
-    const { perform } = await import("../../dist/program/perform.js");
+    const { readProgram } = await import("../../dist/languages/program/check.js");
+    const { perform } = await import("../../dist/languages/program/perform.js");
     const input = { type: "object", additionalProperties: true };
     const toolbox = await Toolbox.of(["list", "report"].map((name) => ({ name, input, run() {} })));
     return async () => {

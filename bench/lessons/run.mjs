@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "libsql";
 import { sqlite } from "../../dist/adapters/sqlite/index.js";
-import { keep } from "../../dist/lessons/keep.js";
-import { recall } from "../../dist/lessons/recall.js";
+import { keep } from "../../dist/strategies/reflect/keep.js";
+import { recall } from "../../dist/strategies/reflect/recall.js";
 
 const data = process.argv[2];
 if (!data) throw new Error("Name the data folder: node bench/lessons/run.mjs DATA");

@@ -7,7 +7,7 @@ import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { parseDomain, parseProblem, validate } from "../../dist/pddl/index.js";
+import { parseDomain, parseProblem, validate } from "../../dist/languages/pddl/index.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const VENV = join(ROOT, ".cache/pddl/venv");

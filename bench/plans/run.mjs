@@ -8,8 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { agent } from "../../dist/agent.js";
 import { Toolbox } from "../../dist/core/toolbox.js";
-import { checkPlan } from "../../dist/plan/check.js";
-import { plan } from "../../dist/strategies/plan.js";
+import { checkPlan } from "../../dist/languages/plan/check.js";
+import { plan } from "../../dist/strategies/plan/index.js";
 import { SHAPES, step, TOOLS } from "./plans.mjs";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -1,5 +1,5 @@
 // What both shops' tools share. Each tool is a function of its arguments that throws where the shop says "Error: …".
-import { parseExpression } from "../../dist/program/expression.js";
+import { parseExpression } from "../../dist/languages/program/expression.js";
 
 export function fail(message) {
   throw new Error(message);

@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { sqlite } from "../../dist/adapters/sqlite/index.js";
 import { agent } from "../../dist/agent.js";
-import { plan } from "../../dist/strategies/plan.js";
+import { plan } from "../../dist/strategies/plan/index.js";
 import { tools } from "./surefoot.config.mjs";
 
 const SAMPLES = Number(process.argv[2]) || 7;

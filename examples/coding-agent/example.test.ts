@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { mcp } from "../../src/adapters/mcp/index.js";
 import { official } from "../../src/adapters/mcp/servers.fixture.js";
-import { readConfig, withContracts } from "../../src/config/index.js";
 import { agent, react } from "../../src/index.js";
-import { reflect } from "../../src/strategies/reflect.js";
-import { until } from "../../src/strategies/until.js";
+import { readConfig, withContracts } from "../../src/project/config/index.js";
+import { reflect } from "../../src/strategies/reflect/index.js";
+import { until } from "../../src/strategies/until/index.js";
 import { call, type ScriptedModel, scripted } from "../../src/testing.js";
 
 /** Runs the example's config on a copy of it. The installed server stands in for npx, which would download one. */

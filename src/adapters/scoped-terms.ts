@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { termsOf } from "../core/terms.js";
+import { splitTerms } from "../core/terms.js";
 
 /**
  * A text's terms for a full-text index, which hold only letters and digits. Each bears its scope's mark, so a search
@@ -7,5 +7,5 @@ import { termsOf } from "../core/terms.js";
  */
 export function scopedTerms(scope: string, text: string): string[] {
   const mark = createHash("sha256").update(scope).digest("hex").slice(0, 10);
-  return termsOf(text).map((term) => mark + term);
+  return splitTerms(text).map((term) => mark + term);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Project, ProjectFlags } from "./project.js";
+import type { Project, ProjectFlags } from "../project/project.js";
 
 /**
  * A command's action, with the project open around it. `work` gets the command's arguments, and gives its exit code
@@ -10,7 +10,7 @@ export function action<Flags, Args extends unknown[] = []>(
 ): (this: Command) => Promise<void> {
   return async function () {
     const flags = this.optsWithGlobals() as Flags & ProjectFlags;
-    const project = await (await import("./project.js")).openProject(flags);
+    const project = await (await import("../project/project.js")).openProject(flags);
     try {
       process.exitCode = (await work(project, flags, ...(this.processedArgs as Args))) ?? 0;
     } finally {

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
 import { showProblems } from "../core/problem.js";
-import { sharedBy } from "../strategies/program.js";
+import type { Project, ProjectFlags } from "../project/project.js";
+import { sharedBy } from "../strategies/program/index.js";
 import { action } from "./action.js";
 import { readSaved } from "./files.js";
 import { type GivenFlags, withGiven } from "./flags.js";
-import type { Project, ProjectFlags } from "./project.js";
 import { print, printJson, tell } from "./terminal.js";
 
 type Flags = GivenFlags & ProjectFlags & { mermaid?: boolean };
@@ -21,14 +21,14 @@ export function register(program: Command): void {
 
 async function check(project: Project, flags: Flags, file: string): Promise<number> {
   const text = await readSaved(file);
-  const kind = await kindOf(file, text);
+  const kind = await detectKind(file, text);
   if (flags.mermaid && kind !== "plan")
     throw new SurefootError("usage", `--mermaid draws plans, and ${file} is a ${kind}.`);
   const { reportOn } = await import("../check.js");
-  const { toolbox } = await project.crew();
+  const { toolbox } = await project.agentConfig();
   const functions = Object.keys(sharedBy(project.strategy).functions ?? {});
   const { problems, warnings } = await reportOn(text, toolbox, { ...flags, kind, functions });
-  const mermaid = flags.mermaid ? (await import("../plan/draw.js")).drawPlan(text, toolbox) : undefined;
+  const mermaid = flags.mermaid ? (await import("../languages/plan/draw.js")).drawPlan(text, toolbox) : undefined;
   if (flags.json) printJson({ problems, warnings, mermaid });
   else {
     // The drawing has standard output to itself, so that it can go to a file.
@@ -41,13 +41,13 @@ async function check(project: Project, flags: Flags, file: string): Promise<numb
   return problems.length > 0 ? 1 : 0;
 }
 
-async function kindOf(file: string, text: string): Promise<"plan" | "program" | "flowchart"> {
+async function detectKind(file: string, text: string): Promise<"plan" | "program" | "flowchart"> {
   if (/\.[cm]?[jt]s$/i.test(file)) return "program";
   if (/\.(mmd|mermaid|dot|gv)$/i.test(file)) return "flowchart";
   // A plan may be illustrated with a flowchart, and a flowchart's file may hold a list, but not one with keys.
   if (!/\b(flowchart|graph|digraph)\b/i.test(text)) return "plan";
-  const { steps } = (await import("../plan/read.js")).readPlan(text);
+  const { steps } = (await import("../languages/plan/read.js")).readPlan(text);
   if (steps.some(({ keys, steps: nested }) => Object.keys(keys).length + nested.length > 0)) return "plan";
-  const { isFlowchart } = await import("../plan/flowchart/read.js");
+  const { isFlowchart } = await import("../languages/flowchart/read.js");
   return [text, ...text.split(/^\s*(?:```|~~~).*$/m)].some(isFlowchart) ? "flowchart" : "plan";
 }

@@ -1,12 +1,12 @@
-// The commands that carry a stopped run on.
+// The commands that resume a stopped run.
 import { Argument, type Command, InvalidArgumentError } from "commander";
 import { isObject, type JsonObject, parseJson } from "../core/json.js";
+import type { ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { readSaved } from "./files.js";
 import { type FollowFlags, withFollow } from "./flags.js";
 import { follow, runnerFor } from "./follow.js";
 import { printOutcome } from "./outcome.js";
-import type { ProjectFlags } from "./project.js";
 
 type Flags = FollowFlags & ProjectFlags & { by?: string };
 

@@ -1,6 +1,6 @@
-const MOST_MEGABYTES = 32;
+const MAX_MEGABYTES = 32;
 
 /** A plan, program or flowchart, however it was saved. */
 export async function readSaved(file: string): Promise<string> {
-  return (await import("../config/source.js")).readText(file, MOST_MEGABYTES);
+  return (await import("../project/config/source.js")).readText(file, MAX_MEGABYTES);
 }

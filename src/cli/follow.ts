@@ -1,15 +1,15 @@
 // Carries a run on in front of a person: shows it live, asks what it waits for, and prints how it ended.
 import type { Outcome } from "../core/outcome.js";
-import type { Runner } from "../runtime/runner.js";
-import type { CarryOptions } from "../runtime/runs.js";
+import type { Project, ProjectFlags } from "../project/project.js";
+import type { Runner } from "../runtime/execution/runner.js";
+import type { ResumeOptions } from "../runtime/execution/runs.js";
 import type { FollowFlags } from "./flags.js";
 import type { LiveView } from "./live.js";
 import { printOutcome } from "./outcome.js";
-import type { Project, ProjectFlags } from "./project.js";
 import { throughTemporal } from "./temporal.js";
 import { tell } from "./terminal.js";
 
-export type Move = (runner: Runner, options: CarryOptions) => Promise<Outcome>;
+export type Move = (runner: Runner, options: ResumeOptions) => Promise<Outcome>;
 
 export async function runnerFor(project: Project, flags: FollowFlags): Promise<Runner> {
   return flags.temporal ? throughTemporal(await project.journal(), flags) : project.runner();

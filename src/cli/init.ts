@@ -39,7 +39,7 @@ export function register(program: Command): void {
     .option("--schema", `write only ${SCHEMA}, with which editors complete a config`)
     .action(async function (this: Command) {
       const { schema, json } = this.optsWithGlobals();
-      const { configJsonSchema, findConfig } = await import("../config/index.js");
+      const { configJsonSchema, findConfig } = await import("../project/config/index.js");
       const taken = schema ? undefined : (findConfig(".") ?? ["surefoot.config.mjs", "plan.md"].find(existsSync));
       if (taken) throw new SurefootError("usage", `${taken} exists already, so nothing was written.`);
       const files = { ...(!schema && STARTERS), [SCHEMA]: `${JSON.stringify(configJsonSchema(), null, 2)}\n` };

@@ -6,10 +6,10 @@ import { type Journal, listRuns, type RunHead } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { clip, showType } from "../core/show.js";
 import { CONTRACT_KEYS } from "../core/tool.js";
+import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
 import { printOutcome } from "./outcome.js";
-import type { Project, ProjectFlags } from "./project.js";
 import { oneLine, print, printJson } from "./terminal.js";
 
 export function register(program: Command): void {
@@ -54,7 +54,7 @@ async function show(project: Project, flags: ProjectFlags & { plan?: boolean; pr
 }
 
 async function partOf(part: "plan" | "program", events: JournalEvent[]): Promise<string | undefined> {
-  if (part === "plan") return (await import("../plan/revision.js")).planOfRun(events);
+  if (part === "plan") return (await import("../languages/plan/revision.js")).planOfRun(events);
   return events.findLast((event) => event.type === "program")?.text;
 }
 
@@ -79,7 +79,7 @@ async function runs(project: Project, flags: ProjectFlags & { status?: Status; s
 }
 
 async function tools(project: Project, flags: ProjectFlags) {
-  const listed = (await project.crew()).toolbox.tools.map(({ name, scriptName, writes, schema, definition }) => {
+  const listed = (await project.agentConfig()).toolbox.tools.map(({ name, scriptName, writes, schema, definition }) => {
     const terms = CONTRACT_KEYS.filter((key) => key !== "effect" && definition[key] !== undefined);
     const contract = terms.map((key) => [
       key,

@@ -3,9 +3,9 @@ import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
 import type { Lesson, Lessons } from "../core/lessons.js";
 import { clip } from "../core/show.js";
+import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
-import type { Project, ProjectFlags } from "./project.js";
 import { oneLine, print, printJson } from "./terminal.js";
 
 type Flags = ProjectFlags & { scope?: string; goal?: string };
@@ -41,7 +41,7 @@ export function register(program: Command): void {
 async function list(project: Project, flags: Flags & { limit: number }) {
   const { scope, goal, limit } = flags;
   const { lessons } = await project.journal();
-  const { recall } = await import("../lessons/recall.js");
+  const { recall } = await import("../strategies/reflect/recall.js");
   const found = await (goal === undefined ? lessons.list({ scope, limit }) : recall(lessons, scope ?? "", goal, limit));
   if (flags.json) printJson({ lessons: found });
   else if (found.length === 0) print('No lessons. A failed trial of surefoot run "GOAL" --reflect 3 leaves one.');
@@ -51,7 +51,7 @@ async function list(project: Project, flags: Flags & { limit: number }) {
 }
 
 async function add(project: Project, flags: Flags, text: string) {
-  const { keep } = await import("../lessons/keep.js");
+  const { keep } = await import("../strategies/reflect/keep.js");
   return printLesson(
     await keep((await project.journal()).lessons, { scope: flags.scope ?? "", text, goal: flags.goal }),
     flags,
@@ -62,7 +62,7 @@ async function edit(project: Project, flags: Flags & { rule: boolean }, id: stri
   if (text === undefined && flags.goal === undefined && flags.rule) {
     throw new SurefootError("usage", "Give the lesson's new words, --goal or --no-rule.");
   }
-  const { checkedText } = await import("../lessons/keep.js");
+  const { checkedText } = await import("../strategies/reflect/keep.js");
   const { lessons } = await project.journal();
   await existing(lessons, id, flags);
   await lessons.edit(id, {
@@ -97,7 +97,7 @@ async function printLesson(lesson: Lesson, flags: Flags): Promise<number> {
 }
 
 async function shown({ id, text, rule, retired, goal, run, scope, helped, failed }: Lesson): Promise<string> {
-  const { showRule } = await import("../lessons/rules.js");
+  const { showRule } = await import("../strategies/reflect/rules.js");
   const details = [
     rule && `${retired ? "retired rule" : "rule"}: ${showRule(rule)}`,
     goal && `goal: ${clip(goal, 100)}`,

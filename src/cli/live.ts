@@ -1,7 +1,7 @@
 // A run as it happens, on standard error. A terminal also gets the plan as a checklist, and words as they stream.
 import type { RunEvent, StepStatus } from "../core/events.js";
 import { clip, showCall } from "../core/show.js";
-import { readPlan, type WrittenStep } from "../plan/read.js";
+import { readPlan, type WrittenStep } from "../languages/plan/read.js";
 import { colorsFor, oneLine, safe } from "./terminal.js";
 import { timeline } from "./timeline.js";
 
@@ -70,7 +70,7 @@ export async function liveView(): Promise<LiveView> {
     else if (event.type === "result") inFlight.delete(event.key);
     else if (event.type === "plan") {
       plans.delete(event.revises ?? "");
-      plans.set(event.key, new Map(rowsOf(readPlan(event.text).steps, 0)));
+      plans.set(event.key, new Map(toRows(readPlan(event.text).steps, 0)));
     } else if (event.type === "step") {
       // After a resume the plan itself was heard by another process.
       const rows = plans.get(event.plan) ?? new Map<number, Row>();
@@ -93,9 +93,9 @@ export async function liveView(): Promise<LiveView> {
   return { hear, end };
 }
 
-function rowsOf(steps: readonly WrittenStep[], depth: number): [number, Row][] {
+function toRows(steps: readonly WrittenStep[], depth: number): [number, Row][] {
   return steps.flatMap((step): [number, Row][] => [
     [step.line, { title: step.title, depth }],
-    ...rowsOf(step.steps, depth + 1),
+    ...toRows(step.steps, depth + 1),
   ]);
 }

@@ -2,7 +2,7 @@
 import { textOf } from "../core/json.js";
 import type { Outcome, Pending } from "../core/outcome.js";
 import { showCall } from "../core/show.js";
-import type { ProjectFlags } from "./project.js";
+import type { ProjectFlags } from "../project/project.js";
 import { colorsFor, printJson, safe } from "./terminal.js";
 
 const EXIT = { done: 0, incomplete: 1, paused: 3 };
@@ -10,12 +10,12 @@ const EXIT = { done: 0, incomplete: 1, paused: 3 };
 /** Gives the exit code. `savedTo` is the file that a plan, which is the answer, went to. */
 export function printOutcome(outcome: Outcome, flags: ProjectFlags, savedTo?: string): number {
   if (flags.json) printJson(outcome);
-  else process.stdout.write(`${showOutcome(outcome, placeOf(flags), savedTo)}\n`);
+  else process.stdout.write(`${showOutcome(outcome, placeFlags(flags), savedTo)}\n`);
   return EXIT[outcome.status];
 }
 
 /** The flags that a suggested command needs in order to find the same run. A URL may hold a password. */
-function placeOf({ config, journal }: ProjectFlags): string {
+function placeFlags({ config, journal }: ProjectFlags): string {
   const flag = (name: string, value?: string) => (value ? ` --${name} ${quoted(value)}` : "");
   return flag("config", config) + flag("journal", journal?.includes("://") ? "URL" : journal);
 }

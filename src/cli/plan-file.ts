@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { messageOf } from "../core/errors.js";
+import { errorMessage } from "../core/errors.js";
 import type { Outcome } from "../core/outcome.js";
-import type { Project } from "./project.js";
-import type { Recipe } from "./recipe.js";
+import type { Project } from "../project/project.js";
+import type { Recipe } from "../project/recipe.js";
 import { tell } from "./terminal.js";
 
 /** Saves the plan of a finished planning run, whichever command finished it. Gives the file, if it was written. */
@@ -22,7 +22,7 @@ export async function savePlan(project: Project, { id, status, answer }: Outcome
     await writeFile(file, whole(answer));
     return file;
   } catch (error) {
-    tell(`The plan was not saved to ${file}: ${messageOf(error)}. Save it with: surefoot show ${id} --plan > FILE`);
+    tell(`The plan was not saved to ${file}: ${errorMessage(error)}. Save it with: surefoot show ${id} --plan > FILE`);
     return undefined;
   }
 }

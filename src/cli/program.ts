@@ -1,7 +1,7 @@
 // The command's list of commands, and how it ends.
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { messageOf, SurefootError } from "../core/errors.js";
+import { errorMessage, SurefootError } from "../core/errors.js";
 import { register as check } from "./check.js";
 import { register as decide } from "./decide.js";
 import { register as init } from "./init.js";
@@ -51,7 +51,7 @@ function report(error: unknown, json: boolean): number {
   const fromCommander = error instanceof CommanderError;
   if (fromCommander && error.exitCode === 0) return 0;
   const code = fromCommander ? "usage" : error instanceof SurefootError ? error.code : "internal";
-  const message = messageOf(error);
+  const message = errorMessage(error);
   if (json) printJson({ error: { code, message } });
   if (process.env.SUREFOOT_DEBUG) console.error(error);
   else if (code === "internal") tell(`surefoot: ${message}\nSet SUREFOOT_DEBUG=1 to see where this came from.`);

@@ -1,4 +1,4 @@
-// Asks the person at the terminal about what a paused run waits for.
+// Asks the user at the terminal about what a paused run waits for.
 import { spawnSync } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -7,15 +7,15 @@ import * as clack from "@clack/prompts";
 import { isObject, parseJson } from "../core/json.js";
 import type { Outcome, Pending } from "../core/outcome.js";
 import { showProblems } from "../core/problem.js";
+import type { Project } from "../project/project.js";
 import { readSaved } from "./files.js";
 import type { Move } from "./follow.js";
 import { showPending } from "./outcome.js";
-import type { Project } from "./project.js";
 import { tell } from "./terminal.js";
 
 const output = process.stderr;
 
-/** Gives nothing if the person leaves it for later. */
+/** Gives nothing if the user leaves it for later. */
 export async function askAbout({ id, pending }: Outcome, project: Project): Promise<Move | undefined> {
   const request = pending.find(({ kind }) => kind === "uncertain") ?? pending[0];
   if (!request) return undefined;
@@ -61,8 +61,8 @@ async function askApproval(id: string, request: Pending, project: Project): Prom
 }
 
 async function showCheck(text: string, project: Project): Promise<void> {
-  const { checkPlan } = await import("../plan/check.js");
-  const { problems } = await checkPlan(text, (await project.crew()).toolbox);
+  const { checkPlan } = await import("../languages/plan/check.js");
+  const { problems } = await checkPlan(text, (await project.agentConfig()).toolbox);
   if (problems.length > 0) tell(`Checked on its own, the edited plan has problems:\n${showProblems(problems, text)}`);
 }
 

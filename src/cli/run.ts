@@ -4,12 +4,12 @@ import { basename } from "node:path";
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import type { Project, ProjectFlags } from "../project/project.js";
+import { type Recipe, STRATEGY_NAMES } from "../project/recipe.js";
 import { action } from "./action.js";
 import { readSaved } from "./files.js";
 import { type FollowFlags, type GivenFlags, wholeNumber, withFollow, withGiven } from "./flags.js";
 import { follow } from "./follow.js";
-import type { Project, ProjectFlags } from "./project.js";
-import { type Recipe, STRATEGY_NAMES } from "./recipe.js";
 import { tell } from "./terminal.js";
 
 type StartFlags = GivenFlags & FollowFlags & { id?: string; yes?: boolean };
@@ -70,7 +70,7 @@ async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: s
   if (goal === undefined && (file === undefined || kind === "workflow")) {
     throw new SurefootError("usage", 'Give a goal, as in: surefoot run "List what is short". Or give --plan FILE.');
   }
-  const heading = recipe.plan && (await import("../plan/read.js")).readPlan(recipe.plan).goal;
+  const heading = recipe.plan && (await import("../languages/plan/read.js")).readPlan(recipe.plan).goal;
   return start(project, flags, goal ?? (heading || `Run ${basename(file ?? "")}`), recipe);
 }
 

@@ -2,8 +2,8 @@
 import type { RunEvent } from "../core/events.js";
 import { textOf } from "../core/json.js";
 import { clip, showCall } from "../core/show.js";
-import { showScores } from "../grounded/table.js";
-import { textOfReply } from "../runtime/reply.js";
+import { textOfReply } from "../runtime/model/reply.js";
+import { showScores } from "../strategies/grounded/table.js";
 import { colorsFor, oneLine, safe } from "./terminal.js";
 
 /** `plans` says whether a plan is shown as text, which it need not be beside a live checklist. */

@@ -1,11 +1,11 @@
 // `ui`: the web app.
 import { type Command, InvalidArgumentError } from "commander";
 import { type JsonObject, toJson } from "../core/json.js";
+import type { Project, ProjectFlags } from "../project/project.js";
+import { STRATEGY_NAMES } from "../project/recipe.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
 import { savePlan } from "./plan-file.js";
-import type { Project, ProjectFlags } from "./project.js";
-import { STRATEGY_NAMES } from "./recipe.js";
 import { print, printJson, tell } from "./terminal.js";
 
 export function register(program: Command): void {
@@ -29,7 +29,7 @@ async function serve(
       runner: await project.runner(),
       strategies: STRATEGY_NAMES,
       recipe: toJson({ model, config }) as JsonObject,
-      toolbox: async () => (await project.crew()).toolbox,
+      toolbox: async () => (await project.agentConfig()).toolbox,
       stopped: (outcome) => savePlan(project, outcome),
     },
     port,

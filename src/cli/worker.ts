@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
 import { showProblems } from "../core/problem.js";
+import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { readSaved } from "./files.js";
 import { type GivenFlags, wholeNumber, withGiven } from "./flags.js";
-import type { Project, ProjectFlags } from "./project.js";
 import { addressOption, serverOf, type TemporalFlags, throughTemporal } from "./temporal.js";
 import { oneLine, print, printJson, tell } from "./terminal.js";
 
@@ -44,7 +44,7 @@ async function work(project: Project, flags: WorkerFlags): Promise<number> {
 
   // A worker that cannot work must fail now, and not fail every run that it is given.
   await (await project.journal()).list({ limit: 1 });
-  await project.crew();
+  await project.agentConfig();
 
   const stopper = new AbortController();
   const onSignal = () => {
@@ -69,7 +69,7 @@ async function schedulePlan(project: Project, flags: ScheduleFlags, name: string
   const { cron, input, require, yes, config } = flags;
   const plan = await readSaved(flags.plan);
   // Only the workers need have the tools, so `surefoot check` is left to find what depends on them.
-  const { goal, problems } = (await import("../plan/steps.js")).parsePlan(plan);
+  const { goal, problems } = (await import("../languages/plan/steps.js")).parsePlan(plan);
   if (problems.length > 0) throw new SurefootError("usage", showProblems(problems, plan, flags.plan));
   const sender = await throughTemporal(await project.journal(), flags);
   const recipe = { plan, ...(config && { config }) };

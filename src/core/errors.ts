@@ -8,7 +8,7 @@
  */
 export type ErrorCode = "usage" | "config" | "not-found" | "busy" | "journal" | "replay";
 
-/** A fault that a person can mend. Its message names the cause and what to do, so it is shown with no stack. */
+/** A fault that a person can fix. Its message names the cause and what to do, so it is shown with no stack. */
 export class SurefootError extends Error {
   override name = "SurefootError";
   readonly code: ErrorCode;
@@ -24,7 +24,7 @@ export class UncertainError extends Error {
   override name = "UncertainError";
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   if (typeof error === "object" && error !== null && "message" in error) return String(error.message);
   return String(error);
 }

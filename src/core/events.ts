@@ -16,12 +16,12 @@ export type RunSettings = {
   askBeforeWrites: boolean;
   /** The JSON Schema of the run's `value`. */
   output?: JsonObject;
-  /** How the command rebuilds the run's strategy. The runtime does not read it. */
+  /** How the CLI rebuilds the run's strategy. The runtime does not read it. */
   recipe?: JsonObject;
 };
 
-/** The run begins, the person speaks again, or the run stops. After some stops it carries on. */
-type Course =
+/** The run begins, the user speaks again, or the run stops. After some stops it carries on. */
+type Lifecycle =
   | { type: "start"; version: number; goal: string; settings: RunSettings }
   | { type: "reply"; text: string }
   | {
@@ -36,9 +36,9 @@ type Course =
       pending?: string[];
     };
 
-/** What a model saw and said. A page is exactly these events, and the results of the calls that they hold. */
-type Paper =
-  /** Opens the page, or starts it afresh. `window` is in tokens. */
+/** What a model saw and said. A context is exactly these events, and the results of the calls that they hold. */
+type ModelTraffic =
+  /** Opens the context, or starts it afresh. `window` is in tokens. */
   | { type: "page"; page: string; system: string; text: string; tools: string[]; window: number }
   | { type: "tell"; key: string; page: string; text: string }
   /** The nth call in `parts` has the key `KEY/call-n`. */
@@ -128,7 +128,7 @@ export type Note =
   | { type: "warning"; text: string };
 
 /** An entry before the run stamps it. */
-export type Entry = Course | Paper | Calling | Waiting | (Note & { key: string });
+export type Entry = Lifecycle | ModelTraffic | Calling | Waiting | (Note & { key: string });
 
 /** An entry of the journal. `at` is in milliseconds since 1970. */
 export type JournalEvent = Entry & { at: number };

@@ -23,7 +23,7 @@ export function readFact(text: string): FactPattern | undefined {
     TERM.lastIndex = at;
     const term = TERM.exec(list)?.[1];
     if (term === undefined) return undefined;
-    terms.push(termOf(term));
+    terms.push(parseTerm(term));
   }
   return { name, terms, negated: not !== undefined };
 }
@@ -34,7 +34,7 @@ export function parseFact(text: string): FactPattern {
   throw new SurefootError("config", `"${text}" is not a fact. Write it as name(arguments), such as counted(item).`);
 }
 
-function termOf(text: string): Term {
+function parseTerm(text: string): Term {
   if (text.startsWith("'")) return { value: text.slice(1, -1).replace(/\\(.)/gs, "$1") };
   const value = parseJson(text);
   return value === undefined ? { path: text.split(".") } : { value };

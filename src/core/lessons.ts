@@ -33,7 +33,7 @@ export interface Lessons {
   /** Replaces any lesson with the same id. */
   put(lesson: Lesson): Promise<void>;
   get(id: string): Promise<Lesson | undefined>;
-  /** Lessons of the scope whose goal or text shares a term (see `termsOf`) with `goal`, the best match first. */
+  /** Lessons of the scope whose goal or text shares a term (see `splitTerms`) with `goal`, the best match first. */
   search(scope: string, goal: string, limit: number): Promise<Lesson[]>;
   /** Newest first. Without a scope, those of every scope. */
   list(query: { scope?: string; limit: number; offset?: number }): Promise<Lesson[]>;

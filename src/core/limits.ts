@@ -1,18 +1,18 @@
 import { SurefootError } from "./errors.js";
-import { refuseStrays } from "./options.js";
+import { rejectUnknownKeys } from "./options.js";
 
 export type Limits = {
-  /** Model calls since the person last spoke. */
+  /** Model calls since the user last spoke. */
   turns: number;
-  /** Input and output tokens since the person last spoke. */
+  /** Input and output tokens since the user last spoke. */
   tokens: number;
-  /** Seconds of work at a stretch. Time spent paused does not count. */
+  /** Seconds of work without a pause. Time spent paused does not count. */
   seconds: number;
   /** Seconds for one call, counted from its last report of progress. */
   toolSeconds: number;
   /** Calls in flight at once. */
   parallel: number;
-  /** Tokens on one page, for a model that states no window of its own. */
+  /** Tokens in one context, for a model that states no window of its own. */
   window: number;
 };
 
@@ -26,16 +26,16 @@ export const DEFAULT_LIMITS: Limits = {
 };
 
 /** A longer timer overflows, and fires at once. */
-const MOST_SECONDS = 2_000_000;
+const MAX_SECONDS = 2_000_000;
 
-export function limitsOf(given: Partial<Limits> = {}): Limits {
+export function resolveLimits(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
-  refuseStrays("There is no limit", given, Object.keys(limits));
+  rejectUnknownKeys("There is no limit", given, Object.keys(limits));
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue;
     const isTime = name === "seconds" || name === "toolSeconds";
-    if (!(value > 0 && (isTime ? value <= MOST_SECONDS : Number.isSafeInteger(value)))) {
-      const wanted = isTime ? `above 0 and at most ${MOST_SECONDS}` : "a whole number above 0";
+    if (!(value > 0 && (isTime ? value <= MAX_SECONDS : Number.isSafeInteger(value)))) {
+      const wanted = isTime ? `above 0 and at most ${MAX_SECONDS}` : "a whole number above 0";
       throw new SurefootError("config", `limits.${name} must be ${wanted}, not ${value}.`);
     }
     limits[name as keyof Limits] = value;

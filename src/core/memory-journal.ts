@@ -3,7 +3,7 @@ import { busy, type Journal, lostRun, type RunHead, searchWords } from "./journa
 import { memoryLessons } from "./memory-lessons.js";
 
 /** A long-lived process must not grow for ever, so finished runs beyond this many are forgotten, oldest first. */
-const MOST_FINISHED_RUNS = 10_000;
+const MAX_FINISHED_RUNS = 10_000;
 
 /** A journal that lasts as long as the process. */
 export function memory(): Journal {
@@ -16,7 +16,7 @@ export function memory(): Journal {
     const run = runs.get(id);
     if (run && run.head?.status !== "paused") finished.add(id);
     for (const oldest of finished) {
-      if (finished.size <= MOST_FINISHED_RUNS) break;
+      if (finished.size <= MAX_FINISHED_RUNS) break;
       finished.delete(oldest);
       runs.delete(oldest);
     }

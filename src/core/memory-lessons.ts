@@ -1,9 +1,9 @@
 import type MiniSearch from "minisearch";
 import { counted, edited, type Lesson, type Lessons } from "./lessons.js";
-import { termsOf } from "./terms.js";
+import { splitTerms } from "./terms.js";
 
 /** A long-lived process must not grow for ever, so beyond this many the longest untouched are forgotten. */
-const MOST_LESSONS = 50_000;
+const MAX_LESSONS = 50_000;
 
 /** Lessons that last as long as the process. */
 export function memoryLessons(): Lessons {
@@ -15,11 +15,11 @@ export function memoryLessons(): Lessons {
     remove(lesson.id);
     const index =
       indexes.get(lesson.scope) ??
-      new Index<Lesson>({ fields: ["goal", "text"], tokenize: termsOf, searchOptions: { boost: { goal: 4 } } });
+      new Index<Lesson>({ fields: ["goal", "text"], tokenize: splitTerms, searchOptions: { boost: { goal: 4 } } });
     indexes.set(lesson.scope, index);
     index.add(lesson);
     lessons.set(lesson.id, lesson);
-    if (lessons.size > MOST_LESSONS) remove(lessons.keys().next().value as string);
+    if (lessons.size > MAX_LESSONS) remove(lessons.keys().next().value as string);
   }
 
   function remove(id: string): boolean {

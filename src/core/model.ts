@@ -8,7 +8,7 @@ export type Model = {
   readonly specificationVersion: "v3" | "v4";
   readonly provider: string;
   readonly modelId: string;
-  /** Tokens that fit on one page. Without it `limits.window` applies. */
+  /** Tokens that fit in one context. Without it `limits.window` applies. */
   readonly window?: number;
   doGenerate(options: never): PromiseLike<unknown>;
   doStream(options: never): PromiseLike<unknown>;

@@ -3,7 +3,7 @@ import { SurefootError } from "./errors.js";
 import { suggest } from "./nearest.js";
 
 /** Refuses the first key of `given` that is not known, with `words` before its name. */
-export function refuseStrays(words: string, given: object, known: readonly string[]): void {
+export function rejectUnknownKeys(words: string, given: object, known: readonly string[]): void {
   const stray = Object.keys(given).find((key) => !known.includes(key));
   if (stray !== undefined) throw new SurefootError("config", `${words} "${stray}".${suggest(stray, known)}`);
 }

@@ -12,7 +12,7 @@ export type Schema = {
   validate(value: Json): Validation | Promise<Validation>;
 };
 
-export async function schemaOf(input: SchemaInput): Promise<Schema> {
+export async function compileSchema(input: SchemaInput): Promise<Schema> {
   if ("~standard" in input) return fromStandard(input as StandardSchemaV1);
   if (typeof input === "function" || Symbol.for("vercel.ai.schema") in input) return fromAiSdk(input);
   return fromJsonSchema(toJson(input) as JsonObject);
@@ -39,7 +39,7 @@ export function resolved(node: Json | undefined, root: JsonObject): JsonObject {
 }
 
 /** The schema of each named property. */
-export function propertiesOf(node: Json | undefined, root: JsonObject): JsonObject {
+export function schemaProperties(node: Json | undefined, root: JsonObject): JsonObject {
   const { properties } = resolved(node, root);
   return isObject(properties) ? properties : {};
 }
@@ -106,7 +106,7 @@ async function fromJsonSchema(json: JsonObject): Promise<Schema> {
     json,
     validate(value) {
       const { valid, errors } = validator.validate(value);
-      return valid ? { value } : { issues: issuesOf(errors) };
+      return valid ? { value } : { issues: toIssues(errors) };
     },
   };
 }
@@ -114,7 +114,7 @@ async function fromJsonSchema(json: JsonObject): Promise<Schema> {
 /** Keywords whose errors only introduce the errors beneath them. */
 const INTRODUCTIONS = /^(properties|items|prefixItems|additionalProperties|patternProperties|\$ref|allOf|anyOf|if)$/;
 
-function issuesOf(errors: { keyword: string; instanceLocation: string; error: string }[]): Issue[] {
+function toIssues(errors: { keyword: string; instanceLocation: string; error: string }[]): Issue[] {
   const causes = errors.filter(({ keyword }) => !INTRODUCTIONS.test(keyword));
   // The validator also counts a known property as additional once it has failed its own schema.
   const explained = (place: string) =>

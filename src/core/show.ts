@@ -1,6 +1,6 @@
-// Short renderings of calls, schemas and long texts, for pages and receipts.
+// Short renderings of calls, schemas and long texts, for contexts and receipts.
 import { isObject, type Json, type JsonObject } from "./json.js";
-import { propertiesOf, resolved } from "./schema.js";
+import { resolved, schemaProperties } from "./schema.js";
 
 /** `text` within about `length` characters, keeping its head and its tail. */
 export function clip(text: string, length: number, gap = "…"): string {
@@ -36,7 +36,7 @@ export function showType(root: JsonObject, node: Json | undefined = root, depth 
   if (schema.type === "array") return `Array<${inner(schema.items)}>`;
   if (schema.type !== "object" && !schema.properties) return typeof schema.type === "string" ? schema.type : "any";
   const required = Array.isArray(schema.required) ? schema.required : [];
-  const fields = Object.entries(propertiesOf(schema, root)).map(
+  const fields = Object.entries(schemaProperties(schema, root)).map(
     ([key, part]) => `${keyOf(key)}${required.includes(key) ? "" : "?"}: ${inner(part)}`,
   );
   return `{${fields.join(", ")}}`;

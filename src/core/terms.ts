@@ -15,13 +15,13 @@ const CHINESE_FILLER =
   /请你|麻烦|帮我|帮忙|给我|我们|你们|一下|一个|一份|这个|那个|所有|然后|可以|[请的了吗呢吧啊把和与我你它是在都]/gu;
 
 /** Only the start of a long text says what it is about. */
-const MOST_CHARACTERS = 4000;
+const MAX_CHARACTERS = 4000;
 const LONGEST_TERM = 40;
 
 /** The distinct terms of a text: words without their English endings, and pairs of characters where there are no spaces. */
-export function termsOf(text: string): string[] {
+export function splitTerms(text: string): string[] {
   const terms = new Set<string>();
-  for (const word of new Set(wordsOf(text.slice(0, MOST_CHARACTERS).replace(CHINESE_FILLER, " ")))) {
+  for (const word of new Set(wordsOf(text.slice(0, MAX_CHARACTERS).replace(CHINESE_FILLER, " ")))) {
     if (!ENGLISH_FILLER.has(word)) terms.add(stem(word.slice(0, LONGEST_TERM).replace(/[\ud800-\udbff]$/, "")));
   }
   if (terms.size > 0 || text.trim() === "") return [...terms];

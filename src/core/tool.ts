@@ -1,6 +1,6 @@
 import { SurefootError } from "./errors.js";
 import type { Json, JsonObject } from "./json.js";
-import { refuseStrays } from "./options.js";
+import { rejectUnknownKeys } from "./options.js";
 import type { SchemaInput } from "./schema.js";
 
 /** What a tool promises and needs. All of it is optional, and a config can set it for tools that others wrote. */
@@ -23,7 +23,7 @@ export type Contract<Args = JsonObject> = {
   undo?: string;
   /** Whether a call waits for a person: always, never, or when an expression or function of its arguments says so. */
   approval?: boolean | string | { test(args: Args): boolean | PromiseLike<boolean> }["test"];
-  /** Arguments that must come from the person, not from a tool's result. */
+  /** Arguments that must come from the user, not from a tool's result. */
   trusted?: string[];
 };
 
@@ -82,7 +82,7 @@ export function tool<Args = JsonObject>(definition: Tool<Args>): Tool<Args> {
   const { name, run, effect } = definition;
   const refuse = (why: string) => new SurefootError("config", `The tool "${name}" ${why}`);
   if (typeof name !== "string" || name === "") throw new SurefootError("config", "A tool needs a name.");
-  refuseStrays(`The tool "${name}" has an unknown key`, definition, KEYS);
+  rejectUnknownKeys(`The tool "${name}" has an unknown key`, definition, KEYS);
   if (typeof run !== "function") throw refuse("needs a run function.");
   if (effect !== undefined && effect !== "read" && effect !== "write") throw refuse('must be a "read" or a "write".');
   return definition;

@@ -1,8 +1,8 @@
-import { messageOf, SurefootError } from "./errors.js";
+import { errorMessage, SurefootError } from "./errors.js";
 import { type FactPattern, parseFact, showPattern } from "./facts.js";
 import type { JsonObject } from "./json.js";
 import { suggest } from "./nearest.js";
-import { propertiesOf, type Schema, schemaOf } from "./schema.js";
+import { compileSchema, type Schema, schemaProperties } from "./schema.js";
 import type { Probe, Tool } from "./tool.js";
 
 /** A tool with its schema compiled, its facts read and its names fixed. */
@@ -61,7 +61,7 @@ export class Toolbox {
     }
     return new Toolbox(
       ready,
-      Object.entries(probes).map(([head, test]) => probeOf(head, test)),
+      Object.entries(probes).map(([head, test]) => prepareProbe(head, test)),
     );
   }
 
@@ -93,12 +93,12 @@ const NO_ARGUMENTS: Schema = { json: { type: "object", properties: {} }, validat
 async function prepare(definition: Tool, wireName: string, scriptName: string): Promise<ReadyTool> {
   const { name, input, effect, trusted = [] } = definition;
   try {
-    const schema = input ? await schemaOf(input) : NO_ARGUMENTS;
+    const schema = input ? await compileSchema(input) : NO_ARGUMENTS;
     const requires = (definition.requires ?? []).map(parseFact);
     const ensures = (definition.ensures ?? []).map(parseFact);
     // A schema that names no property, such as a union, leaves nothing to hold the contract against.
-    if (Object.keys(propertiesOf(schema.json, schema.json)).length > 0 || schema.json.properties) {
-      const params = paramsOf(schema.json);
+    if (Object.keys(schemaProperties(schema.json, schema.json)).length > 0 || schema.json.properties) {
+      const params = paramNames(schema.json);
       for (const fact of requires) checkNames(fact, [...params, "input"]);
       for (const fact of ensures) checkNames(fact, [...params, "input", "result"]);
       const stray = trusted.find((param) => !params.includes(param));
@@ -106,12 +106,12 @@ async function prepare(definition: Tool, wireName: string, scriptName: string): 
     }
     return { name, wireName, scriptName, writes: effect !== "read", schema, requires, ensures, definition };
   } catch (cause) {
-    throw new SurefootError("config", `The tool "${name}": ${messageOf(cause)}`, { cause });
+    throw new SurefootError("config", `The tool "${name}": ${errorMessage(cause)}`, { cause });
   }
 }
 
-export function paramsOf(schema: JsonObject): string[] {
-  return Object.keys(propertiesOf(schema, schema));
+export function paramNames(schema: JsonObject): string[] {
+  return Object.keys(schemaProperties(schema, schema));
 }
 
 function checkNames(fact: FactPattern, known: string[]): void {
@@ -122,7 +122,7 @@ function checkNames(fact: FactPattern, known: string[]): void {
   }
 }
 
-function probeOf(head: string, test: Probe): ReadyProbe {
+function prepareProbe(head: string, test: Probe): ReadyProbe {
   const { name, terms, negated } = parseFact(head);
   const params = terms.flatMap((term) => ("path" in term && term.path.length === 1 ? term.path : []));
   if (negated || params.length < terms.length) {

@@ -2,28 +2,28 @@
 import type { Json } from "../core/json.js";
 import { type Schema, showIssues } from "../core/schema.js";
 import { showCall, showType } from "../core/show.js";
-import { stands, within } from "./calls.js";
 import { done, type Ending, incomplete } from "./ending.js";
 import { loop } from "./loop.js";
-import { jsonOf } from "./reply.js";
+import { extractJson } from "./model/reply.js";
 import type { Run } from "./run.js";
+import { stands, within } from "./writes/ledger.js";
 
-const MOST_CHALLENGES = 2;
+const MAX_CHALLENGES = 2;
 
 export const NOT_BORNE_OUT = "The journal does not bear out that the work is done.";
 
 export function answer(run: Run, system: string): Promise<Ending> {
-  const { output } = run.here;
+  const { output } = run.scoped;
   let challenges = 0;
   return loop(run, {
     system,
     form: output && { schema: output.json, calls: true },
     async accept(text, turn) {
       const typed = output && (await run.track(valueIn(text, output)));
-      if (typeof typed === "string") return challenges++ < MOST_CHALLENGES ? typed : incomplete("invalid", typed, text);
+      if (typeof typed === "string") return challenges++ < MAX_CHALLENGES ? typed : incomplete("invalid", typed, text);
       const reasons = await turn.audit("audit");
       if (reasons.length === 0) return done(text, typed?.value);
-      if (challenges++ < MOST_CHALLENGES) return challenge(run, reasons);
+      if (challenges++ < MAX_CHALLENGES) return challenge(run, reasons);
       return incomplete("unverified", [NOT_BORNE_OUT, ...reasons].join("\n"), text);
     },
   });
@@ -31,7 +31,7 @@ export function answer(run: Run, system: string): Promise<Ending> {
 
 /** The value that a reply holds, or what is wrong with it. */
 async function valueIn(text: string, output: Schema): Promise<{ value: Json } | string> {
-  const parsed = jsonOf(text);
+  const parsed = extractJson(text);
   // A model that is asked for a string often just says it.
   const value = parsed === undefined || (output.json.type === "string" && typeof parsed !== "string") ? text : parsed;
   const { issues } = await output.validate(value);
@@ -42,7 +42,7 @@ async function valueIn(text: string, output: Schema): Promise<{ value: Json } | 
 
 function challenge(run: Run, reasons: string[]): string {
   const { unsettled, writes } = run.state.calls;
-  const first = [...unsettled].find(({ key }) => within(key, run.here.audited));
+  const first = [...unsettled].find(({ key }) => within(key, run.scoped.audited));
   const later = first ? writes.filter((call) => call.number > first.number && stands(call)).slice(-10) : [];
   return [
     "The work is not done yet:",

@@ -3,10 +3,10 @@ import { isObject, type JsonObject } from "../core/json.js";
 import { isSmall } from "../core/model.js";
 import type { Issue } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
-import { type Call, stands } from "./calls.js";
-import { NESTED, type NestedWork } from "./invoke.js";
-import { resultBytes, resultText } from "./observation.js";
+import { resultBytes, resultText } from "./context/observation.js";
+import { NESTED, type NestedWork } from "./gate/execute.js";
 import type { Run } from "./run.js";
+import { type Call, stands } from "./writes/ledger.js";
 
 type Params = Record<string, { type: "string" | "integer"; description: string; optional?: true }>;
 
@@ -18,14 +18,14 @@ function builtin(name: string, description: string, params: Params, work: Nested
     properties: Object.fromEntries(entries.map(([key, { type, description }]) => [key, { type, description }])),
     required: entries.filter(([, { optional }]) => !optional).map(([key]) => key),
   };
-  const issuesOf = (args: JsonObject): Issue[] =>
+  const toIssues = (args: JsonObject): Issue[] =>
     entries.flatMap(([key, { type, optional }]) => {
       const value = args[key] ?? null;
       const fits = type === "string" ? typeof value === "string" && value.trim() !== "" : Number.isInteger(value);
       return fits || (optional && !value) ? [] : [{ path: [key], message: `expected ${type}` }];
     });
   const validate = (value: unknown) => {
-    const issues = issuesOf(isObject(value) ? value : {});
+    const issues = toIssues(isObject(value) ? value : {});
     return issues.length > 0 ? { issues } : { value };
   };
   const definition = { name, description, effect: "read" as const, run: () => null, [NESTED]: work };
@@ -52,7 +52,7 @@ const readResult = builtin(
     const whole = resultText(numbered(run, args.call));
     const from = Math.max(0, Number(args.from ?? 0));
     // A character can take three bytes, and this result must not be cut in its turn.
-    const room = Math.floor(resultBytes(run.state.pages.get(run.here.page)?.opening.window ?? 4000) / 3) - 100;
+    const room = Math.floor(resultBytes(run.state.pages.get(run.scoped.page)?.opening.window ?? 4000) / 3) - 100;
     if (args.find) return matches(whole, String(args.find), from, room);
     const to = Math.min(from + Math.max(room, 100), whole.length);
     return `Characters ${from} to ${to} of ${whole.length}:\n${whole.slice(from, to).toWellFormed()}`;
@@ -91,7 +91,7 @@ const replaceWrite = builtin(
 
 const askPerson = builtin(
   "ask_person",
-  "Put a question to the person, and wait for the answer.",
+  "Put a question to the user, and wait for the answer.",
   { question: { type: "string", description: "The question" } },
   async (run, { question }) => (await run.wait("question", { kind: "question", why: String(question) })).text ?? "",
 );
@@ -99,7 +99,7 @@ const askPerson = builtin(
 function numbered(run: Run, number: unknown): Call {
   const call = run.state.calls.all[Number(number) - 1];
   // A probe may read what the model is not meant to see, such as another customer's order.
-  if (!call || call.aside === "probe" || run.here.sealed) throw new Error(`There is no call #${number}.`);
+  if (!call || call.aside === "probe" || run.scoped.sealed) throw new Error(`There is no call #${number}.`);
   return call;
 }
 
@@ -111,16 +111,16 @@ export function builtinsFor(run: Run, tools: readonly ReadyTool[]): ReadyTool[] 
     concede,
     ...(tools.length > 0 ? [readResult] : []),
     ...(tools.some(({ writes }) => writes) ? [replaceWrite] : []),
-    ...(run.here.questions ? [askPerson] : []),
+    ...(run.scoped.questions ? [askPerson] : []),
   ];
 }
 
 /**
- * Which of `all` to show a model on each turn. A change of tools costs a fresh page, so most models see all from the
+ * Which of `all` to show a model on each turn. A change of tools costs a fresh context, so most models see all from the
  * start. A small one sees a built-in tool only once it has a use.
  */
-export function shownOf(run: Run, all: readonly ReadyTool[]): () => readonly ReadyTool[] {
-  const { model } = run.here;
+export function visibleTools(run: Run, all: readonly ReadyTool[]): () => readonly ReadyTool[] {
+  const { model } = run.scoped;
   if (!isSmall(model)) return () => all;
   const few = all.filter((tool) => tool !== readResult && tool !== replaceWrite);
   let shown: readonly ReadyTool[] = few.length === 1 ? [] : few;

@@ -1,23 +1,23 @@
 import type { Json } from "../core/json.js";
-import { audit } from "./audit.js";
+import { audit } from "./audit/audit.js";
 import { Run, type Strategy } from "./run.js";
-import { type Crew, widest } from "./scope.js";
+import { type AgentConfig, rootScope } from "./scope.js";
 
 /** Lets another agent work on a goal inside this run. Gives its result, or throws why it has none. */
 export async function delegate(
   outer: Run,
   goal: string,
-  { crew, strategy }: { crew: Crew; strategy: Strategy },
+  { agentConfig, strategy }: { agentConfig: AgentConfig; strategy: Strategy },
 ): Promise<Json> {
-  const { model, approved, words } = outer.here;
-  // A model wrote this goal, so it does not count among the person's words.
+  const { model, approved, words } = outer.scoped;
+  // A model wrote this goal, so it does not count among the user's words.
   const here = {
-    ...widest({ ...crew, model: crew.model ?? model }, goal, outer.key),
+    ...rootScope({ ...agentConfig, model: agentConfig.model ?? model }, goal, outer.key),
     delegated: true,
     approved,
     words,
   };
-  const run = new Run(outer.stretch, outer.key, here);
+  const run = new Run(outer.execution, outer.key, here);
   const ending = await strategy(run);
   if (ending.status === "incomplete") throw new Error([ending.why, ending.answer].filter(Boolean).join("\n"));
   const reasons = await audit(run);

@@ -130,7 +130,7 @@ describe("a run always stops", () => {
   });
 });
 
-test("a typed output is held to its schema, with a chance to mend it", async () => {
+test("a typed output is held to its schema, with a chance to fix it", async () => {
   const output = z.object({ milk: z.number(), note: z.string().default("none") });
   const outcome = await kitchen(['{"milk": "one"}', '```json\n{"milk": 1}\n```']).run("Count.", { output });
   expect(outcome.value).toEqual({ milk: 1, note: "none" });

@@ -1,19 +1,19 @@
 // The one loop: ask, call, observe, until the model's words are accepted or it gets nowhere.
 import type { ReplyForm } from "../core/model.js";
 import type { ReadyTool } from "../core/toolbox.js";
-import { limitReached } from "./ask.js";
-import { BUILTIN_NAMES, builtinsFor, concede, shownOf } from "./builtins.js";
-import type { Call } from "./calls.js";
+import { BUILTIN_NAMES, builtinsFor, concede, visibleTools } from "./builtins.js";
 import { type Ending, incomplete } from "./ending.js";
-import { pass } from "./gate.js";
-import { whyNoAnswer } from "./no-answer.js";
-import type { Reply } from "./reply.js";
+import { pass } from "./gate/gate.js";
+import { limitReached } from "./model/call.js";
+import { whyNoAnswer } from "./model/no-answer.js";
+import type { Reply } from "./model/reply.js";
 import type { Run } from "./run.js";
 import { StopRules } from "./stop-rules.js";
+import type { Call } from "./writes/ledger.js";
 
 export type LoopOptions = {
   system: string;
-  /** Said before the first turn, as when the page carries on after a step has failed. */
+  /** Said before the first turn, as when the context carries on after a step has failed. */
   tell?: string;
   form?: ReplyForm;
   /** Judges a reply with no call. It gives an ending, or words that send the model back. `turn` is a scope for its effects. */
@@ -23,7 +23,7 @@ export type LoopOptions = {
 export async function loop(run: Run, { system, tell, form, accept }: LoopOptions): Promise<Ending> {
   const own = run.tools;
   const tools = [...own, ...builtinsFor(run, own)];
-  const shown = shownOf(run, tools);
+  const shown = visibleTools(run, tools);
   const rules = new StopRules((name) => run.toolbox.find(name)?.definition.polls === true);
   let reminder = tell;
   let draft: string | undefined;
@@ -90,6 +90,6 @@ async function makeCalls(
 function overlaps(run: Run, tool: ReadyTool | undefined): boolean {
   if (!tool) return true;
   return (
-    !tool.writes && tool.requires.length === 0 && run.here.rules.length === 0 && !BUILTIN_NAMES.includes(tool.name)
+    !tool.writes && tool.requires.length === 0 && run.scoped.rules.length === 0 && !BUILTIN_NAMES.includes(tool.name)
   );
 }

@@ -4,17 +4,17 @@ import type { Fact } from "../core/facts.js";
 import { type Json, type JsonObject, toJson } from "../core/json.js";
 import type { Limits } from "../core/limits.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
-import { type AskOptions, ask } from "./ask.js";
-import { audit } from "./audit.js";
-import type { Call } from "./calls.js";
+import { audit } from "./audit/audit.js";
 import type { Ending } from "./ending.js";
-import { type CallDetails, pass } from "./gate.js";
-import { holds } from "./probes.js";
-import type { Reply } from "./reply.js";
-import { type Decision, type Request, wait } from "./requests.js";
-import { narrowed, type Scope, type ScopeChanges } from "./scope.js";
-import type { RunState } from "./state.js";
-import { never, type Stretch } from "./stretch.js";
+import { type Execution, never } from "./execution/execution.js";
+import { type Decision, type Request, wait } from "./execution/requests.js";
+import type { RunState } from "./execution/state.js";
+import { type CallDetails, pass } from "./gate/gate.js";
+import { holds } from "./gate/probes.js";
+import { ask, type ModelCallOptions } from "./model/call.js";
+import type { Reply } from "./model/reply.js";
+import { narrowScope, type Scope, type ScopeChanges } from "./scope.js";
+import type { Call } from "./writes/ledger.js";
 
 /** A way to arrange the work. It is run again from the top on each resume, so all its effects go through `run`. */
 export type Strategy = (run: Run) => Promise<Ending>;
@@ -24,24 +24,24 @@ export type Strategy = (run: Run) => Promise<Ending>;
  * replay. No method throws for a pause or a stop: its promise just never settles.
  */
 export class Run {
-  readonly stretch: Stretch;
+  readonly execution: Execution;
   /** What the keys of this scope's effects start with. */
   readonly key: string;
-  readonly here: Scope;
+  readonly scoped: Scope;
 
-  constructor(stretch: Stretch, key: string, here: Scope) {
-    this.stretch = stretch;
+  constructor(execution: Execution, key: string, scoped: Scope) {
+    this.execution = execution;
     this.key = key;
-    this.here = here;
+    this.scoped = scoped;
   }
 
   get id(): string {
-    return this.stretch.id;
+    return this.execution.id;
   }
 
-  /** What the person asked for last. */
+  /** What the user asked for last. */
   get goal(): string {
-    return this.here.goal;
+    return this.scoped.goal;
   }
 
   get input(): JsonObject {
@@ -49,11 +49,11 @@ export class Run {
   }
 
   get limits(): Limits {
-    return this.stretch.options.limits;
+    return this.execution.options.limits;
   }
 
   get toolbox(): Toolbox {
-    return this.here.toolbox;
+    return this.scoped.toolbox;
   }
 
   /** The tools that a model may be shown here. */
@@ -63,16 +63,16 @@ export class Run {
 
   /** Whether a write waits for a person by default here, and so a plan that writes waits for review. */
   get asksFirst(): boolean {
-    return this.state.settings.askBeforeWrites && !this.here.approved;
+    return this.state.settings.askBeforeWrites && !this.scoped.approved;
   }
 
   /** During a replay this already holds the future, so a decision that reads it belongs inside `record`. */
   get state(): RunState {
-    return this.stretch.state;
+    return this.execution.state;
   }
 
   allows(tool: ReadyTool): boolean {
-    return this.here.filters.every((allowed) => allowed(tool));
+    return this.scoped.filters.every((allowed) => allowed(tool));
   }
 
   keyOf(name: string): string {
@@ -81,7 +81,7 @@ export class Run {
 
   scope(name: string, changes?: ScopeChanges): Run {
     const key = this.keyOf(name);
-    return new Run(this.stretch, key, changes ? narrowed(this.here, key, changes) : this.here);
+    return new Run(this.execution, key, changes ? narrowScope(this.scoped, key, changes) : this.scoped);
   }
 
   /** Calls a tool through the gate. A refusal or a failure is a result like any other. */
@@ -90,13 +90,13 @@ export class Run {
   }
 
   /** Asks the model once. Gives `undefined` when the run has no turns or tokens left. */
-  ask(name: string, options: AskOptions): Promise<Reply | undefined> {
+  ask(name: string, options: ModelCallOptions): Promise<Reply | undefined> {
     return ask(this, this.keyOf(name), options);
   }
 
   /** Waits for a person's review or answer. */
   wait(name: string, request: Request): Promise<Decision> {
-    return wait(this.stretch, this.keyOf(name), request);
+    return wait(this.execution, this.keyOf(name), request);
   }
 
   /** Does `work` once in the run's life, and gives its value on every replay. `work` must not wait for a person. */
@@ -104,12 +104,12 @@ export class Run {
     const key = this.keyOf(name);
     const known = this.state.notes.get(key);
     if (known?.type === "record") return known.value as T;
-    if (known) return this.stretch.diverge(key, `a ${known.type}`, "a record");
-    if (this.stretch.halted) return never();
+    if (known) return this.execution.diverge(key, `a ${known.type}`, "a record");
+    if (this.execution.halted) return never();
     const value = toJson(await this.track(work()));
     // Work that was cut short has no value worth keeping.
-    if (this.stretch.signal.aborted) return never();
-    this.stretch.append({ type: "record", key, value });
+    if (this.execution.signal.aborted) return never();
+    this.execution.append({ type: "record", key, value });
     return value as T;
   }
 
@@ -118,18 +118,18 @@ export class Run {
     const key = this.keyOf(name);
     const known = this.state.notes.get(key);
     if (known) return known as Note as N;
-    this.stretch.append({ ...note, key });
+    this.execution.append({ ...note, key });
     return note;
   }
 
   /** A replay does not wait again. */
   async sleep(name: string, seconds: number): Promise<void> {
-    await this.record(name, () => sleep(seconds * 1000, null, { signal: this.stretch.signal }).catch(() => null));
+    await this.record(name, () => sleep(seconds * 1000, null, { signal: this.execution.signal }).catch(() => null));
   }
 
   /** Keeps the run from pausing during slow work that is no effect, such as loading a module. */
   track<T>(work: PromiseLike<T> | T): Promise<T> {
-    return this.stretch.track(work);
+    return this.execution.track(work);
   }
 
   /** Whether a fact holds now, by its probe or else by the journal. Throws if the probe does. Use it inside `record`. */
@@ -150,13 +150,13 @@ export class Run {
     const key = this.keyOf(name);
     if (this.state.made.has(key)) return;
     const calls = [...this.state.calls.unsettled].filter(which).map((call) => call.key);
-    this.stretch.append({ type: "settled", key, calls, by });
+    this.execution.append({ type: "settled", key, calls, by });
   }
 
   /** Says which call would take a finished write back, for `undo`. It outranks the tool's own `undo`. */
   undoable(write: Call, tool: string, args: JsonObject): void {
     const key = `${write.key}/undoable`;
     if (this.state.made.has(key)) return;
-    this.stretch.append({ type: "undoable", key, call: write.reused ?? write.key, tool, args });
+    this.execution.append({ type: "undoable", key, call: write.reused ?? write.key, tool, args });
   }
 }

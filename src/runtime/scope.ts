@@ -14,7 +14,7 @@ export type Check = () => string[] | Promise<string[]>;
 export type Sampling = { temperature?: number; topP?: number; maxOutputTokens?: number; seed?: number };
 
 /** Who does the work. An agent that is called as a tool brings its own. */
-export type Crew = {
+export type AgentConfig = {
   toolbox: Toolbox;
   model?: Model;
   instructions?: string;
@@ -24,17 +24,17 @@ export type Crew = {
 
 export type ScopeChanges = {
   /**
-   * Makes the scope one part of the job, such as a plan's open step. It gets a page of its own that ends with this
+   * Makes the scope one part of the job, such as a plan's open step. It gets a context of its own that ends with this
    * text, and its audit sees only its own calls, `require`, `check` and `output`.
    */
   task?: string;
-  /** Starts a page of its own. Otherwise asks carry on the enclosing scope's page. */
+  /** Starts a context of its own. Otherwise asks carry on the enclosing scope's context. */
   fresh?: boolean;
-  /** Starts a page that shows nothing that came from a tool: no results, writes, feedback or outer notes. */
+  /** Starts a context that shows nothing that came from a tool: no results, writes, feedback or outer notes. */
   sealed?: boolean;
-  /** Text for every fresh page, such as lessons, or a plan with its true state. */
+  /** Text for every fresh context, such as lessons, or a plan with its true state. */
   notes?: string | (() => string);
-  /** Why the last attempt was sent back. It is told once to each page that is used here. */
+  /** Why the last attempt was sent back. It is told once to each context that is used here. */
   feedback?: string;
   /** Narrows the tools that are offered and allowed. */
   tools?: (tool: ReadyTool) => boolean;
@@ -47,17 +47,17 @@ export type ScopeChanges = {
   model?: Model;
   /** Lifts the default that writes ask first, as `--yes` does. */
   approved?: boolean;
-  /** Text that counts as the person's own for `trusted` arguments: a saved plan. */
+  /** Text that counts as the user's own for `trusted` arguments: a saved plan. */
   words?: string;
   /** The key of an enclosing scope. Each write that finished there before stands in, once, for an identical one here. */
   reuse?: string;
-  /** Lets the model put a question to the person. */
+  /** Lets the model put a question to the user. */
   questions?: boolean;
 };
 
-export type Scope = Crew & {
+export type Scope = AgentConfig & {
   goal: string;
-  /** Whether the goal came from another agent and not from the person. */
+  /** Whether the goal came from another agent and not from the user. */
   delegated?: boolean;
   task?: string;
   page: string;
@@ -78,12 +78,12 @@ export type Scope = Crew & {
 };
 
 /** The scope of a whole job. */
-export function widest(crew: Crew, goal: string, key: string): Scope {
+export function rootScope(agentConfig: AgentConfig, goal: string, key: string): Scope {
   const lists = { notes: [], filters: [], rules: [], checks: [], require: [], words: [], reuse: [] };
-  return { ...crew, ...lists, goal, page: key || "main", audited: key };
+  return { ...agentConfig, ...lists, goal, page: key || "main", audited: key };
 }
 
-export function narrowed(outer: Scope, key: string, changes: ScopeChanges): Scope {
+export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): Scope {
   const { task, fresh, sealed, feedback, reuse } = changes;
   const scope = { ...outer };
   if (task !== undefined) Object.assign(scope, { task, audited: key, require: [], checks: [], output: undefined });

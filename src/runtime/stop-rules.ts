@@ -1,7 +1,7 @@
 // Tells a loop that gets nowhere from one that is only slow. It sees nothing but the turns, so a replay agrees.
 import { type JsonObject, textOf } from "../core/json.js";
 import { showCall } from "../core/show.js";
-import { type Call, signatureOf } from "./calls.js";
+import { type Call, callSignature } from "./writes/ledger.js";
 
 export type Seen = Pick<Call, "tool" | "args" | "status" | "value" | "error">;
 
@@ -15,7 +15,7 @@ const SAME_FAILURE = { warn: 2, stop: 3 };
 const IDLE_TURNS = { warn: 5, stop: 7 };
 /** Turns in a row whose calls all failed. A model that only tries new things gets longer than one that repeats itself. */
 const FAILED_TURNS = { warn: 4, stopIfRepeating: 5, stop: 8 };
-const MOST_POLL_SECONDS = 15;
+const MAX_POLL_SECONDS = 15;
 
 export class StopRules {
   readonly #polls: (tool: string) => boolean;
@@ -40,7 +40,7 @@ export class StopRules {
     let repeated = false;
     let worst: { call: Seen; count: number } | undefined;
     for (const call of calls) {
-      const signature = signatureOf(call);
+      const signature = callSignature(call);
       const isNew = this.#note(signature, call.status === "ok" ? textOf(call.value) : `failed: ${call.error}`);
       const polls = call.status !== "refused" && this.#polls(call.tool);
       if (polls) this.#waits.set(signature, isNew ? 1 : (this.#waits.get(signature) ?? 0) + 1);
@@ -70,13 +70,13 @@ export class StopRules {
 
   /** The seconds to wait before a call, which grow while it polls in vain. */
   delay(call: { tool: string; args: JsonObject }): number {
-    const waits = this.#waits.size > 0 ? (this.#waits.get(signatureOf(call)) ?? 0) : 0;
-    return waits === 0 ? 0 : Math.min(0.1 * 1.5 ** waits, MOST_POLL_SECONDS);
+    const waits = this.#waits.size > 0 ? (this.#waits.get(callSignature(call)) ?? 0) : 0;
+    return waits === 0 ? 0 : Math.min(0.1 * 1.5 ** waits, MAX_POLL_SECONDS);
   }
 
   #ruleOnFailure(call: Seen, count: number): Ruling | undefined {
     if (count < SAME_FAILURE.warn) return undefined;
-    const signature = signatureOf(call);
+    const signature = callSignature(call);
     // One turn can hold the same call many times, and still earns a warning first.
     const stuck = count >= SAME_FAILURE.stop && this.#warned.has(signature);
     this.#warned.add(signature);

@@ -4,9 +4,9 @@ import { SurefootError } from "../core/errors.js";
 import type { EventOf } from "../core/events.js";
 import { type Json, textOf } from "../core/json.js";
 import { clip } from "../core/show.js";
-import { MOST_STEPS } from "../plan/read.js";
-import { type Call, stands, within } from "../runtime/calls.js";
-import { type Paging, pageOf } from "./paging.js";
+import { MAX_STEPS } from "../languages/plan/read.js";
+import { type Call, stands, within } from "../runtime/writes/ledger.js";
+import { type Paging, paginate } from "./paging.js";
 import type { Reading } from "./reader.js";
 import { firstSteps } from "./steps.js";
 import type { Paged, State, StepView } from "./views.js";
@@ -22,8 +22,8 @@ export function planText({ id, state }: Reading, key: string): string {
   return plan.text;
 }
 
-export function checklistOf(reading: Reading, key: string, paging: Paging): Paged<StepView> {
-  const { items, more } = pageOf(firstSteps(planText(reading, key), paging.offset + paging.limit).steps, paging);
+export function viewChecklist(reading: Reading, key: string, paging: Paging): Paged<StepView> {
+  const { items, more } = paginate(firstSteps(planText(reading, key), paging.offset + paging.limit).steps, paging);
   const rounds = new Map(items.map(({ line }) => [line, new Map<string, Note>()]));
   for (const event of reading.events) {
     if (event.type === "step" && event.plan === key) rounds.get(event.line)?.set(event.scope, event);
@@ -75,7 +75,7 @@ function stateOf({ state, running }: Reading, { status, scope }: Note, calls: Ca
 }
 
 /** The ids of the run's finished steps, which a revision may use, with what each one's last call returned. */
-export function resultsOf(reading: Reading): Map<string, Json> {
+export function collectResults(reading: Reading): Map<string, Json> {
   const finished = reading.events
     .filter((event) => event.type === "step")
     .filter(({ status }) => status === "done" || status === "skipped");
@@ -85,7 +85,7 @@ export function resultsOf(reading: Reading): Map<string, Json> {
   );
   const results = new Map<string, Json>();
   for (const key of new Set(finished.map(({ plan }) => plan))) {
-    const { steps } = firstSteps(planText(reading, key), MOST_STEPS);
+    const { steps } = firstSteps(planText(reading, key), MAX_STEPS);
     const ids = new Map(steps.map(({ line, keys }) => [line, keys.id]));
     for (const { plan, line, scope } of finished) {
       const id = plan === key && ids.get(line);

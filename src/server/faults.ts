@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
-import { type ErrorCode, messageOf, SurefootError } from "../core/errors.js";
+import { type ErrorCode, errorMessage, SurefootError } from "../core/errors.js";
 import { deeperThan, parseJson } from "../core/json.js";
 
 /** A fault that only HTTP has. */
@@ -32,7 +32,7 @@ export function respondWithFault(error: Error, c: Context): Response {
       : error instanceof SurefootError
         ? { code: error.code, status: STATUS[error.code] }
         : { code: "internal", status: 500 as const };
-  return c.json({ error: { code, message: messageOf(error) } }, status);
+  return c.json({ error: { code, message: errorMessage(error) } }, status);
 }
 
 export function checked<Value>(schema: z.ZodType<Value>, given: unknown): Value {
@@ -42,13 +42,13 @@ export function checked<Value>(schema: z.ZodType<Value>, given: unknown): Value 
   throw new SurefootError("usage", faults.join("\n"));
 }
 
-const MOST_LEVELS = 100;
+const MAX_LEVELS = 100;
 
 /** The request's JSON body. An empty one means `{}`. */
-export async function bodyOf<Value>(c: Context, schema: z.ZodType<Value>): Promise<Value> {
+export async function parseBody<Value>(c: Context, schema: z.ZodType<Value>): Promise<Value> {
   const body = parseJson((await c.req.text()) || "{}");
-  if (body === undefined || deeperThan(body, MOST_LEVELS)) {
-    throw new SurefootError("usage", `The body must be JSON that nests at most ${MOST_LEVELS} levels deep.`);
+  if (body === undefined || deeperThan(body, MAX_LEVELS)) {
+    throw new SurefootError("usage", `The body must be JSON that nests at most ${MAX_LEVELS} levels deep.`);
   }
   return checked(schema, body);
 }

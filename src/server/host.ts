@@ -2,7 +2,7 @@ import type { Journal } from "../core/journal.js";
 import type { JsonObject } from "../core/json.js";
 import type { Outcome } from "../core/outcome.js";
 import type { Toolbox } from "../core/toolbox.js";
-import type { Runner } from "../runtime/runner.js";
+import type { Runner } from "../runtime/execution/runner.js";
 
 /** The project that the app shows. The command supplies it, so that a run is the same in both. */
 export type Host = {

@@ -10,7 +10,7 @@ import { serve } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { messageOf, SurefootError } from "../core/errors.js";
+import { errorMessage, SurefootError } from "../core/errors.js";
 import { bearerOnly, ownOriginOnly, strictHeaders } from "./access.js";
 import { Refusal, respondWithFault } from "./faults.js";
 import type { Host } from "./host.js";
@@ -25,7 +25,7 @@ import type { ProjectView } from "./views.js";
 const APP = fileURLToPath(new URL("../../dist/web", import.meta.url));
 
 /** Room for a plan of the most steps that one may have. */
-const MOST_BODY_MB = 4;
+const MAX_BODY_MB = 4;
 
 export type Serving = { url: string; token: string; close(): Promise<void> };
 
@@ -33,13 +33,13 @@ export async function startServer(host: Host, port: number): Promise<Serving> {
   const token = randomBytes(24).toString("base64url");
   const jobs = new Jobs();
   const server = serve({
-    fetch: appOf(host, token, jobs).fetch,
+    fetch: createApp(host, token, jobs).fetch,
     hostname: "127.0.0.1",
     port,
     overrideGlobalObjects: false,
   }) as Server;
   await once(server, "listening").catch((cause) => {
-    const why = cause.code === "EADDRINUSE" ? "it is in use" : messageOf(cause);
+    const why = cause.code === "EADDRINUSE" ? "it is in use" : errorMessage(cause);
     throw new SurefootError("usage", `Cannot listen on port ${port}: ${why}. With --port 0 any free port is taken.`, {
       cause,
     });
@@ -56,14 +56,14 @@ export async function startServer(host: Host, port: number): Promise<Serving> {
   };
 }
 
-function appOf(host: Host, token: string, jobs: Jobs): Hono {
+function createApp(host: Host, token: string, jobs: Jobs): Hono {
   const reader = new Reader(host.journal);
   const tooLarge = () => {
-    throw new Refusal(413, "too-large", `A request can be at most ${MOST_BODY_MB} MB.`);
+    throw new Refusal(413, "too-large", `A request can be at most ${MAX_BODY_MB} MB.`);
   };
   return new Hono()
     .use(strictHeaders, ownOriginOnly)
-    .use("/api/*", bearerOnly(token), bodyLimit({ maxSize: MOST_BODY_MB * 2 ** 20, onError: tooLarge }))
+    .use("/api/*", bearerOnly(token), bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLarge }))
     .get("/api/project", (c) =>
       c.json({ name: basename(host.folder), strategies: host.strategies } satisfies ProjectView),
     )

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { messageOf } from "../core/errors.js";
+import { errorMessage } from "../core/errors.js";
 import type { RunEvent } from "../core/events.js";
 
 export type JobOptions = { signal: AbortSignal; onEvent(event: RunEvent): void };
@@ -24,7 +24,7 @@ export class Jobs {
       const job: Promise<unknown> = work({ signal: control.signal, onEvent })
         .then(
           () => taken(),
-          (error) => (begun ? this.#faults.set(id, messageOf(error)) : refused(error)),
+          (error) => (begun ? this.#faults.set(id, errorMessage(error)) : refused(error)),
         )
         .finally(() => this.#working.delete(job));
       this.#working.set(job, control);

@@ -2,8 +2,8 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
 import type { Lessons } from "../core/lessons.js";
-import { checkedText } from "../lessons/keep.js";
-import { bodyOf, checked } from "./faults.js";
+import { checkedText } from "../strategies/reflect/keep.js";
+import { checked, parseBody } from "./faults.js";
 import { fetchPage, paging } from "./paging.js";
 
 const change = z.strictObject({ text: z.string().transform(checkedText).optional(), rule: z.null().optional() });
@@ -15,7 +15,7 @@ export function lessonRoutes(lessons: Lessons): Hono {
     .get("/", async (c) => c.json(await fetchPage((page) => lessons.list(page), checked(paging, c.req.query()))))
     .patch("/:id", async (c) => {
       const id = c.req.param("id");
-      if (!(await lessons.edit(id, await bodyOf(c, change)))) throw gone(id);
+      if (!(await lessons.edit(id, await parseBody(c, change)))) throw gone(id);
       return c.json(await lessons.get(id));
     })
     .delete("/:id", async (c) => {

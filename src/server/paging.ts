@@ -7,11 +7,11 @@ export const paging = z.object({ offset: count.default(0), limit: count.min(1).m
 
 export type Paging = z.infer<typeof paging>;
 
-export function pageOf<Item>(items: readonly Item[], { offset, limit }: Paging): Paged<Item> {
+export function paginate<Item>(items: readonly Item[], { offset, limit }: Paging): Paged<Item> {
   return { items: items.slice(offset, offset + limit), more: items.length > offset + limit };
 }
 
 /** Asks for one item more than the page holds, which tells whether another page follows. */
 export async function fetchPage<Item>(list: (paging: Paging) => Promise<Item[]>, { offset, limit }: Paging) {
-  return pageOf(await list({ offset, limit: limit + 1 }), { offset: 0, limit });
+  return paginate(await list({ offset, limit: limit + 1 }), { offset: 0, limit });
 }

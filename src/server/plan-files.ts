@@ -3,14 +3,14 @@
 import { createHash, randomUUID } from "node:crypto";
 import { chmod, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { messageOf, SurefootError } from "../core/errors.js";
+import { errorMessage, SurefootError } from "../core/errors.js";
 import { clip } from "../core/show.js";
-import { readPlan } from "../plan/read.js";
+import { readPlan } from "../languages/plan/read.js";
 import { Refusal } from "./faults.js";
 import type { PlanFile, PlanText } from "./views.js";
 
-const MOST_BYTES = 3 * 2 ** 20;
-const MOST_SEARCHED = { folders: 2000, files: 1000 };
+const MAX_BYTES = 3 * 2 ** 20;
+const MAX_SEARCHED = { folders: 2000, files: 1000 };
 /** A file that shows no step this early is not listed, but can still be opened. */
 const HEAD = 20_000;
 
@@ -18,7 +18,7 @@ const MARKDOWN = /\.(md|markdown)$/i;
 const STEP = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(?:\[[ x]?\]|\W{0,2}call\W{0,2}:)/im;
 
 const isHidden = (name: string) => name.startsWith(".") || name === "node_modules";
-const versionOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("base64url");
+const hashVersion = (bytes: Buffer) => createHash("sha256").update(bytes).digest("base64url");
 const isMissing = (error: unknown) => (error as NodeJS.ErrnoException).code === "ENOENT";
 
 export async function listPlans(folder: string): Promise<PlanFile[]> {
@@ -26,12 +26,12 @@ export async function listPlans(folder: string): Promise<PlanFile[]> {
   for (const one of folders) {
     for (const entry of await readdir(join(folder, one), { withFileTypes: true }).catch(() => [])) {
       if (isHidden(entry.name)) continue;
-      if (entry.isDirectory() && folders.length < MOST_SEARCHED.folders) folders.push(`${one}${entry.name}/`);
+      if (entry.isDirectory() && folders.length < MAX_SEARCHED.folders) folders.push(`${one}${entry.name}/`);
       if (entry.isFile() && MARKDOWN.test(entry.name)) files.push(one + entry.name);
     }
   }
   const plans: PlanFile[] = [];
-  for (const path of files.slice(0, MOST_SEARCHED.files).sort()) {
+  for (const path of files.slice(0, MAX_SEARCHED.files).sort()) {
     const head = (await openPlan(folder, path).catch(() => undefined))?.text.slice(0, HEAD) ?? "";
     if (STEP.test(head)) plans.push({ path, goal: clip(readPlan(head).goal, 200) });
   }
@@ -39,16 +39,16 @@ export async function listPlans(folder: string): Promise<PlanFile[]> {
 }
 
 export async function openPlan(folder: string, path: string): Promise<PlanText> {
-  const bytes = await bytesOf(await inside(folder, path), path);
+  const bytes = await readBytes(await inside(folder, path), path);
   if (!bytes) throw new SurefootError("not-found", `There is no file "${path}" in this folder.`);
-  return { path, text: decoded(bytes, path).replace(/\r\n?/g, "\n"), version: versionOf(bytes) };
+  return { path, text: decoded(bytes, path).replace(/\r\n?/g, "\n"), version: hashVersion(bytes) };
 }
 
 /** `version` is that of the file as it was opened, or "" for a new file. */
 export async function savePlan(folder: string, { path, text, version }: PlanText): Promise<PlanText> {
   const file = await inside(folder, path);
-  const old = await bytesOf(file, path);
-  if (old && versionOf(old) !== version) {
+  const old = await readBytes(file, path);
+  if (old && hashVersion(old) !== version) {
     const why = version ? "was changed elsewhere. Copy your text, discard the changes" : "exists. Choose another name";
     throw new Refusal(409, "conflict", `"${path}" ${why}, and try again.`);
   }
@@ -60,7 +60,7 @@ export async function savePlan(folder: string, { path, text, version }: PlanText
     await rename(temporary, file);
   } catch (cause) {
     await rm(temporary, { force: true });
-    throw new SurefootError("usage", `Cannot save "${path}": ${messageOf(cause)}`, { cause });
+    throw new SurefootError("usage", `Cannot save "${path}": ${errorMessage(cause)}`, { cause });
   }
   return openPlan(folder, path);
 }
@@ -81,14 +81,14 @@ async function inside(folder: string, path: string): Promise<string> {
   return check(real);
 }
 
-async function bytesOf(file: string, path: string): Promise<Buffer | undefined> {
+async function readBytes(file: string, path: string): Promise<Buffer | undefined> {
   try {
     const found = await stat(file);
-    if (!found.isFile() || found.size > MOST_BYTES) throw new Error("it is not a file of at most 3 MB");
+    if (!found.isFile() || found.size > MAX_BYTES) throw new Error("it is not a file of at most 3 MB");
     return await readFile(file);
   } catch (cause) {
     if (isMissing(cause)) return undefined;
-    throw new SurefootError("usage", `Cannot read "${path}": ${messageOf(cause)}.`, { cause });
+    throw new SurefootError("usage", `Cannot read "${path}": ${errorMessage(cause)}.`, { cause });
   }
 }
 

@@ -3,13 +3,13 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { clip, showType } from "../core/show.js";
 import type { ReadyTool } from "../core/toolbox.js";
-import { checkPlan } from "../plan/check.js";
-import { resultsOf } from "./checklist.js";
-import { bodyOf, checked } from "./faults.js";
+import { checkPlan } from "../languages/plan/check.js";
+import { collectResults } from "./checklist.js";
+import { checked, parseBody } from "./faults.js";
 import type { Host } from "./host.js";
 import { listPlans, openPlan, savePlan } from "./plan-files.js";
 import type { Reader } from "./reader.js";
-import { graphOf } from "./steps.js";
+import { viewGraph } from "./steps.js";
 import type { CheckView, ToolView } from "./views.js";
 
 const DRAWN = { offset: 0, limit: 200 };
@@ -22,17 +22,17 @@ export function planRoutes({ folder, toolbox }: Host, reader: Reader): Hono {
   return new Hono()
     .get("/tools", async (c) => c.json({ items: (await toolbox()).tools.map(toolView) }))
     .post("/check", async (c) => {
-      const { text, run } = await bodyOf(c, toCheck);
+      const { text, run } = await parseBody(c, toCheck);
       const tools = await toolbox();
       // A plan under review starts from what its run has done so far.
       const reading = run === undefined ? undefined : await reader.read(run);
       const given = reading && {
         input: reading.state.settings.input,
         facts: [...reading.state.calls.facts],
-        results: resultsOf(reading),
+        results: collectResults(reading),
       };
       const report = await checkPlan(text, tools, given);
-      const graph = graphOf(text, DRAWN, tools);
+      const graph = viewGraph(text, DRAWN, tools);
       const starts = graph.nodes.map(({ line = 0 }) => line);
       const faulty = new Set(report.problems.map(({ line }) => starts.findLast((start) => start <= line)));
       // Below the last step that is drawn there may be others, whose problems are not its own.
@@ -42,7 +42,7 @@ export function planRoutes({ folder, toolbox }: Host, reader: Reader): Hono {
     })
     .get("/plans", async (c) => c.json({ items: await listPlans(folder) }))
     .get("/plan", async (c) => c.json(await openPlan(folder, checked(toOpen, c.req.query()).path)))
-    .put("/plan", async (c) => c.json(await savePlan(folder, await bodyOf(c, toSave))));
+    .put("/plan", async (c) => c.json(await savePlan(folder, await parseBody(c, toSave))));
 }
 
 function toolView({ scriptName, writes, schema: { json }, definition }: ReadyTool): ToolView {

@@ -1,12 +1,12 @@
 import type { JournalEvent } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
-import { notFound } from "../runtime/runs.js";
-import { RunState } from "../runtime/state.js";
+import { notFound } from "../runtime/execution/runs.js";
+import { RunState } from "../runtime/execution/state.js";
 
 /** A run as far as its journal goes. `running` says that it has a live owner and has not stopped. */
 export type Reading = { id: string; events: JournalEvent[]; state: RunState; running: boolean };
 
-const MOST_KEPT = 8;
+const MAX_KEPT = 8;
 
 /** Keeps the runs that were looked at last, so that following one reads each of its events only once. */
 export class Reader {
@@ -25,7 +25,7 @@ export class Reader {
       id,
       reading.catch(() => undefined),
     );
-    for (const oldest of [...this.#kept.keys()].slice(0, -MOST_KEPT)) this.#kept.delete(oldest);
+    for (const oldest of [...this.#kept.keys()].slice(0, -MAX_KEPT)) this.#kept.delete(oldest);
     return reading;
   }
 

@@ -4,9 +4,9 @@ import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
 import { type JsonObject, toJson } from "../core/json.js";
 import type { Outcome } from "../core/outcome.js";
-import { readPlan } from "../plan/read.js";
-import { newId } from "../runtime/runner.js";
-import { bodyOf } from "./faults.js";
+import { readPlan } from "../languages/plan/read.js";
+import { newId } from "../runtime/execution/runner.js";
+import { parseBody } from "./faults.js";
 import type { Host } from "./host.js";
 import type { JobOptions, Jobs } from "./jobs.js";
 
@@ -41,7 +41,7 @@ export function runActions({ runner, recipe: shared, strategies, stopped }: Host
 
   return new Hono()
     .post("/", async (c) => {
-      const { goal, input, require, yes, ...own } = await bodyOf(c, BODIES.start);
+      const { goal, input, require, yes, ...own } = await parseBody(c, BODIES.start);
       if (own.strategy && (own.plan !== undefined || !strategies.includes(own.strategy))) {
         throw new SurefootError(
           "usage",
@@ -55,19 +55,19 @@ export function runActions({ runner, recipe: shared, strategies, stopped }: Host
       return carry(c, id, (options) => runner.run(said, { ...options, ...given }));
     })
     .post("/:id/approve", async (c) => {
-      const [id, { request, ...given }] = [c.req.param("id"), await bodyOf(c, BODIES.approve)];
+      const [id, { request, ...given }] = [c.req.param("id"), await parseBody(c, BODIES.approve)];
       return carry(c, id, (options) => runner.approve(id, request, { ...options, ...given }));
     })
     .post("/:id/deny", async (c) => {
-      const [id, { request, ...given }] = [c.req.param("id"), await bodyOf(c, BODIES.deny)];
+      const [id, { request, ...given }] = [c.req.param("id"), await parseBody(c, BODIES.deny)];
       return carry(c, id, (options) => runner.deny(id, request, { ...options, ...given }));
     })
     .post("/:id/settle", async (c) => {
-      const [id, { request, verdict, by }] = [c.req.param("id"), await bodyOf(c, BODIES.settle)];
+      const [id, { request, verdict, by }] = [c.req.param("id"), await parseBody(c, BODIES.settle)];
       return carry(c, id, (options) => runner.settle(id, request, verdict, { ...options, by }));
     })
     .post("/:id/reply", async (c) => {
-      const [id, { request, text, by }] = [c.req.param("id"), await bodyOf(c, BODIES.reply)];
+      const [id, { request, text, by }] = [c.req.param("id"), await parseBody(c, BODIES.reply)];
       // An answer from a stale tab must not pass for the answer to a later question, or for a new goal.
       const next = request && (await runner.show(id)).pending.find(({ kind }) => kind === "question");
       if (request && (!next || next.id !== request)) {

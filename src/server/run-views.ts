@@ -3,19 +3,19 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
 import { listRuns } from "../core/journal.js";
-import { pageAt } from "../runtime/page-at.js";
-import { checklistOf, planText } from "./checklist.js";
+import { contextAt } from "../runtime/context/context-at.js";
+import { planText, viewChecklist } from "./checklist.js";
 import { checked } from "./faults.js";
 import type { Host } from "./host.js";
 import type { Jobs } from "./jobs.js";
-import { count, fetchPage, pageOf, paging } from "./paging.js";
+import { count, fetchPage, paginate, paging } from "./paging.js";
 import type { Reader } from "./reader.js";
-import { graphOf } from "./steps.js";
+import { viewGraph } from "./steps.js";
 import { streamRun } from "./stream.js";
-import { summaryOf } from "./summary.js";
-import { linesOf, timelineOf, timelineQuery } from "./timeline.js";
-import { trialsOf } from "./trials.js";
-import { workflowOf } from "./workflow.js";
+import { viewRun } from "./summary.js";
+import { linesOf, timelineQuery, viewTimeline } from "./timeline.js";
+import { viewTrials } from "./trials.js";
+import { viewWorkflow } from "./workflow.js";
 
 const listQuery = paging.extend({
   search: z.string().max(1000).optional(),
@@ -31,7 +31,7 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
       const query = checked(listQuery, c.req.query());
       return c.json(await fetchPage((page) => listRuns(journal, { ...query, ...page }), query));
     })
-    .get("/:id", async (c) => c.json(summaryOf(await read(c), jobs.faultOf(c.req.param("id")))))
+    .get("/:id", async (c) => c.json(viewRun(await read(c), jobs.faultOf(c.req.param("id")))))
     .get("/:id/events", async (c) => {
       const after = checked(count, c.req.header("Last-Event-ID") ?? c.req.query("after") ?? 0);
       const { id, events } = await read(c);
@@ -39,16 +39,16 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
     })
     .get("/:id/plan", async (c) => {
       const query = checked(keyQuery, c.req.query());
-      return c.json(checklistOf(await read(c), query.key, query));
+      return c.json(viewChecklist(await read(c), query.key, query));
     })
     .get("/:id/graph", async (c) => {
       const query = checked(keyQuery, c.req.query());
       const [reading, tools] = [await read(c), await toolbox()];
       // A run of another config has writes that these tools would take for reads, and draw side by side.
       const known = reading.state.calls.writes.every(({ tool }) => tools.find(tool)?.writes);
-      return c.json(graphOf(planText(reading, query.key), query, known ? tools : undefined));
+      return c.json(viewGraph(planText(reading, query.key), query, known ? tools : undefined));
     })
-    .get("/:id/timeline", async (c) => c.json(timelineOf(await read(c), checked(timelineQuery, c.req.query()))))
+    .get("/:id/timeline", async (c) => c.json(viewTimeline(await read(c), checked(timelineQuery, c.req.query()))))
     .get("/:id/entries", async (c) => {
       const { key, row } = checked(entriesQuery, c.req.query());
       const reading = await read(c);
@@ -60,14 +60,14 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
     .get("/:id/page", async (c) => {
       const { key } = checked(keyQuery, c.req.query());
       const { id, events } = await read(c);
-      const page = pageAt(id, events, key);
+      const page = contextAt(id, events, key);
       if (!page) throw new SurefootError("not-found", `The run "${id}" has no ask "${key}".`);
       return c.json(page);
     })
-    .get("/:id/workflow", async (c) => c.json(await workflowOf(await read(c))))
-    .get("/:id/trials", async (c) => c.json({ items: trialsOf(await read(c)) }))
+    .get("/:id/workflow", async (c) => c.json(await viewWorkflow(await read(c))))
+    .get("/:id/trials", async (c) => c.json({ items: viewTrials(await read(c)) }))
     .get("/:id/scores", async (c) => {
       const scores = (await read(c)).events.filter(({ type }) => type === "scores");
-      return c.json(pageOf(scores, checked(paging, c.req.query())));
+      return c.json(paginate(scores, checked(paging, c.req.query())));
     });
 }

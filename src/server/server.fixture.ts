@@ -3,14 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
-import { crewOf } from "../agent.js";
-import { limitsOf } from "../core/limits.js";
+import { resolveAgent } from "../agent.js";
+import { resolveLimits } from "../core/limits.js";
 import { memory } from "../core/memory-journal.js";
 import type { Model } from "../core/model.js";
 import { tool } from "../core/tool.js";
-import { runner } from "../runtime/runner.js";
-import { plan } from "../strategies/plan.js";
-import { react } from "../strategies/react.js";
+import { runner } from "../runtime/execution/runner.js";
+import { plan } from "../strategies/plan/index.js";
+import { react } from "../strategies/react/index.js";
 import { startServer } from "./index.js";
 
 export const step = (title: string, ...keys: string[]) =>
@@ -34,12 +34,15 @@ export async function serving(model?: Model) {
     }),
     tool({ name: "remove", input, run: () => null }),
   ];
-  const crew = await crewOf({ tools, model });
+  const agentConfig = await resolveAgent({ tools, model });
   const journal = memory();
   const verbs = runner({
     journal,
-    limits: limitsOf(),
-    equip: async ({ recipe }) => ({ crew, strategy: recipe?.plan ? plan({ text: String(recipe.plan) }) : react() }),
+    limits: resolveLimits(),
+    resolveRun: async ({ recipe }) => ({
+      agentConfig,
+      strategy: recipe?.plan ? plan({ text: String(recipe.plan) }) : react(),
+    }),
   });
   const host = {
     folder,
@@ -47,7 +50,7 @@ export async function serving(model?: Model) {
     runner: verbs,
     strategies: ["react"],
     recipe: {},
-    toolbox: async () => crew.toolbox,
+    toolbox: async () => agentConfig.toolbox,
     stopped: async () => {},
   };
   const { url, token, close } = await startServer(host, 0);

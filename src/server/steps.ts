@@ -1,9 +1,9 @@
 // The first steps of a plan, as a list and as a graph, at a cost that does not depend on how many follow.
 import { clip } from "../core/show.js";
 import type { Toolbox } from "../core/toolbox.js";
-import { type PlanNode, planGraph } from "../plan/draw.js";
-import { readPlan, type WrittenStep } from "../plan/read.js";
-import { type Paging, pageOf } from "./paging.js";
+import { type PlanNode, planGraph } from "../languages/plan/draw.js";
+import { readPlan, type WrittenStep } from "../languages/plan/read.js";
+import { type Paging, paginate } from "./paging.js";
 import type { GraphView } from "./views.js";
 
 export type Placed = WrittenStep & { depth: number };
@@ -23,9 +23,9 @@ export function firstSteps(whole: string, count: number): { steps: Placed[]; tex
 }
 
 /** The graph of a page of steps. A group leads into its first steps, and its last steps lead out. */
-export function graphOf(whole: string, paging: Paging, toolbox?: Toolbox): GraphView {
+export function viewGraph(whole: string, paging: Paging, toolbox?: Toolbox): GraphView {
   const { steps, text } = firstSteps(whole, paging.offset + paging.limit);
-  const lines = new Set(pageOf(steps, paging).items.map(({ line }) => line));
+  const lines = new Set(paginate(steps, paging).items.map(({ line }) => line));
   const { nodes: all, edges: sibling } = planGraph(text, toolbox);
   const nodes = all.filter(({ line }) => lines.has(line));
   const links = sibling.filter(({ from, to }) => lines.has(from) && lines.has(to));
@@ -43,13 +43,13 @@ export function graphOf(whole: string, paging: Paging, toolbox?: Toolbox): Graph
       id: `${node.line}`,
       line: node.line,
       label: clip(node.title, 200),
-      detail: detailOf(node),
+      detail: describeNode(node),
     })),
     edges: edges.map(([from, to]) => ({ from: `${from}`, to: `${to}` })),
   };
 }
 
-function detailOf({ kind, keys }: PlanNode): string {
+function describeNode({ kind, keys }: PlanNode): string {
   if (kind === "call") return clip(keys.call?.split("(", 1)[0] ?? "", 100);
   return { ask: "asks you", open: "the model works on it", group: keys.for ? `for ${clip(keys.for, 100)}` : "" }[kind];
 }

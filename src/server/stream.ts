@@ -7,7 +7,7 @@ import type { Jobs } from "./jobs.js";
 
 const POLL_MS = 100;
 /** Drafts are not kept, so a reader that falls this far behind only loses the oldest. */
-const MOST_UNSENT = 10_000;
+const MAX_UNSENT = 10_000;
 
 export function streamRun(c: Context, journal: Journal, jobs: Jobs, id: string, after: number): Response {
   return streamSSE(c, async (stream) => {
@@ -16,7 +16,7 @@ export function streamRun(c: Context, journal: Journal, jobs: Jobs, id: string, 
     const frame = (event: string, data: unknown) => `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
     const stopListening = jobs.listen(id, (event) => {
       if (event.type !== "draft" && event.type !== "progress") return;
-      if (unsent.push(frame(event.type, event)) > MOST_UNSENT) unsent.shift();
+      if (unsent.push(frame(event.type, event)) > MAX_UNSENT) unsent.shift();
     });
     try {
       while (!stream.aborted) {

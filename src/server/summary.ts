@@ -1,11 +1,11 @@
 import type { EventOf } from "../core/events.js";
 import { clip } from "../core/show.js";
-import { outcomeOf } from "../runtime/outcome.js";
+import { toOutcome } from "../runtime/audit/outcome.js";
 import type { Reading } from "./reader.js";
 import type { RunView, State } from "./views.js";
 
-export function summaryOf({ id, events, state, running }: Reading, fault: string | null): RunView {
-  const { calls: made, pending, ...outcome } = outcomeOf(id, state, running);
+export function viewRun({ id, events, state, running }: Reading, fault: string | null): RunView {
+  const { calls: made, pending, ...outcome } = toOutcome(id, state, running);
   const calls = { ok: 0, error: 0, refused: 0, uncertain: 0 };
   for (const { status } of made) calls[status] += 1;
   const notes = events.filter(({ type }) => type !== "step" && type !== "intent" && type !== "result");

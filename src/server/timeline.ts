@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { EventOf, JournalEvent } from "../core/events.js";
 import { textOf } from "../core/json.js";
 import { clip, showCall } from "../core/show.js";
-import { within } from "../runtime/calls.js";
-import { pageOf, paging } from "./paging.js";
+import { within } from "../runtime/writes/ledger.js";
+import { paginate, paging } from "./paging.js";
 import type { Reading } from "./reader.js";
 import { stateAt } from "./summary.js";
 import type { Row, State, TimelineView } from "./views.js";
@@ -42,7 +42,7 @@ export function linesOf({ events, running }: Reading): Line[] {
   return lines;
 }
 
-export function timelineOf(reading: Reading, query: z.infer<typeof timelineQuery>): TimelineView {
+export function viewTimeline(reading: Reading, query: z.infer<typeof timelineQuery>): TimelineView {
   const { only, scope, program } = query;
   const callOf = ({ event }: Line) =>
     event.type === "intent" || event.type === "result" ? reading.state.calls.get(event.key) : undefined;
@@ -55,8 +55,8 @@ export function timelineOf(reading: Reading, query: z.infer<typeof timelineQuery
   if (program !== undefined) lines = underProgram(lines, program);
   if (scope !== undefined) lines = lines.filter(({ event }) => "key" in event && within(event.key, scope));
   if (only) lines = lines.filter(tests[only]);
-  const { items, more } = pageOf(lines, query);
-  return { items: items.map((line) => rowOf(reading, line)), more, total: lines.length };
+  const { items, more } = paginate(lines, query);
+  return { items: items.map((line) => toRow(reading, line)), more, total: lines.length };
 }
 
 function underProgram(lines: Line[], key: string): Line[] {
@@ -72,7 +72,7 @@ function stateOf({ event, result, lost }: Line): State | undefined {
   return event.type === "stop" ? stateAt(event) : undefined;
 }
 
-function rowOf(reading: Reading, line: Line): Row {
+function toRow(reading: Reading, line: Line): Row {
   const { id, event, result, lost } = line;
   const [kind, title, detail = "", tags = []] = wordsOf(reading, line);
   return {

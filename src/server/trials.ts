@@ -1,9 +1,9 @@
-import { within } from "../runtime/calls.js";
+import { within } from "../runtime/writes/ledger.js";
 import type { Reading } from "./reader.js";
 import { stateAt } from "./summary.js";
 import type { State, TrialView } from "./views.js";
 
-export function trialsOf({ events, state, running }: Reading): TrialView[] {
+export function viewTrials({ events, state, running }: Reading): TrialView[] {
   const notes = events.filter((event) => event.type === "trial" || event.type === "verdict" || event.type === "lesson");
   const trials = notes.filter((note) => note.type === "trial");
   const scopeOf = (key: string) => key.slice(0, key.lastIndexOf("/"));

@@ -20,7 +20,7 @@ export type PendingView = Pending & { plan?: true };
 /** An outcome without its list of calls, and with what there is to see of the run. */
 export type RunView = Omit<Outcome, "calls" | "pending"> & {
   goal: string;
-  /** The last thing that the person said after the goal. */
+  /** The last thing that the user said after the goal. */
   reply: string | null;
   started: number;
   updated: number;
@@ -28,7 +28,7 @@ export type RunView = Omit<Outcome, "calls" | "pending"> & {
   events: number;
   calls: Record<CallStatus, number>;
   pending: PendingView[];
-  /** Why this server could not carry the run on, where the journal does not say. */
+  /** Why this server could not resume the run, where the journal does not say. */
   fault: string | null;
   /** A `nested` plan splits one step of another. */
   plans: { key: string; revises: string | null; nested: boolean }[];

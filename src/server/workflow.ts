@@ -1,17 +1,17 @@
 import { SurefootError } from "../core/errors.js";
-import { workflowView } from "../plan/flowchart/view.js";
-import { pendingOf } from "../runtime/outcome.js";
+import { workflowView } from "../languages/flowchart/view.js";
+import { listPending } from "../runtime/audit/outcome.js";
 import type { Reading } from "./reader.js";
 import type { State, WorkflowView } from "./views.js";
 
-export async function workflowOf({ id, events, state }: Reading): Promise<WorkflowView> {
+export async function viewWorkflow({ id, events, state }: Reading): Promise<WorkflowView> {
   const view = await workflowView(events);
   if (!view) throw new SurefootError("not-found", `The run "${id}" has no workflow.`);
   const { nodes, edges, path } = view;
   const texts = new Map(nodes.map(({ id, text }) => [id, text]));
   const passed = new Set(path);
   const taken = new Set(path.map((id, n) => JSON.stringify([path[n - 1], id])));
-  const waiting = new Set(pendingOf(state).map(({ tool }) => tool));
+  const waiting = new Set(listPending(state).map(({ tool }) => tool));
   const stateOf = (id: string, tool = ""): State => (waiting.has(tool) ? "waiting" : passed.has(id) ? "done" : "todo");
   return {
     path: path.map((id) => texts.get(id) ?? id),

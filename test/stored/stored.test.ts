@@ -6,8 +6,8 @@ import { postgres } from "surefoot/postgres";
 import { sqlite } from "surefoot/sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { emptySchema, POSTGRES, sql, without } from "../../src/adapters/postgres/postgres.fixture.js";
-import { readConfig } from "../../src/config/index.js";
-import { readPlan } from "../../src/plan/read.js";
+import { readPlan } from "../../src/languages/plan/read.js";
+import { readConfig } from "../../src/project/config/index.js";
 import { agentFor, GOAL, JOBS, REQUIRE } from "./jobs.mjs";
 import { outlineOf, STORIES, worldFor } from "./stories.mjs";
 

@@ -2,7 +2,7 @@
 import { createJsonErrorResponseHandler, createJsonResponseHandler, postJsonToApi } from "@ai-sdk/provider-utils";
 import { z } from "zod";
 import { SurefootError } from "../../core/errors.js";
-import { SAMPLE_TEMPERATURE, SAMPLE_TOKENS, type Scorer } from "../../grounded/scorer.js";
+import { SAMPLE_TEMPERATURE, SAMPLE_TOKENS, type Scorer } from "../../strategies/grounded/scorer.js";
 import { connectionTo } from "../models/providers.js";
 
 export type CompletionsOptions = { baseURL: string; name: string; apiKey?: string; headers?: Record<string, string> };

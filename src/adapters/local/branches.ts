@@ -1,5 +1,5 @@
 // Texts as a tree of tokens, so that what they share is computed once.
-import { SAMPLE_TEMPERATURE } from "../../grounded/scorer.js";
+import { SAMPLE_TEMPERATURE } from "../../strategies/grounded/scorer.js";
 
 /** The continuations that share their first tokens, with the log-probability of those tokens once it is known. */
 export type Branch = { logProbability?: number; next: Map<number, Branch> };

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { EmbeddingModelV3 } from "@ai-sdk/provider";
-import { messageOf, SurefootError } from "../../core/errors.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
 import { type DownloadOptions, defaultFolder, progressBar } from "./download.js";
 import { optionalPackage } from "./optional.js";
 
@@ -51,6 +51,6 @@ async function load(name: string, { folder = defaultFolder(), onProgress = progr
       },
     });
   } catch (cause) {
-    throw new SurefootError("config", `Cannot load the embedding model ${name}: ${messageOf(cause)}`, { cause });
+    throw new SurefootError("config", `Cannot load the embedding model ${name}: ${errorMessage(cause)}`, { cause });
   }
 }

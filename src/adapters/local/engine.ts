@@ -1,4 +1,4 @@
-import { SAMPLE_TOKENS, type Sample } from "../../grounded/scorer.js";
+import { SAMPLE_TOKENS, type Sample } from "../../strategies/grounded/scorer.js";
 import { type Branch, depthFirst, grow, sharedLength, shareOut } from "./branches.js";
 import type { Sampling, Sequence, Turn, Weights } from "./llama.js";
 

@@ -11,9 +11,9 @@ export type Allowed = {
 };
 
 /** Small models repeat a call for as long as they are let. */
-const MOST_CALLS = 8;
+const MAX_CALLS = 8;
 /** llama.cpp refuses long counted repeats, so larger bounds are left to the gate. */
-const MOST_COUNTED = 200;
+const MAX_COUNTED = 200;
 
 const JSON_RULES = String.raw`
 value ::= object | array | string | number | boolean | null
@@ -36,7 +36,7 @@ export function replyGrammar({ tools, answer }: Allowed): string {
       return `${head} ${rules.of({ ...schema, type: "object" }, schema)} "}"`;
     });
     const call = rules.add(`"\\n" (${calls.join(" | ")}) ${literal(`\n${CLOSE}`)}`);
-    const all = rules.add(`${call} (${literal(`\n${OPEN}`)} ${call}){0,${MOST_CALLS - 1}}`);
+    const all = rules.add(`${call} (${literal(`\n${OPEN}`)} ${call}){0,${MAX_CALLS - 1}}`);
     starts.push(answer === "words" ? wordsThen(all, rules) : `${literal(OPEN)} ${all}`);
   }
   if (typeof answer === "object") starts.push(rules.of(answer.schema, answer.schema));
@@ -135,7 +135,7 @@ function isFilled(value: Json | undefined): value is Json[] {
 }
 
 function times(least: Json | undefined, most: Json | undefined): string {
-  const counted = (bound: Json | undefined) => typeof bound === "number" && bound >= 0 && bound <= MOST_COUNTED;
+  const counted = (bound: Json | undefined) => typeof bound === "number" && bound >= 0 && bound <= MAX_COUNTED;
   return `{${counted(least) ? least : 0},${counted(most) ? most : ""}}`;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { messageOf, SurefootError } from "../../core/errors.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
 import { type DownloadOptions, defaultFolder, progressBar } from "./download.js";
 import { Engine } from "./engine.js";
 import { type LlamaPackage, llamaPackage, type Turn } from "./llama.js";
@@ -74,5 +74,5 @@ async function download(library: LlamaPackage, uri: string, options: LoadOptions
 }
 
 function sentence(cause: unknown): string {
-  return messageOf(cause).replace(/\.?\s*$/, ".");
+  return errorMessage(cause).replace(/\.?\s*$/, ".");
 }

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { agent } from "../../agent.js";
 import { tool } from "../../core/tool.js";
-import { isPageTooLong } from "../../runtime/generate.js";
+import { isContextTooLong } from "../../runtime/model/generate.js";
 import { writeCall } from "./calls.js";
 import { progressBar } from "./download.js";
 import { local } from "./index.js";
@@ -61,7 +61,7 @@ describe("replies", () => {
 
   test("a page that does not fit is refused in words that start a fresh one, and a reply stops at the window", async () => {
     const { model } = tinyModel({ replies: ["x".repeat(100)], window: 60 });
-    expect(isPageTooLong(await model.doGenerate({ prompt, tools }).catch((error) => error))).toBe(true);
+    expect(isContextTooLong(await model.doGenerate({ prompt, tools }).catch((error) => error))).toBe(true);
     expect(model.window).toBe(60);
     expect((await model.doGenerate({ prompt })).finishReason.unified).toBe("length");
   });

@@ -7,11 +7,11 @@ import type {
 } from "@ai-sdk/provider";
 import type { JsonObject } from "../../core/json.js";
 import { GRAMMAR_PROVIDER, type ReplyForm } from "../../core/model.js";
-import type { Scorer } from "../../grounded/scorer.js";
+import type { Scorer } from "../../strategies/grounded/scorer.js";
 import { ReplyReader } from "./calls.js";
 import type { Engine } from "./engine.js";
 import { type Allowed, replyGrammar } from "./grammar.js";
-import { turnsOf } from "./prompt.js";
+import { toTurns } from "./prompt.js";
 
 /** A small model that starts to repeat itself would otherwise fill its whole window. */
 const REPLY_TOKENS = 2048;
@@ -107,7 +107,7 @@ export class LocalModel implements Scorer {
     const onText = (piece: string) => tell(reader.add(piece));
     const writing = { grammar, maxTokens: maxOutputTokens, signal, onText, temperature, topK, topP, seed };
     const { input, cached, output, cutOff } = await this.#use(signal, (engine) =>
-      engine.reply(turnsOf(prompt, tools), writing),
+      engine.reply(toTurns(prompt, tools), writing),
     );
     const { words, calls } = reader.end();
     tell(words);

@@ -12,7 +12,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { messageOf, SurefootError, UncertainError } from "../../core/errors.js";
+import { errorMessage, SurefootError, UncertainError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { hiding } from "../../core/secrets.js";
 import { clip } from "../../core/show.js";
@@ -36,7 +36,7 @@ export type McpOptions = {
 type Session = { client: Client; transport: Transport; ready: Promise<void> };
 
 const { version } = createRequire(import.meta.url)("../../../package.json");
-const MOST_PAGES = 1000;
+const MAX_PAGES = 1000;
 /** The gate times each call, so the client's own timer is as long as a timer can be. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
@@ -54,7 +54,7 @@ export class Connection {
     this.name = name;
     this.#server = server;
     this.#options = { ...options, startSeconds: options.startSeconds ?? 120 };
-    this.#hide = hiding(secretsOf(server));
+    this.#hide = hiding(listSecrets(server));
   }
 
   async list(): Promise<Listed[]> {
@@ -128,10 +128,7 @@ export class Connection {
     const transport = "url" in server ? httpTransport(server) : new StdioTransport(server);
     // Asking for the newest protocol first can crash an older stdio server, and costs an HTTP one a request.
     const mode = "url" in server && !speaksSse(server) ? "auto" : "legacy";
-    const client = new Client(
-      { name: "surefoot", version },
-      { listMaxPages: MOST_PAGES, versionNegotiation: { mode } },
-    );
+    const client = new Client({ name: "surefoot", version }, { listMaxPages: MAX_PAGES, versionNegotiation: { mode } });
     const starting = this.#starting(signal);
     // The client times only its requests, and the older HTTP transport can hang before the first.
     const late = sleep(starting.timeout, null, { signal, ref: false }).then(() => {
@@ -155,18 +152,18 @@ export class Connection {
   #told(what: string, error: unknown, session: Session | undefined): string {
     const ending = session?.transport instanceof StdioTransport ? session.transport.ending : undefined;
     const isLate = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
-    const why = isLate ? `it did not answer in ${this.#options.startSeconds} s` : (ending ?? causeOf(error));
+    const why = isLate ? `it did not answer in ${this.#options.startSeconds} s` : (ending ?? describeCause(error));
     return `The MCP server "${this.name}" ${what}: ${clip(this.#hide(why), 1500)}`;
   }
 }
 
-function secretsOf(server: McpServer): string[] {
+function listSecrets(server: McpServer): string[] {
   if (!("url" in server)) return Object.values(server.env ?? {});
   const query = URL.canParse(server.url) ? [...new URL(server.url).searchParams.values()] : [];
   return [server.url, ...query, ...Object.values(server.headers ?? {})];
 }
 
-function causesOf(error: unknown): unknown[] {
+function listCauses(error: unknown): unknown[] {
   const chain = [error];
   for (let at = error; at instanceof Error && at.cause && chain.length < 8; at = at.cause) chain.push(at.cause);
   return chain;
@@ -174,12 +171,12 @@ function causesOf(error: unknown): unknown[] {
 
 const codeOf = (error: unknown) => String((error as { code?: unknown } | null)?.code);
 
-function causeOf(error: unknown): string {
+function describeCause(error: unknown): string {
   if (error instanceof SdkHttpError) return `HTTP ${error.status} ${error.data.text || error.statusText || ""}`.trim();
-  const deepest = causesOf(error).at(-1);
-  return messageOf(deepest) || codeOf(deepest);
+  const deepest = listCauses(error).at(-1);
+  return errorMessage(deepest) || codeOf(deepest);
 }
 
 function neverConnected(error: unknown): boolean {
-  return causesOf(error).some((cause) => /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/.test(codeOf(cause)));
+  return listCauses(error).some((cause) => /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/.test(codeOf(cause)));
 }

@@ -13,7 +13,7 @@ export type StdioServer = {
   cwd?: string;
 };
 
-const MOST_MESSAGE_BYTES = 64 * 2 ** 20;
+const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const KEPT_LOG = 2000;
 /** Milliseconds for a server to end by itself, once its input is closed. */
 const GRACE = 1000;
@@ -23,7 +23,7 @@ export class StdioTransport implements Transport {
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
   readonly #server: StdioServer;
-  readonly #buffer = new ReadBuffer({ maxBufferSize: MOST_MESSAGE_BYTES });
+  readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
   #group?: Promise<ProcessGroup>;
   #exited?: Promise<unknown>;
   #closed?: Promise<void>;
@@ -83,7 +83,7 @@ export class StdioTransport implements Transport {
     try {
       this.#buffer.append(chunk);
     } catch {
-      this.#ending ??= `it sent a message of over ${MOST_MESSAGE_BYTES / 2 ** 20} MB`;
+      this.#ending ??= `it sent a message of over ${MAX_MESSAGE_BYTES / 2 ** 20} MB`;
       void this.close();
     }
     for (;;) {

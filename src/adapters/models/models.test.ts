@@ -45,7 +45,7 @@ describe.each([
     expect(seen.map((one) => [api.keyOf(one), Boolean(api.isStream(one))])).toEqual(
       Array(2).fill([KEY, how === "streamed"]),
     );
-    const [first = [], second = []] = seen.map(({ body }) => api.historyOf(body));
+    const [first = [], second = []] = seen.map(({ body }) => api.toMessages(body));
     expect(second.slice(0, first.length)).toEqual(first);
     expect(second.slice(first.length)).toMatchObject(api.sentBack);
   });

@@ -9,7 +9,7 @@ export type Api = {
   whole: [Wire, Wire];
   events: [Wire[], Wire[]];
   /** The history in a request, and what the second request must hold after the goal. */
-  historyOf(body: Wire): Wire[];
+  toMessages(body: Wire): Wire[];
   sentBack: Wire[];
   error(status: number, message: string): Wire;
   tooLong: string;
@@ -59,7 +59,7 @@ function anthropic(): Api {
       ),
       stream("end_turn", block(0, { type: "text", text: "" }, { type: "text_delta", text: ANSWER })),
     ],
-    historyOf: (body) => body.messages,
+    toMessages: (body) => body.messages,
     sentBack: [
       { role: "assistant", content: [thinking, redacted, use] },
       { role: "user", content: [{ type: "tool_result", tool_use_id: "toolu_1", content: "1" }] },
@@ -121,7 +121,7 @@ function openai(): Api {
       ),
       stream(item(0, { content: [] }, said, { type: "response.output_text.delta", content_index: 0, delta: ANSWER })),
     ],
-    historyOf: (body) => body.input,
+    toMessages: (body) => body.input,
     sentBack: [reasoning, call, { type: "function_call_output", call_id: "call_1", output: "1" }],
     error: openaiError,
     tooLong: "Your input exceeds the context window of this model. Please adjust your input and try again.",
@@ -141,7 +141,7 @@ function google(): Api {
     isStream: ({ url }) => url.includes("stream"),
     whole: [reply([thought, call], "STOP"), reply([{ text: ANSWER }], "STOP")],
     events: [[reply([thought]), reply([call], "STOP")], [reply([{ text: ANSWER }], "STOP")]],
-    historyOf: (body) => body.contents,
+    toMessages: (body) => body.contents,
     sentBack: [
       { role: "model", parts: [thought, call] },
       { role: "user", parts: [{ functionResponse: { name: "fridge_count" } }] },
@@ -179,7 +179,7 @@ function chatCompletions(): Api {
       ),
       stream("stop", { content: ANSWER }),
     ],
-    historyOf: (body) => body.messages,
+    toMessages: (body) => body.messages,
     sentBack: [calling, { role: "tool", tool_call_id: "call_1", content: "1" }],
     error: openaiError,
     tooLong: "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens.",

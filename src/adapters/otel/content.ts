@@ -4,12 +4,12 @@ import type { Attributes } from "@opentelemetry/api";
 import { parseJson } from "../../core/json.js";
 import type { Outcome } from "../../core/outcome.js";
 import type { Span } from "../../core/trace.js";
-import type { Generated } from "../../runtime/generate.js";
-import type { Invoked } from "../../runtime/invoke.js";
+import type { Invoked } from "../../runtime/gate/execute.js";
+import type { Generated } from "../../runtime/model/generate.js";
 
 type Part = Exclude<LanguageModelV3Message["content"], string>[number] | LanguageModelV3Content;
 
-export function finishReasonOf({ unified }: Generated["finishReason"]): string {
+export function toFinishReason({ unified }: Generated["finishReason"]): string {
   return unified === "tool-calls" ? "tool_call" : unified.replace("-", "_");
 }
 
@@ -32,7 +32,7 @@ export function outputContent({ kind }: Span, result: unknown): Attributes {
     }
     case "ask": {
       const { content, finishReason } = result as Generated;
-      return reply(content, finishReasonOf(finishReason));
+      return reply(content, toFinishReason(finishReason));
     }
     case "call": {
       const invoked = result as Invoked;

@@ -1,11 +1,11 @@
 // Spans by OpenTelemetry's conventions for generative AI.
 import { type Attributes, type Span as OtelSpan, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
-import { messageOf } from "../../core/errors.js";
+import { errorMessage } from "../../core/errors.js";
 import type { Outcome } from "../../core/outcome.js";
 import type { Span, Trace } from "../../core/trace.js";
-import type { Generated } from "../../runtime/generate.js";
-import type { Invoked } from "../../runtime/invoke.js";
-import { finishReasonOf, inputContent, outputContent } from "./content.js";
+import type { Invoked } from "../../runtime/gate/execute.js";
+import type { Generated } from "../../runtime/model/generate.js";
+import { inputContent, outputContent, toFinishReason } from "./content.js";
 
 export type OtelOptions = {
   /** The agent's name in its spans. */
@@ -45,7 +45,7 @@ export function otel({ name, content = false }: OtelOptions = {}): Trace {
         if (failure) fail(span, ...failure);
         return result;
       } catch (error) {
-        fail(span, error instanceof Error ? error.name : "_OTHER", messageOf(error));
+        fail(span, error instanceof Error ? error.name : "_OTHER", errorMessage(error));
         throw error;
       } finally {
         span.end();
@@ -99,7 +99,7 @@ function closing(
         "gen_ai.usage.input_tokens": usage.inputTokens.total,
         "gen_ai.usage.cache_read.input_tokens": usage.inputTokens.cacheRead,
         "gen_ai.usage.output_tokens": usage.outputTokens.total,
-        "gen_ai.response.finish_reasons": [finishReasonOf(finishReason)],
+        "gen_ai.response.finish_reasons": [toFinishReason(finishReason)],
       };
       return { attributes };
     }

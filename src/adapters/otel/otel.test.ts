@@ -34,8 +34,8 @@ const failing = () => Promise.reject(new Error("secret error"));
 test("a run's span holds its asks and calls, and a call's holds the tool's own", async () => {
   const spans = register();
   await desk({ name: "desk" }, () => trace.getTracer("app").startSpan("POST").end()).run("Pay", { id: "r" });
-  const nameOf = (id) => spans().find((span) => span.spanContext().spanId === id)?.name;
-  expect(spans().map(({ name, parentSpanContext }) => [name, nameOf(parentSpanContext?.spanId)])).toEqual([
+  const resolveScopeName = (id) => spans().find((span) => span.spanContext().spanId === id)?.name;
+  expect(spans().map(({ name, parentSpanContext }) => [name, resolveScopeName(parentSpanContext?.spanId)])).toEqual([
     ["chat scripted", "invoke_agent desk"],
     ["POST", "execute_tool pay"],
     ["execute_tool pay", "invoke_agent desk"],

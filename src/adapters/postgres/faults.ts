@@ -1,4 +1,4 @@
-import { messageOf, SurefootError } from "../../core/errors.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
 
 /** The cause and the cure, by PostgreSQL's SQLSTATE. */
 const FAULTS: [code: RegExp, cause: string, cure: string][] = [
@@ -28,7 +28,7 @@ export function journalFault(where: string, error: unknown): SurefootError {
       ? [undefined, "cannot be reached", "Check that it runs and that the journal's URL is right, then try again."]
       : [undefined, "refused a statement", "Its log may say more."]);
   // A name with several addresses fails with one error for each.
-  const detail = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+  const detail = errorMessage(error instanceof AggregateError ? error.errors[0] : error);
   return new SurefootError("journal", `PostgreSQL at ${where} ${cause} (${detail}). ${cure}`);
 }
 

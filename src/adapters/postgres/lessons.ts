@@ -42,14 +42,15 @@ export function postgresLessons(database: Database): Lessons {
       const [before] = await texts(GET, [key(id)]);
       if (before === undefined) return false;
       const after = change(JSON.parse(before));
-      if ((await database.query(SWAP, [key(id), vectorOf(after), JSON.stringify(after), before])).rowCount) return true;
+      if ((await database.query(SWAP, [key(id), toSearchVector(after), JSON.stringify(after), before])).rowCount)
+        return true;
     }
   }
 
   return {
     async put(lesson) {
       const { id, scope, created } = lesson;
-      await database.query(PUT, [key(id), key(scope), created, vectorOf(lesson), JSON.stringify(lesson)]);
+      await database.query(PUT, [key(id), key(scope), created, toSearchVector(lesson), JSON.stringify(lesson)]);
     },
     get: async (id) => (await read(GET, [key(id)]))[0],
     async search(scope, goal, limit) {
@@ -65,7 +66,7 @@ export function postgresLessons(database: Database): Lessons {
 }
 
 /** A tsvector written out, so that PostgreSQL does not stem again. The goal's terms have the highest weight. */
-function vectorOf({ scope, goal, text }: Lesson): string {
+function toSearchVector({ scope, goal, text }: Lesson): string {
   return [...quoted(scope, goal).map((term) => `${term}:1A`), ...quoted(scope, text).map((term) => `${term}:2`)].join(
     " ",
   );

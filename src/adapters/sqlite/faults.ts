@@ -1,4 +1,4 @@
-import { messageOf, SurefootError } from "../../core/errors.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
 
 const DAMAGED = "Restore it from a backup, or move it aside to start a new journal. Nothing in it was changed.";
 
@@ -8,7 +8,7 @@ const FAULTS: [code: RegExp, cause: string, cure: string][] = [
   [
     /^SQLITE_IOERR/,
     "cannot be used, because the disk is full, over a quota, or failing",
-    "Free some space or mend the disk, then resume the run.",
+    "Free some space or fix the disk, then resume the run.",
   ],
   [
     /^(SQLITE_READONLY|SQLITE_PERM|EROFS|EACCES|EPERM)/,
@@ -32,7 +32,9 @@ export function journalFault(path: string, error: unknown): SurefootError {
     "cannot be used",
     "Check that it is a file that this user may write, on a disk with free space.",
   ];
-  return new SurefootError("journal", `The journal ${path} ${cause} (${messageOf(error)}). ${cure}`, { cause: error });
+  return new SurefootError("journal", `The journal ${path} ${cause} (${errorMessage(error)}). ${cure}`, {
+    cause: error,
+  });
 }
 
 export function damaged(path: string, what: string): SurefootError {

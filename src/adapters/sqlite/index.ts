@@ -27,7 +27,7 @@ export function sqlite(path: string): Journal {
   function own(id: string): Ownership {
     if (!locks.take(id)) throw busy(id);
     try {
-      let place = runs.placeOf(id);
+      let place = runs.placeFlags(id);
       const owner: Ownership = {
         append(events, { flush, head }) {
           if (owners.get(id) !== owner) throw lostRun(id);

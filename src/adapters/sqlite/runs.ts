@@ -38,7 +38,7 @@ export class Runs {
     this.#file = file;
   }
 
-  placeOf(id: string): Place {
+  placeFlags(id: string): Place {
     const [row] = this.#query("place").all([id]) as Omit<Place, "id">[];
     return { id, number: row?.number, total: row?.total ?? 0 };
   }

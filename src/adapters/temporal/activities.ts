@@ -1,8 +1,8 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { type ErrorCode, messageOf, SurefootError } from "../../core/errors.js";
+import { type ErrorCode, errorMessage, SurefootError } from "../../core/errors.js";
 import type { Outcome } from "../../core/outcome.js";
-import type { Runner } from "../../runtime/runner.js";
-import type { CarryOptions } from "../../runtime/runs.js";
+import type { Runner } from "../../runtime/execution/runner.js";
+import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import type { Activities, Decision } from "./workflow.js";
 
 /** An error's own words may quote a prompt or a result, so they go to the worker's log, and the history gets these. */
@@ -13,9 +13,9 @@ const FAILURES: Partial<Record<ErrorCode, string>> = {
   replay: "The worker's strategy or tools differ from what the run recorded. Its log says how.",
 };
 
-export function activitiesOf(agent: Runner): Activities {
+export function createActivities(agent: Runner): Activities {
   return {
-    carryOn: ({ template, decision }) =>
+    advance: ({ template, decision }) =>
       beating(async (id, options) => {
         if (decision !== undefined) await decide(agent, id, decision);
         const { status, reason } = await (template ? runLike(agent, template, id, options) : agent.resume(id, options));
@@ -34,7 +34,7 @@ export function activitiesOf(agent: Runner): Activities {
   };
 }
 
-async function beating<T>(work: (id: string, options: CarryOptions) => Promise<T>): Promise<T> {
+async function beating<T>(work: (id: string, options: ResumeOptions) => Promise<T>): Promise<T> {
   const context = Context.current();
   const { workflowExecution, heartbeatTimeoutMs = 10_000 } = context.info;
   const timer = setInterval(() => context.heartbeat(), heartbeatTimeoutMs / 5);
@@ -49,9 +49,9 @@ async function beating<T>(work: (id: string, options: CarryOptions) => Promise<T
   } catch (error) {
     if (error instanceof ApplicationFailure) throw error;
     const code = error instanceof SurefootError ? error.code : undefined;
-    if (code !== "busy") context.log.error(messageOf(error));
+    if (code !== "busy") context.log.error(errorMessage(error));
     throw ApplicationFailure.create({
-      message: (code && FAILURES[code]) ?? "A worker could not carry the run on. Its log says why.",
+      message: (code && FAILURES[code]) ?? "A worker could not resume the run. Its log says why.",
       type: code,
       nonRetryable: code !== "busy" && code !== "journal",
       category: code === "busy" ? "BENIGN" : undefined,
@@ -76,7 +76,7 @@ async function decide(agent: Runner, id: string, decision: Decision | null): Pro
   }
 }
 
-async function runLike(agent: Runner, template: string, id: string, options: CarryOptions): Promise<Outcome> {
+async function runLike(agent: Runner, template: string, id: string, options: ResumeOptions): Promise<Outcome> {
   const [start] = (await agent.show(template)).events;
   if (start?.type !== "start") throw new Error(`The template "${template}" has no start.`);
   return agent.run(start.goal, { ...start.settings, ...options, id });

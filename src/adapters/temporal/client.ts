@@ -1,10 +1,10 @@
 import { SurefootError } from "../../core/errors.js";
 import type { Journal } from "../../core/journal.js";
-import { limitsOf } from "../../core/limits.js";
+import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
 import type { Outcome } from "../../core/outcome.js";
-import { newId, type Runner, type RunOptions, runner } from "../../runtime/runner.js";
-import type { CarryOptions } from "../../runtime/runs.js";
+import { newId, type Runner, type RunOptions, runner } from "../../runtime/execution/runner.js";
+import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import { follow } from "./follow.js";
 import { CHECK_SERVER, installed, serverOf, type TemporalServer, temporalFault } from "./server.js";
 import type { Input } from "./workflow.js";
@@ -16,7 +16,7 @@ export type TemporalOptions = TemporalServer & {
   heartbeatSeconds?: number;
 };
 
-type StartOptions = Omit<RunOptions<unknown>, keyof CarryOptions>;
+type StartOptions = Omit<RunOptions<unknown>, keyof ResumeOptions>;
 
 /** An agent's verbs, with the work done by workers. Each follows the run until it stops, or until `signal` aborts. */
 export type TemporalAgent = Runner & {
@@ -33,11 +33,11 @@ const WORKFLOW = "surefootRun";
 /** With this, a runner records what it is told and starts nothing. So a sender needs no tool, model or key. */
 const RECORD_ONLY = { drain: AbortSignal.abort(), onEvent: undefined };
 
-function recorderOf(journal: Journal): Runner {
+function createRecorder(journal: Journal): Runner {
   return runner({
     journal,
-    limits: limitsOf({}),
-    equip: () => Promise.reject(new Error("Only workers carry runs on.")),
+    limits: resolveLimits({}),
+    resolveRun: () => Promise.reject(new Error("Only workers carry runs on.")),
   });
 }
 
@@ -52,7 +52,7 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
   const explained = (cure: string) => (error: unknown) => Promise.reject(temporalFault(options, error, cure));
   const connection = await sdk.Connection.connect(target).catch(explained(CHECK_SERVER));
   const client = new sdk.Client({ connection, namespace });
-  const recorder = recorderOf(journal);
+  const recorder = createRecorder(journal);
   const input: Input = { heartbeatSeconds };
   const unlessGone = (error: unknown) =>
     error instanceof sdk.WorkflowNotFoundError ? false : explained(CHECK_SERVER)(error);
@@ -71,7 +71,7 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
     return true;
   }
 
-  async function carryOn(id: string, given: CarryOptions = {}, record: () => Promise<Outcome<unknown> | undefined>) {
+  async function advance(id: string, given: ResumeOptions = {}, record: () => Promise<Outcome<unknown> | undefined>) {
     const known = (await journal.read(id)).length;
     if (await handIn(id, record())) await follow(journal, client.workflow.getHandle(id), known, given);
     const { events: _events, ...outcome } = await recorder.show(id);
@@ -84,20 +84,20 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
   return {
     async run<Value>(goal: string, given: RunOptions<Value> = {}) {
       const id = given.id ?? newId();
-      return (await carryOn(id, given, () => start(goal, id, given))) as Outcome<Value>;
+      return (await advance(id, given, () => start(goal, id, given))) as Outcome<Value>;
     },
     async submit(goal, given) {
       const id = given?.id ?? newId();
       await handIn(id, start(goal, id, given));
       return id;
     },
-    resume: (id, given) => carryOn(id, given, () => recorder.resume(id, RECORD_ONLY).catch(unlessAtWork)),
-    reply: (id, text, given) => carryOn(id, given, () => recorder.reply(id, text, { ...given, ...RECORD_ONLY })),
+    resume: (id, given) => advance(id, given, () => recorder.resume(id, RECORD_ONLY).catch(unlessAtWork)),
+    reply: (id, text, given) => advance(id, given, () => recorder.reply(id, text, { ...given, ...RECORD_ONLY })),
     approve: (id, request, given) =>
-      carryOn(id, given, () => recorder.approve(id, request, { ...given, ...RECORD_ONLY })),
-    deny: (id, request, given) => carryOn(id, given, () => recorder.deny(id, request, { ...given, ...RECORD_ONLY })),
+      advance(id, given, () => recorder.approve(id, request, { ...given, ...RECORD_ONLY })),
+    deny: (id, request, given) => advance(id, given, () => recorder.deny(id, request, { ...given, ...RECORD_ONLY })),
     settle: (id, request, verdict, given) =>
-      carryOn(id, given, () => recorder.settle(id, request, verdict, { ...given, ...RECORD_ONLY })),
+      advance(id, given, () => recorder.settle(id, request, verdict, { ...given, ...RECORD_ONLY })),
     async cancel(id) {
       // A run that is not at work ends here and now, whether or not a worker is up.
       const ended = await recorder.cancel(id).catch(unlessAtWork);
@@ -143,7 +143,7 @@ async function keepTemplate(journal: Journal, name: string, goal: string, given:
   }
   const id = `schedule:${name}:${newId()}`;
   const scratch = memory();
-  await recorderOf(scratch).run(goal, { ...given, ...RECORD_ONLY, id });
+  await createRecorder(scratch).run(goal, { ...given, ...RECORD_ONLY, id });
   const owner = await journal.own(id);
   try {
     await owner.append((await scratch.read(id)).slice(0, 1), { flush: true });

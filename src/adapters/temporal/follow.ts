@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WorkflowHandle } from "@temporalio/client";
-import { messageOf, SurefootError } from "../../core/errors.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
 import type { JournalEvent } from "../../core/events.js";
 import type { Journal } from "../../core/journal.js";
-import type { CarryOptions } from "../../runtime/runs.js";
+import type { ResumeOptions } from "../../runtime/execution/runs.js";
 
 const POLL_MS = 200;
 /** After this many looks at a silent journal, Temporal is asked what holds the run up. */
@@ -13,7 +13,7 @@ const QUIET_POLLS = 15;
  * Tells the events after the first `skip` as workers record them, until the run stops for any reason but a handover.
  * An abort ends only the following: the run goes on.
  */
-export async function follow(journal: Journal, workflow: WorkflowHandle, skip: number, options: CarryOptions) {
+export async function follow(journal: Journal, workflow: WorkflowHandle, skip: number, options: ResumeOptions) {
   const id = workflow.workflowId;
   let seen = skip;
   let last: JournalEvent | undefined;
@@ -28,7 +28,7 @@ export async function follow(journal: Journal, workflow: WorkflowHandle, skip: n
     const stopped = last?.type === "stop" && !isHandover(last) && !(await journal.isOwned(id));
     if (stopped || closed || options.signal?.aborted || options.drain?.aborted) return;
     if (quiet % QUIET_POLLS === 0) {
-      const news = await newsOf(workflow);
+      const news = await readNews(workflow);
       closed = news.closed;
       if (news.text && news.text !== told) options.onEvent?.({ type: "progress", key: "", text: news.text });
       told = news.text;
@@ -41,14 +41,14 @@ function isHandover(event: JournalEvent): boolean {
   return event.type === "stop" && event.reason === "interrupted";
 }
 
-async function newsOf(workflow: WorkflowHandle): Promise<{ closed: boolean; text?: string }> {
+async function readNews(workflow: WorkflowHandle): Promise<{ closed: boolean; text?: string }> {
   const described = await workflow.describe().catch(() => undefined);
   if (!described) return { closed: false, text: "Waiting for Temporal to answer." };
   const { status, taskQueue, raw } = described;
   if (status.name === "COMPLETED" || status.name === "CANCELLED") return { closed: true };
   if (status.name !== "RUNNING" && status.name !== "CONTINUED_AS_NEW") {
-    const why = await workflow.result().catch((error) => messageOf(error.cause?.cause ?? error));
-    const message = `Temporal gave up on the run "${workflow.workflowId}": ${why} Resume it once that is mended.`;
+    const why = await workflow.result().catch((error) => errorMessage(error.cause?.cause ?? error));
+    const message = `Temporal gave up on the run "${workflow.workflowId}": ${why} Resume it once that is normalizeReply.`;
     throw new SurefootError("config", message);
   }
   const [activity] = raw.pendingActivities ?? [];

@@ -1,4 +1,4 @@
-import { messageOf, SurefootError } from "../../core/errors.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
 
 /** How to reach Temporal, and where on it the runs go. */
 export type TemporalServer = {
@@ -27,14 +27,14 @@ export async function installed<Package>(loading: Promise<Package>): Promise<Pac
     return await loading;
   } catch (cause) {
     const install = "npm install pg @temporalio/client @temporalio/worker @temporalio/workflow @temporalio/activity";
-    throw new SurefootError("config", `Temporal needs more packages (${messageOf(cause)}): ${install}`, { cause });
+    throw new SurefootError("config", `Temporal needs more packages (${errorMessage(cause)}): ${install}`, { cause });
   }
 }
 
 export function temporalFault({ address }: TemporalServer, error: unknown, cure: string): SurefootError {
   if (error instanceof SurefootError) return error;
   // The client wraps what the server said in a general phrase, and the worker in a dump of the whole answer.
-  const wrapped = messageOf(error instanceof Error && error.cause ? error.cause : error);
+  const wrapped = errorMessage(error instanceof Error && error.cause ? error.cause : error);
   const said = /message: "([^"]+)"/.exec(wrapped)?.[1] ?? wrapped;
   return new SurefootError("config", `Temporal at ${address} cannot be used (${said}). ${cure}`, { cause: error });
 }

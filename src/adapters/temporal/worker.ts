@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { SurefootError } from "../../core/errors.js";
-import type { Runner } from "../../runtime/runner.js";
+import type { Runner } from "../../runtime/execution/runner.js";
 import { CHECK_SERVER, installed, serverOf, type TemporalServer, temporalFault } from "./server.js";
 
 export type WorkerOptions = TemporalServer & {
@@ -23,7 +23,7 @@ export async function worker(options: WorkerOptions): Promise<void> {
     throw new SurefootError("usage", `A worker's concurrency must be from 1 to 10000, not ${concurrency}.`);
   }
   const { NativeConnection, Worker } = await installed(import("@temporalio/worker"));
-  const { activitiesOf } = await installed(import("./activities.js"));
+  const { createActivities } = await installed(import("./activities.js"));
   const explained = (error: unknown) => Promise.reject(temporalFault(options, error, CHECK_SERVER));
   const connection = await NativeConnection.connect(target).catch(explained);
   try {
@@ -31,7 +31,7 @@ export async function worker(options: WorkerOptions): Promise<void> {
       connection,
       namespace,
       taskQueue,
-      activities: activitiesOf(agent),
+      activities: createActivities(agent),
       workflowsPath: tuning?.workflowBundle ? undefined : fileURLToPath(new URL("workflow.js", import.meta.url)),
       maxConcurrentActivityTaskExecutions: concurrency,
       // A history is a few events, so to replay it is cheap, and then a paused run holds nothing here.

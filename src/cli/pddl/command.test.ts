@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
-import { solve } from "../../pddl/index.js";
-import { BLOCKS, ENDLESS, loose, read, SWAP, SWAP_PLAN } from "../../pddl/problems.fixture.js";
+import { solve } from "../../languages/pddl/index.js";
+import { BLOCKS, ENDLESS, loose, read, SWAP, SWAP_PLAN } from "../../languages/pddl/problems.fixture.js";
 
 const BIN = resolve(JSON.parse(readFileSync("package.json", "utf8")).bin.surefoot);
 const cwd = mkdtempSync(join(tmpdir(), "surefoot-pddl-"));

@@ -1,8 +1,8 @@
 // What the PDDL commands share: their shape, their files and their output.
 import type { ParseArgsConfig } from "node:util";
-import { type Domain, PddlError, type Problem } from "../../pddl/model.js";
-import { parseDomain } from "../../pddl/read/domain.js";
-import { parseProblem } from "../../pddl/read/problem.js";
+import { type Domain, PddlError, type Problem } from "../../languages/pddl/model.js";
+import { parseDomain } from "../../languages/pddl/read/domain.js";
+import { parseProblem } from "../../languages/pddl/read/problem.js";
 
 const fs = process.getBuiltinModule("node:fs");
 
@@ -22,7 +22,7 @@ export class Mistake extends Error {
   override name = "Mistake";
 }
 
-const MOST_BYTES = 40_000_000;
+const MAX_BYTES = 40_000_000;
 
 /** A file's text, or standard input's for "-". */
 export function readText(path: string): string {
@@ -31,7 +31,7 @@ export function readText(path: string): string {
     const chunks: Buffer[] = [];
     // A pipe has no size to check first.
     for (let total = 0, count = 1; count > 0; total += count) {
-      if (total > MOST_BYTES) throw new Error("it is larger than 40 MB");
+      if (total > MAX_BYTES) throw new Error("it is larger than 40 MB");
       const chunk = Buffer.allocUnsafe(65_536);
       count = fs.readSync(file, chunk);
       chunks.push(chunk.subarray(0, count));

@@ -3,10 +3,10 @@ import { agent } from "../../agent.js";
 import { SurefootError } from "../../core/errors.js";
 import { isObject, parseJson } from "../../core/json.js";
 import type { Model } from "../../core/model.js";
-import { attempt, type Exercise, type Try } from "../../formal/score.js";
-import { solve } from "../../pddl/solve.js";
-import { openProject } from "../project.js";
-import { NO_MODEL } from "../setup.js";
+import { solve } from "../../languages/pddl/solve.js";
+import { openProject } from "../../project/project.js";
+import { NO_MODEL } from "../../project/setup.js";
+import { attempt, type Exercise, type Try } from "../../strategies/formal/score.js";
 import { type Command, Mistake, numberFlag, readDomain, readProblem, readText, tell, textFlag } from "./command.js";
 
 type Source = { id: string; domainFile: string; problemText(): string };

@@ -1,18 +1,18 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../../core/json.js";
-import { limitsOf } from "../../core/limits.js";
+import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
-import { encode } from "../../formal/encode.js";
-import { MOST_PROBES, observe } from "../../formal/observe.js";
-import { goalOf } from "../../formal/setting.js";
-import { checkRequirements } from "../../runtime/audit.js";
+import { openProject } from "../../project/project.js";
+import { checkRequirements } from "../../runtime/audit/audit.js";
 import { done } from "../../runtime/ending.js";
+import { runner } from "../../runtime/execution/runner.js";
 import type { Strategy } from "../../runtime/run.js";
-import { runner } from "../../runtime/runner.js";
-import type { Crew } from "../../runtime/scope.js";
+import type { AgentConfig } from "../../runtime/scope.js";
+import { encode } from "../../strategies/formal/encode.js";
+import { MAX_PROBES, observe } from "../../strategies/formal/observe.js";
+import { parseGoal } from "../../strategies/formal/setting.js";
 import { namedValue } from "../flags.js";
-import { openProject } from "../project.js";
 import { type Command, Mistake, onFile, tell, textFlag, writeText } from "./command.js";
 
 type Exported = { domain: string; problem: string; warnings: string[] };
@@ -35,11 +35,11 @@ Prints the tools' contracts as a PDDL domain, and a problem whose start is what 
     output: { type: "string", short: "o" },
   },
   async run(_, flags) {
-    const input = inputOf((flags.input ?? []) as string[]);
+    const input = parseInput((flags.input ?? []) as string[]);
     const project = await openProject({ config: textFlag(flags, "config") });
     const value = await project
-      .crew()
-      .then((crew) => exported(crew, (flags.require ?? []) as string[], input))
+      .agentConfig()
+      .then((agentConfig) => exported(agentConfig, (flags.require ?? []) as string[], input))
       .finally(() => project.close());
     for (const warning of value.warnings) tell(warning);
     const folder = textFlag(flags, "output");
@@ -52,7 +52,7 @@ Prints the tools' contracts as a PDDL domain, and a problem whose start is what 
   },
 };
 
-function inputOf(pairs: string[]): JsonObject {
+function parseInput(pairs: string[]): JsonObject {
   try {
     return pairs.reduce<JsonObject>((before, pair) => namedValue(pair, before), {});
   } catch (error) {
@@ -61,21 +61,25 @@ function inputOf(pairs: string[]): JsonObject {
 }
 
 /** Probes call tools through the gate, so this is a run, in a journal that is not kept. */
-async function exported(crew: Crew, require: string[], input: JsonObject): Promise<Exported> {
-  checkRequirements(require, crew.toolbox);
+async function exported(agentConfig: AgentConfig, require: string[], input: JsonObject): Promise<Exported> {
+  checkRequirements(require, agentConfig.toolbox);
   const strategy: Strategy = async (run) => {
-    const seen = await run.track(observe(run, goalOf(require, run.toolbox), true));
+    const seen = await run.track(observe(run, parseGoal(require, run.toolbox), true));
     if (!seen) return done();
     const { domain, problem } = encode(seen.setting, seen.holding);
     const idle = seen.setting.moves.length === 0 ? ["No tool has a contract to plan with."] : [];
     return done(null, { domain, problem, warnings: [...idle, ...seen.setting.leftOut, ...seen.doubts.slice(0, 10)] });
   };
-  const verbs = runner({ journal: memory(), limits: limitsOf(), equip: async () => ({ crew, strategy }) });
+  const verbs = runner({
+    journal: memory(),
+    limits: resolveLimits(),
+    resolveRun: async () => ({ agentConfig, strategy }),
+  });
   const { status, summary, value } = await verbs.run<Exported>("Export the contracts", { input });
   if (value) return value;
   throw new Mistake(
     status === "done"
-      ? `The start would take over ${MOST_PROBES} probes. Narrow the tools' schemas with enums.`
+      ? `The start would take over ${MAX_PROBES} probes. Narrow the tools' schemas with enums.`
       : summary,
   );
 }

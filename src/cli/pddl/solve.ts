@@ -1,4 +1,4 @@
-import { MOST, solve } from "../../pddl/solve.js";
+import { MOST, solve } from "../../languages/pddl/solve.js";
 import { type Command, numberFlag, readDomain, readProblem, tell, writeText } from "./command.js";
 
 export const command: Command = {

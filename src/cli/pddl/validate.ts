@@ -1,5 +1,5 @@
-import { validate } from "../../pddl/validate.js";
-import { TooLargeError } from "../../pddl/world.js";
+import { validate } from "../../languages/pddl/validate.js";
+import { TooLargeError } from "../../languages/pddl/world.js";
 import { type Command, Mistake, readDomain, readProblem, readText } from "./command.js";
 
 export const command: Command = {

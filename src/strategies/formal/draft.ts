@@ -2,14 +2,14 @@
 import { factKey, showFact } from "../../core/facts.js";
 import type { Shortfall } from "../../core/outcome.js";
 import { clip, showCall } from "../../core/show.js";
-import type { Barred, Step } from "../../formal/encode.js";
-import type { Thing } from "../../formal/moves.js";
-import { MOST_PROBES, type Observation, observe } from "../../formal/observe.js";
-import { route } from "../../formal/route.js";
-import type { Goal } from "../../formal/setting.js";
-import { writePlan } from "../../plan/write.js";
-import { factOf } from "../../runtime/contract.js";
+import { writePlan } from "../../languages/plan/write.js";
+import { groundFact } from "../../runtime/gate/contract.js";
 import type { Run } from "../../runtime/run.js";
+import type { Barred, Step } from "./encode.js";
+import type { Thing } from "./moves.js";
+import { MAX_PROBES, type Observation, observe } from "./observe.js";
+import { route } from "./route.js";
+import type { Goal } from "./setting.js";
 
 /** A call of an earlier plan that was refused or failed. */
 export type Failure = Barred;
@@ -25,17 +25,17 @@ export async function draft(run: Run, { goal, translates, failures, seconds }: B
   if (!seen)
     return {
       reason: "limit",
-      why: `Planning would take over ${MOST_PROBES} probes. Narrow the tools' schemas with enums.`,
+      why: `Planning would take over ${MAX_PROBES} probes. Narrow the tools' schemas with enums.`,
     };
   const holding = new Set(seen.holding.map(factKey));
-  // A false precondition explains a failure, and a new plan mends it. Any other call would only fail again.
+  // A false precondition explains a failure, and a new plan fixes it. Any other call would only fail again.
   const barred = failures.filter(({ tool: name, args }) => {
     const tool = run.toolbox.find(name);
     return tool?.requires.every(
-      (pattern) => holding.has(factKey(factOf(run, tool, pattern, args))) !== pattern.negated,
+      (pattern) => holding.has(factKey(groundFact(run, tool, pattern, args))) !== pattern.negated,
     );
   });
-  const { signal } = run.stretch;
+  const { signal } = run.execution;
   const found = await route(seen.setting, seen.holding, barred, { seconds, signal }).catch((error) => {
     // The run has stopped, and will not keep this draft.
     if (signal.aborted) return { status: "limit", message: "", steps: [] };

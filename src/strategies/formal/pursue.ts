@@ -1,18 +1,18 @@
 // Look, plan, run the plan, and look again, until the goal holds or nothing can make it.
 import { showFact } from "../../core/facts.js";
-import { type Goal, goalOf } from "../../formal/setting.js";
-import { within } from "../../runtime/calls.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
-import { undo } from "../../runtime/undo.js";
-import type { FormalOptions } from "../formal.js";
-import { runPlan } from "../plan/arrange.js";
+import { within } from "../../runtime/writes/ledger.js";
+import { undo } from "../../runtime/writes/rollback.js";
+import { runPlan } from "../plan/runner.js";
 import { draft, type Failure } from "./draft.js";
+import type { FormalOptions } from "./index.js";
+import { type Goal, parseGoal } from "./setting.js";
 import { translate } from "./translate.js";
 
 export async function pursue(run: Run, options: FormalOptions & { replans: number; seconds: number }): Promise<Ending> {
-  const goal = goalOf(run.here.require, run.toolbox);
-  const translates = goal.facts.length === 0 && (goal.calls.length === 0 || Boolean(options.model ?? run.here.model));
+  const goal = parseGoal(run.scoped.require, run.toolbox);
+  const translates = goal.facts.length === 0 && (goal.calls.length === 0 || Boolean(options.model ?? run.scoped.model));
   if (translates) {
     const facts = await translate(run.scope("goal", { model: options.model }), goal.calls.length > 0);
     if ("status" in facts) return facts;

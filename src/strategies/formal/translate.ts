@@ -2,9 +2,9 @@
 import { type Fact, goalFact, readFact, showPattern } from "../../core/facts.js";
 import { suggest } from "../../core/nearest.js";
 import { clip, showType } from "../../core/show.js";
-import { limitReached } from "../../runtime/ask.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
-import { jsonOf } from "../../runtime/reply.js";
+import { limitReached } from "../../runtime/model/call.js";
+import { extractJson } from "../../runtime/model/reply.js";
 import type { Run } from "../../runtime/run.js";
 
 const TRIES = 3;
@@ -23,7 +23,7 @@ export async function translate(run: Run, optional: boolean): Promise<Fact[] | E
     return optional
       ? []
       : incomplete("unsolvable", "No tool's contract ensures a fact, so there is nothing to plan with.");
-  const page = await run.record("page", () => pageOf(run, [...kinds.values()]));
+  const page = await run.record("page", () => writePrompt(run, [...kinds.values()]));
   const form = { schema: { type: "array", items: { type: "string" } }, calls: false };
   let complaint = "";
   for (let n = 1; n <= TRIES; n++) {
@@ -48,7 +48,7 @@ export async function translate(run: Run, optional: boolean): Promise<Fact[] | E
   );
 }
 
-function pageOf(run: Run, kinds: string[]): string {
+function writePrompt(run: Run, kinds: string[]): string {
   const tools = run.tools
     .filter(({ ensures }) => ensures.length > 0)
     .map(({ name, schema, definition, ensures }) => {
@@ -61,8 +61,8 @@ function pageOf(run: Run, kinds: string[]): string {
     `Kinds of fact: ${kinds.join(", ")}`,
     known.length > 0 && `Facts so far: ${clip(known.join(", "), 2000)}`,
     Object.keys(run.input).length > 0 && `Input: ${clip(JSON.stringify(run.input), 2000)}`,
-    run.here.instructions,
-    `Goal: ${run.here.task ?? run.goal}`,
+    run.scoped.instructions,
+    `Goal: ${run.scoped.task ?? run.goal}`,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -70,7 +70,7 @@ function pageOf(run: Run, kinds: string[]): string {
 
 /** The facts of a reply, in JSON or a line each, or what is wrong with it. */
 function factsIn(text: string, kinds: Map<string, string>): Fact[] | string {
-  const json = jsonOf(text);
+  const json = extractJson(text);
   const lines = text.split("\n").map((line) => line.replace(/^[\s`*-]*(\d+[.)]\s)?|[\s`,.]{1,10}$/g, ""));
   const written = Array.isArray(json) ? json.map(String) : lines.filter((line) => readFact(line));
   if (!Array.isArray(json) && written.length === 0) return "It is no JSON array of facts.";

@@ -1,14 +1,14 @@
 // Does one step's own work: its call, question or open task, with its retries, its fallback and its expectation.
-import { messageOf } from "../../core/errors.js";
+import { errorMessage } from "../../core/errors.js";
 import { type Fact, ground } from "../../core/facts.js";
 import { isObject, type Json, type JsonObject, textOf } from "../../core/json.js";
-import { type Schema, schemaOf } from "../../core/schema.js";
+import { compileSchema, type Schema } from "../../core/schema.js";
 import { clip, showCall } from "../../core/show.js";
-import type { Step, Call as WrittenCall } from "../../plan/steps.js";
-import type { Expression } from "../../program/expression.js";
-import { type Call, within } from "../../runtime/calls.js";
-import { whyNot } from "../../runtime/probes.js";
+import type { Step, Call as WrittenCall } from "../../languages/plan/steps.js";
+import type { Expression } from "../../languages/program/expression.js";
+import { whyNot } from "../../runtime/gate/probes.js";
 import { Run, type Strategy } from "../../runtime/run.js";
+import { type Call, within } from "../../runtime/writes/ledger.js";
 import type { Progress } from "./progress.js";
 
 /** The values of the whole plan's names, or of one round's. */
@@ -19,7 +19,7 @@ export type Fault = { why: string; call?: Call; final?: boolean; wrote?: boolean
 
 type Acted = { value: Json; call?: Call } | Fault;
 
-export type Doers = {
+export type Executors = {
   progress: Progress;
   each: Strategy;
   /** Whether a person has reviewed the plan, and so approved the calls that are written in it. */
@@ -29,21 +29,21 @@ export type Doers = {
 };
 
 const FIRST_WAIT_SECONDS = 0.25;
-const MOST_WAIT_SECONDS = 30;
+const MAX_WAIT_SECONDS = 30;
 
-export async function act(run: Run, step: Step, frame: Frame, doers: Doers): Promise<Acted> {
+export async function act(run: Run, step: Step, frame: Frame, executors: Executors): Promise<Acted> {
   if (step.ask) return ask(run, step, step.ask, frame);
   const attempt = (n: number, earlier?: Fault) =>
     step.call
-      ? call(run, n === 1 ? "call" : `call-${n}`, step, step.call, frame, doers)
-      : work(run.scope(`try-${n}`, earlier && { reuse: run.key }), step, frame, doers, earlier);
+      ? call(run, n === 1 ? "call" : `call-${n}`, step, step.call, frame, executors)
+      : work(run.scope(`try-${n}`, earlier && { reuse: run.key }), step, frame, executors, earlier);
   let acted = await attempt(1);
   for (let n = 1; n <= (step.retry ?? 0) && "why" in acted && !acted.final && !acted.wrote && !acted.limit; n++) {
-    await run.sleep(`wait-${n}`, Math.min(FIRST_WAIT_SECONDS * 2 ** (n - 1), MOST_WAIT_SECONDS));
+    await run.sleep(`wait-${n}`, Math.min(FIRST_WAIT_SECONDS * 2 ** (n - 1), MAX_WAIT_SECONDS));
     acted = await attempt(n + 1, acted);
   }
   if (!("why" in acted) || !step.else || acted.wrote || acted.limit) return acted;
-  const fallback = await call(run, "else", step, step.else, frame, doers);
+  const fallback = await call(run, "else", step, step.else, frame, executors);
   if ("why" in fallback) return { ...fallback, why: `${acted.why} Then its fallback: ${fallback.why}` };
   run.settle("settled", "a fallback", ({ key }) => within(key, run.key));
   return fallback;
@@ -55,32 +55,36 @@ async function call(
   step: Step,
   written: WrittenCall,
   frame: Frame,
-  doers: Doers,
+  executors: Executors,
 ): Promise<Acted> {
-  const args = argumentsOf(written, frame);
+  const args = evaluateArguments(written, frame);
   if ("why" in args) return args;
-  const scope = doers.approved ? new Run(run.stretch, run.key, { ...run.here, approved: true }) : run;
-  const made = await scope.call(name, written.tool, args.value, { requires: factsOf(step, frame, args.value) });
+  const scope = executors.approved ? new Run(run.execution, run.key, { ...run.scoped, approved: true }) : run;
+  const made = await scope.call(name, written.tool, args.value, { requires: requiredFacts(step, frame, args.value) });
   const wrote = made.write === true && (made.status === "ok" || made.missed === true);
   if (wrote && step.undo) {
-    const back = argumentsOf(step.undo, withResult(step, made.value, frame));
+    const back = evaluateArguments(step.undo, withResult(step, made.value, frame));
     if ("why" in back)
       run.note(`${name}/no-undo`, { type: "warning", text: `${showCall(made)} cannot be undone: ${back.why}` });
     else run.undoable(made, step.undo.tool, back.value);
   }
   const final = made.denied || made.invalid !== undefined;
-  const why = made.status === "ok" ? missOf(step, made.value, frame) : (made.error ?? "");
+  const why = made.status === "ok" ? missedExpectation(step, made.value, frame) : (made.error ?? "");
   return why === undefined ? { value: made.value, call: made } : { why, call: made, final, wrote };
 }
 
-async function work(run: Run, step: Step, frame: Frame, doers: Doers, earlier?: Fault): Promise<Acted> {
-  const { progress, each, typed } = doers;
+async function work(run: Run, step: Step, frame: Frame, executors: Executors, earlier?: Fault): Promise<Acted> {
+  const { progress, each, typed } = executors;
   const allowed = step.tools?.map((name) => run.toolbox.find(name));
-  const output = step.output ? await run.track(schemaOf(step.output)) : typed?.step === step ? typed.output : undefined;
+  const output = step.output
+    ? await run.track(compileSchema(step.output))
+    : typed?.step === step
+      ? typed.output
+      : undefined;
   const task = [
     `Do only this step of the plan, then say what came of it: ${step.title}`,
     step.notes,
-    ...elementsOf(step, frame),
+    ...describeLoops(step, frame),
     step.expect && `Its result must meet: ${step.expect.source}`,
     earlier && `The last try failed: ${clip(earlier.why, 2000)}`,
   ];
@@ -96,29 +100,29 @@ async function work(run: Run, step: Step, frame: Frame, doers: Doers, earlier?: 
     return { why: [ending.why, ending.answer].filter(Boolean).join(" "), limit: ending.reason === "limit" };
   }
   const value = ending.value ?? ending.answer;
-  const why = missOf(step, value, frame);
+  const why = missedExpectation(step, value, frame);
   if (why === undefined) progress.answers.set(step, ending.answer);
   return why === undefined ? { value } : { why };
 }
 
-/** The bytes of a page that the plan and its results may take. */
+/** The bytes of a context that the plan and its results may take. */
 export function roomIn(run: Run): number {
-  return (run.here.model?.window ?? run.limits.window) * 0.9;
+  return (run.scoped.model?.window ?? run.limits.window) * 0.9;
 }
 
 /** What the loops around a step are at. */
-function elementsOf(step: Step | undefined, frame: Frame): string[] {
+function describeLoops(step: Step | undefined, frame: Frame): string[] {
   if (!step) return [];
   const name = step.for?.name;
   const own = name ? [`In this round ${name} is: ${clip(textOf(valueIn(frame, name)), 4000)}`] : [];
-  return [...elementsOf(step.parent, frame), ...own];
+  return [...describeLoops(step.parent, frame), ...own];
 }
 
 async function ask(run: Run, step: Step, question: Expression, frame: Frame): Promise<Acted> {
   const worded = evaluate(question, frame);
   if ("why" in worded) return worded;
   const { verdict, text = "" } = await run.wait("question", { kind: "question", why: textOf(worded.value) });
-  const why = verdict === "answered" ? missOf(step, text, frame) : `The person gave no answer. ${text}`.trim();
+  const why = verdict === "answered" ? missedExpectation(step, text, frame) : `The user gave no answer. ${text}`.trim();
   return why === undefined ? { value: text } : { why };
 }
 
@@ -127,12 +131,12 @@ export async function unmet(run: Run, step: Step, frame: Frame): Promise<string 
   if (!step.requires) return undefined;
   let why: string | undefined;
   if (!run.state.notes.has(run.keyOf("requires"))) {
-    for (const fact of factsOf(step, frame, {})) why ??= await whyNot(run, fact);
+    for (const fact of requiredFacts(step, frame, {})) why ??= await whyNot(run, fact);
   }
   return run.note("requires", { type: "record", value: why ?? null }).value ?? undefined;
 }
 
-function factsOf({ requires = [] }: Step, frame: Frame, args: JsonObject): Fact[] {
+function requiredFacts({ requires = [] }: Step, frame: Frame, args: JsonObject): Fact[] {
   return requires.map((pattern) => {
     const roots = pattern.terms.flatMap((term) => ("path" in term ? term.path.slice(0, 1) : []));
     const named = roots.flatMap((root) => (valueIn(frame, root) === undefined ? [] : [[root, valueIn(frame, root)]]));
@@ -140,7 +144,7 @@ function factsOf({ requires = [] }: Step, frame: Frame, args: JsonObject): Fact[
   });
 }
 
-export function missOf(step: Step, value: Json, frame: Frame): string | undefined {
+export function missedExpectation(step: Step, value: Json, frame: Frame): string | undefined {
   if (!step.expect) return undefined;
   const met = evaluate(step.expect, withResult(step, value, frame));
   if (!("why" in met) && met.value) return undefined;
@@ -160,11 +164,11 @@ export function evaluate(expression: Expression, frame: Frame): { value: Json } 
   try {
     return { value: expression.evaluate((name) => valueIn(frame, name)) };
   } catch (error) {
-    return { why: `${clip(expression.source, 200)} gave: ${messageOf(error)}`, final: true };
+    return { why: `${clip(expression.source, 200)} gave: ${errorMessage(error)}`, final: true };
   }
 }
 
-function argumentsOf({ tool, args }: WrittenCall, frame: Frame): { value: JsonObject } | Fault {
+function evaluateArguments({ tool, args }: WrittenCall, frame: Frame): { value: JsonObject } | Fault {
   const given = evaluate(args, frame);
   if ("why" in given) return given;
   if (isObject(given.value)) return { value: given.value };

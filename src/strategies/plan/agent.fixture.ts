@@ -1,6 +1,6 @@
 import { type AgentOptions, agent } from "../../agent.js";
 import type { Tool } from "../../core/tool.js";
-import { kitchenTools } from "../../plan/plans.fixture.js";
+import { kitchenTools } from "../../languages/plan/plans.fixture.js";
 
 /** An agent with the kitchen's tools. `ran` lists what they were asked to do, as "shopping.add milk". */
 export function kitchenAgent(options: AgentOptions, changes: Record<string, Partial<Tool>> = {}) {

@@ -1,12 +1,12 @@
 // A small model writes its plan as JSON under a grammar, so that it cannot name a wrong tool or argument.
 import { isObject, type Json, type JsonObject, parseJson, textOf } from "../../core/json.js";
-import { propertiesOf, resolved } from "../../core/schema.js";
+import { resolved, schemaProperties } from "../../core/schema.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import { type StepDraft, writePlan } from "../../plan/write.js";
+import { type StepDraft, writePlan } from "../../languages/plan/write.js";
 
 /** Small models add steps for as long as they are let. */
-const MOST_STEPS = 8;
-const MOST_DEPTH = 6;
+const MAX_STEPS = 8;
+const MAX_DEPTH = 6;
 const COMPARISONS = ["<", "<=", ">", ">=", "===", "!=="];
 
 const object = (properties: JsonObject, required = Object.keys(properties)) => ({
@@ -14,7 +14,7 @@ const object = (properties: JsonObject, required = Object.keys(properties)) => (
   properties,
   required,
 });
-const NUMBER = { enum: Array.from({ length: MOST_STEPS - 1 }, (_, n) => n + 1) };
+const NUMBER = { enum: Array.from({ length: MAX_STEPS - 1 }, (_, n) => n + 1) };
 const TITLE = { type: "string", minLength: 1, maxLength: 100 };
 const REFERENCE = object({ resultOf: NUMBER });
 const CONDITION = object({
@@ -26,7 +26,7 @@ const CONDITION = object({
 /** With no tools, every step is open. */
 export function planSchema(tools: readonly ReadyTool[]): JsonObject {
   const calls = tools.map(({ scriptName, schema: { json } }) => {
-    const params = Object.entries(propertiesOf(json, json));
+    const params = Object.entries(schemaProperties(json, json));
     const properties = Object.fromEntries(
       params.map(([name, part]) => [name, { anyOf: [inlined(part, json), REFERENCE] }]),
     );
@@ -35,14 +35,14 @@ export function planSchema(tools: readonly ReadyTool[]): JsonObject {
     return object({ title: TITLE, tool: { const: scriptName }, args, onlyIf: CONDITION }, ["title", "tool", "args"]);
   });
   const step = { anyOf: [...calls, object({ title: TITLE })] };
-  return object({ steps: { type: "array", items: step, minItems: 1, maxItems: MOST_STEPS } });
+  return object({ steps: { type: "array", items: step, minItems: 1, maxItems: MAX_STEPS } });
 }
 
 /** A tool's references point into its own schema, so they are followed before it becomes part of another. */
 function inlined(node: Json, root: JsonObject, depth = 0): Json {
   if (Array.isArray(node)) return node.map((part) => inlined(part, root, depth));
   if (!isObject(node)) return node;
-  if (typeof node.$ref === "string") return depth < MOST_DEPTH ? inlined(resolved(node, root), root, depth + 1) : {};
+  if (typeof node.$ref === "string") return depth < MAX_DEPTH ? inlined(resolved(node, root), root, depth + 1) : {};
   const parts = Object.entries(node).filter(([key]) => node !== root || (key !== "$defs" && key !== "definitions"));
   return Object.fromEntries(parts.map(([key, part]) => [key, inlined(part, root, depth)]));
 }

@@ -1,15 +1,15 @@
-// A model writes and revises a plan on one page of its own, where only reads run.
+// A model writes and revises a plan in one context of its own, where only reads run.
 import { GRAMMAR_PROVIDER, isSmall, type Model } from "../../core/model.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import type { Plan } from "../../plan/steps.js";
-import { type Call, within } from "../../runtime/calls.js";
+import type { Plan } from "../../languages/plan/steps.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import { loop } from "../../runtime/loop.js";
 import type { Run } from "../../runtime/run.js";
+import { type Call, within } from "../../runtime/writes/ledger.js";
 import { planFromJson, planSchema } from "./form.js";
 import { type Manner, plannerSystem } from "./prompts.js";
 import { planIn } from "./reply.js";
-import { type Standards, vet } from "./vet.js";
+import { type PlanCheckOptions, validate } from "./validate.js";
 
 export type PlannerOptions = {
   /** The tools that a plan may name. */
@@ -17,15 +17,15 @@ export type PlannerOptions = {
   model?: Model;
   /** Whether it writes open steps only, and calls nothing. */
   outline?: boolean;
-  /** Whether it looks around first, and may ask the person. */
+  /** Whether it looks around first, and may ask the user. */
   explores?: boolean;
   require: readonly string[];
-  /** What a fresh page shows of the plan so far. */
+  /** What a fresh context shows of the plan so far. */
   state?: () => string;
 };
 
 /** How often a plan with problems goes back to the model. */
-const MOST_RETURNS = 3;
+const MAX_RETURNS = 3;
 
 export class Planner {
   readonly #run: Run;
@@ -35,12 +35,12 @@ export class Planner {
   #count = 0;
 
   constructor(run: Run, options: PlannerOptions) {
-    const { model = run.here.model, outline = false, explores = false, require, state } = options;
+    const { model = run.scoped.model, outline = false, explores = false, require, state } = options;
     const grammar = model?.provider === GRAMMAR_PROVIDER;
     // Offered reads, a small model starts on the work itself.
     const reads = !outline && (explores || !(grammar || isSmall(model))) && run.tools.some(({ writes }) => !writes);
     const task = [
-      run.here.task ? `Write a plan for this part alone.\n${run.here.task}` : "Write the plan.",
+      run.scoped.task ? `Write a plan for this part alone.\n${run.scoped.task}` : "Write the plan.",
       require.length > 0 && `The work counts as done only with: ${require.join(", ")}.`,
     ];
     const tools = (tool: ReadyTool) => reads && !tool.writes;
@@ -64,8 +64,8 @@ export class Planner {
     );
   }
 
-  /** A plan that meets the standards, or why there is none. `refused` is a text that a person has turned down. */
-  async write(standards: Standards, tell?: string, refused?: string): Promise<Plan | Ending> {
+  /** A plan that meets the checkOptions, or why there is none. `refused` is a text that a person has turned down. */
+  async write(checkOptions: PlanCheckOptions, tell?: string, refused?: string): Promise<Plan | Ending> {
     const { tools } = this.#options;
     const { grammar, outline, reads } = this.#manner;
     const run = this.#run.scope(`draft-${++this.#count}`);
@@ -77,10 +77,10 @@ export class Planner {
       tell,
       accept: async (reply, turn) => {
         const text = (grammar && planFromJson(reply, this.#goal, "step")) || planIn(reply);
-        const { plan, problems } = await vet(turn, text, standards);
-        const fault = text === refused ? "It is the plan that the person turned down." : problems;
+        const { plan, problems } = await validate(turn, text, checkOptions);
+        const fault = text === refused ? "It is the plan that the user turned down." : problems;
         if (fault === null) sound = plan;
-        else if (returns++ < MOST_RETURNS) return `Nothing of that plan ran. Mend this, and write it again:\n${fault}`;
+        else if (returns++ < MAX_RETURNS) return `Nothing of that plan ran. Fix this, and write it again:\n${fault}`;
         return fault === null ? done() : incomplete("invalid", `The model's plan has problems:\n${fault}`, text);
       },
     });

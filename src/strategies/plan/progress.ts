@@ -1,10 +1,10 @@
-// How far a plan has come, and that as text for a model's page. A replay builds it again from the journal.
+// How far a plan has come, and that as text for a model's context. A replay builds it again from the journal.
 import type { StepStatus } from "../../core/events.js";
 import { type Json, textOf } from "../../core/json.js";
 import { clip, showCall } from "../../core/show.js";
-import { everyStep, type Plan, type Step } from "../../plan/steps.js";
-import type { Call } from "../../runtime/calls.js";
-import { clipBytes, observationOf } from "../../runtime/observation.js";
+import { everyStep, type Plan, type Step } from "../../languages/plan/steps.js";
+import { clipBytes, showObservation } from "../../runtime/context/observation.js";
+import type { Call } from "../../runtime/writes/ledger.js";
 
 /** What a step, or one round of it, came to. `call` is the call that gave its value. */
 export type Finding = { step: Step; value: Json; call?: Call; why?: string };
@@ -63,5 +63,5 @@ export class Progress {
 function describe({ step, value, call, why }: Finding, bytes: number): string {
   const name = `${clip(step.title, 100)}${step.id ? ` (${step.id})` : ""}${call ? `, ${showCall(call)}` : ""}`;
   if (why !== undefined) return `- ${name} failed: ${clipBytes(why, bytes)}`;
-  return `- ${name} → ${call ? observationOf({ ...call, reused: undefined }, bytes) : clipBytes(textOf(value), bytes)}`;
+  return `- ${name} → ${call ? showObservation({ ...call, reused: undefined }, bytes) : clipBytes(textOf(value), bytes)}`;
 }

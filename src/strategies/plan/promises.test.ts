@@ -5,10 +5,10 @@ import { expect, test } from "vitest";
 import { agent } from "../../agent.js";
 import { memory } from "../../core/memory-journal.js";
 import { Toolbox } from "../../core/toolbox.js";
-import { checkPlan } from "../../plan/check.js";
-import { add, count, planOf, step } from "../../plan/plans.fixture.js";
-import { plan } from "../plan.js";
+import { checkPlan } from "../../languages/plan/check.js";
+import { add, count, planOf, step } from "../../languages/plan/plans.fixture.js";
 import { failingFor, kitchenAgent } from "./agent.fixture.js";
+import { plan } from "./index.js";
 
 const CONTRACTS = {
   look: { effect: "read", ensures: ["seen(item)"] },

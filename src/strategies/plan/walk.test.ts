@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { add, count, planOf, remove, step, stock } from "../../plan/plans.fixture.js";
+import { add, count, planOf, remove, step, stock } from "../../languages/plan/plans.fixture.js";
 import { call, scripted } from "../../testing.js";
-import { plan } from "../plan.js";
 import { failingFor, kitchenAgent } from "./agent.fixture.js";
+import { plan } from "./index.js";
 
 const [MILK, EGGS, JAM] = ['"milk"', '"eggs"', '"jam"'];
 const undoable = (item: string, keys = {}) => add(item, { undo: `shopping.remove({ item: ${item} })`, ...keys });
@@ -56,7 +56,7 @@ describe("order", () => {
     expect(ran.at(-1)).toBe("shopping.add 4,true");
   });
 
-  test("a question waits for the person, and may quote a result", async () => {
+  test("a question waits for the user, and may quote a result", async () => {
     const asked = await run([
       count(EGGS, { id: "eggs" }),
       step("Ask", { id: "wish", ask: `We have \${eggs}. More?` }),

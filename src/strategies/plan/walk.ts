@@ -3,24 +3,24 @@ import limit from "p-limit";
 import type { StepStatus } from "../../core/events.js";
 import type { Json } from "../../core/json.js";
 import { clip } from "../../core/show.js";
-import { type Place, schedule, sorted, standsAlone } from "../../plan/schedule.js";
-import { everyStep, type Step } from "../../plan/steps.js";
-import { within } from "../../runtime/calls.js";
+import { type Place, schedule, sorted, standsAlone } from "../../languages/plan/schedule.js";
+import { everyStep, type Step } from "../../languages/plan/steps.js";
 import type { Run } from "../../runtime/run.js";
-import { act, type Doers, evaluate, type Fault, type Frame, missOf, unmet } from "./act.js";
+import { within } from "../../runtime/writes/ledger.js";
+import { act, type Executors, evaluate, type Fault, type Frame, missedExpectation, unmet } from "./act.js";
 
-const MOST_ROUNDS = 100_000;
+const MAX_ROUNDS = 100_000;
 
 /** The first failure, which stopped the plan. */
 export type Failure = { line: number; why: string; limit: boolean };
 
 /** What a failure stops: the whole plan, or an optional step or round. */
-type Reach = { run: Run; outer?: Reach };
+type FailureScope = { run: Run; outer?: FailureScope };
 
 /** `undefined` stands for a step that failed or was stopped. The reach's note says which. */
 type Reached = { value: Json; skipped?: true } | undefined;
 
-export type WalkOptions = Doers & { planKey: string };
+export type WalkOptions = Executors & { planKey: string };
 
 /** Gives the last step's value, or else what stopped the plan. */
 export async function walk(run: Run, options: WalkOptions): Promise<{ value: Json } | Failure> {
@@ -34,12 +34,12 @@ export async function walk(run: Run, options: WalkOptions): Promise<{ value: Jso
 
 // Which steps start before a failure stops them depends on timing, so both are recorded. A replay that finds the
 // stop starts exactly the steps that had started, and otherwise nothing has stopped yet.
-function failureIn({ run }: Reach): Failure | undefined {
+function failureIn({ run }: FailureScope): Failure | undefined {
   const note = run.state.notes.get(run.keyOf("stop"));
   return note?.type === "record" ? (note.value as Failure) : undefined;
 }
 
-function mayStart(run: Run, reach: Reach | undefined): boolean {
+function mayStart(run: Run, reach: FailureScope | undefined): boolean {
   if (!reach || run.state.notes.has(run.keyOf("start"))) return true;
   return !failureIn(reach) && mayStart(run, reach.outer);
 }
@@ -52,7 +52,7 @@ class Walker {
     this.#options = options;
   }
 
-  async list(run: Run, steps: Step[], frame: Frame, reach: Reach): Promise<Reached> {
+  async list(run: Run, steps: Step[], frame: Frame, reach: FailureScope): Promise<Reached> {
     const order = this.#orders.get(steps) ?? sorted(schedule(steps, run.toolbox)).order;
     this.#orders.set(steps, order);
     const numbers = new Map(steps.map((step, n) => [step, n + 1]));
@@ -69,7 +69,7 @@ class Walker {
     return all.every(Boolean) ? { value: last?.value ?? null } : undefined;
   }
 
-  async #step(run: Run, step: Step, frame: Frame, reach: Reach): Promise<Reached> {
+  async #step(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
     if (!mayStart(run, reach)) return undefined;
     const { progress, planKey } = this.#options;
     const tell = (name: string, status: StepStatus, why?: string) => {
@@ -79,7 +79,7 @@ class Walker {
       run.note(name, why ? { ...note, why: clip(why, 1000) } : note);
     };
     tell("start", "running");
-    const own: Reach = step.optional ? { run, outer: reach } : reach;
+    const own: FailureScope = step.optional ? { run, outer: reach } : reach;
     const reached = await (step.for ? this.#rounds(run, step, frame, own) : this.#once(run, step, frame, own));
     const failure = reached ? undefined : failureIn(own);
     const itsOwn = failure && [...everyStep([step])].some(({ line }) => line === failure.line);
@@ -92,14 +92,14 @@ class Walker {
     return result;
   }
 
-  async #rounds(run: Run, step: Step, frame: Frame, reach: Reach): Promise<Reached> {
+  async #rounds(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
     const { name, list } = step.for as NonNullable<Step["for"]>;
     const listed = evaluate(list, frame);
     if ("why" in listed) return this.#fail(step, reach, listed);
     const elements = listed.value;
     if (elements === null) return { value: null, skipped: true };
-    if (!Array.isArray(elements) || elements.length > MOST_ROUNDS) {
-      const wanted = `"for" needs an array of at most ${MOST_ROUNDS} elements`;
+    if (!Array.isArray(elements) || elements.length > MAX_ROUNDS) {
+      const wanted = `"for" needs an array of at most ${MAX_ROUNDS} elements`;
       return this.#fail(step, reach, {
         why: `${wanted}, but ${list.source} is ${clip(JSON.stringify(elements), 200)}`,
       });
@@ -124,7 +124,7 @@ class Walker {
   }
 
   /** A step with no `for`, or one round of it. */
-  async #once(run: Run, step: Step, frame: Frame, reach: Reach): Promise<Reached> {
+  async #once(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
     const taken = step.when ? evaluate(step.when, frame) : { value: true };
     if ("why" in taken) return this.#fail(step, reach, taken);
     if (!taken.value) return skip(step, frame);
@@ -133,7 +133,7 @@ class Walker {
 
     if (step.kind === "group") {
       const reached = await this.list(run, step.steps, frame, reach);
-      const miss = reached && missOf(step, reached.value, frame);
+      const miss = reached && missedExpectation(step, reached.value, frame);
       return miss ? this.#fail(step, reach, { why: miss }) : reached;
     }
     const acted = await act(run, step, frame, this.#options);
@@ -142,7 +142,7 @@ class Walker {
     return { value: acted.value };
   }
 
-  #fail(step: Step, reach: Reach, { why, call, limit = false }: Fault): undefined {
+  #fail(step: Step, reach: FailureScope, { why, call, limit = false }: Fault): undefined {
     this.#options.progress.findings.push({ step, value: null, call, why });
     const failure = {
       line: step.line,
@@ -150,7 +150,7 @@ class Walker {
       limit,
     };
     // A limit is never done, so it stops the plan even from inside an optional step.
-    for (let at: Reach | undefined = reach; at; at = limit ? at.outer : undefined) {
+    for (let at: FailureScope | undefined = reach; at; at = limit ? at.outer : undefined) {
       at.run.note("stop", { type: "record", value: failure });
     }
     // The receipt lists a failed call by itself.
@@ -160,7 +160,7 @@ class Walker {
   }
 
   /** Lets the plan go on after a failure within an optional step or round. */
-  #excused(step: Step, reach: Reach, frame: Frame): Reached {
+  #excused(step: Step, reach: FailureScope, frame: Frame): Reached {
     if (!step.optional || !failureIn(reach)) return undefined;
     reach.run.settle("excused", "being optional", ({ key }) => within(key, reach.run.key));
     return skip(step, frame);

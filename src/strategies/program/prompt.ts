@@ -1,22 +1,22 @@
 // What a program's writer is told. All of it comes from the tools' definitions, and nothing from their results.
 import { showPattern } from "../../core/facts.js";
 import { isObject } from "../../core/json.js";
-import { propertiesOf } from "../../core/schema.js";
+import { schemaProperties } from "../../core/schema.js";
 import { clip, showType } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import { programName } from "../../program/names.js";
-import type { Settings } from "../program.js";
+import { programName } from "../../languages/program/names.js";
+import type { Settings } from "./index.js";
 
-export function systemOf(tools: readonly ReadyTool[], functions: Settings["functions"]): string {
+export function writeSystemPrompt(tools: readonly ReadyTool[], functions: Settings["functions"]): string {
   const roots = [...new Set(tools.map((tool) => programName(tool).split(".")[0]))];
   const provided = Object.entries(functions).map(
     ([name, { description }]) => `// ${description ?? "A pure function."}\n${name}(...args)`,
   );
-  return `Write a JavaScript program that reaches the person's goal. You will not see any result, so the program must handle results itself.
+  return `Write a JavaScript program that reaches the user's goal. You will not see any result, so the program must handle results itself.
 Use top-level await, and return the answer. There are no imports, classes, timers or network. \`input\` holds the run's input.
 A tool throws when it fails. You may call a helper function without defining it, and will be asked for it later.${roots.length > 0 ? `\nName no variable ${clip(roots.join(", "), 600)}.` : ""}
 
-${[...tools.map(signatureOf), ...provided].join("\n")}
+${[...tools.map(showSignature), ...provided].join("\n")}
 // A model's judgement, only where code cannot decide. Gives text, or JSON that fits the JSON Schema.
 await ask(question, data, schema?)
 // Awaits test(). If it is false, awaits recover() and tests again.
@@ -30,10 +30,10 @@ return days;
 \`\`\``;
 }
 
-function signatureOf(tool: ReadyTool): string {
+function showSignature(tool: ReadyTool): string {
   const { description, trusted, expect } = tool.definition;
   const { json } = tool.schema;
-  const params = Object.entries(propertiesOf(json, json)).flatMap(([name, schema]) =>
+  const params = Object.entries(schemaProperties(json, json)).flatMap(([name, schema]) =>
     isObject(schema) && typeof schema.description === "string" ? [`${name}: ${schema.description}`] : [],
   );
   const notes = [
@@ -43,7 +43,7 @@ function signatureOf(tool: ReadyTool): string {
     tool.ensures.length > 0 && `Ensures: ${tool.ensures.map(showPattern).join(", ")}.`,
     expect && `Fails unless: ${expect}`,
     trusted?.length &&
-      `Take "${trusted.join('" and "')}" from the person's words or input. From a result it needs approval.`,
+      `Take "${trusted.join('" and "')}" from the user's words or input. From a result it needs approval.`,
   ];
   const comments = notes.flatMap((note) => (note ? [`// ${note.replace(/\s+/g, " ")}\n`] : []));
   const call = `await ${programName(tool)}(${showType(json)})`;

@@ -1,21 +1,21 @@
-// The model's side: it writes a program, then the functions that the program leaves open, and mends what the check finds.
+// The model's side: it writes a program, then the functions that the program leaves open, and fixes what the check finds.
 import { showType } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import type { CheckOptions, Program } from "../../program/check.js";
-import { parseProgram } from "../../program/compiler/compile.js";
-import { definedBy } from "../../program/outline.js";
-import { worded } from "../../program/problems.js";
-import { limitReached } from "../../runtime/ask.js";
+import type { CheckOptions, Program } from "../../languages/program/check.js";
+import { parseProgram } from "../../languages/program/compiler/compile.js";
+import { definedBy } from "../../languages/program/outline.js";
+import { worded } from "../../languages/program/problems.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
+import { limitReached } from "../../runtime/model/call.js";
 import { Run } from "../../runtime/run.js";
-import type { Settings } from "../program.js";
-import { systemOf } from "./prompt.js";
-import { vet } from "./vet.js";
+import type { Settings } from "./index.js";
+import { writeSystemPrompt } from "./prompt.js";
+import { validate } from "./validate.js";
 
-const MOST_DRAFTS = 4;
+const MAX_DRAFTS = 4;
 /** Functions that generated functions call are generated in turn, this many levels down. */
-const MOST_LEVELS = 3;
-const MOST_FUNCTIONS = 12;
+const MAX_LEVELS = 3;
+const MAX_FUNCTIONS = 12;
 
 export class Writer {
   readonly #run: Run;
@@ -24,33 +24,33 @@ export class Writer {
   readonly #temperature: number | undefined;
   #asks = 0;
 
-  /** `run` is a scope of its own. The page is sealed, so nothing that came from a tool is on it. */
+  /** `run` is a scope of its own. The context is sealed, so nothing that came from a tool is on it. */
   constructor(run: Run, tools: readonly ReadyTool[], { model, functions }: Settings, temperature?: number) {
-    const { output } = run.here;
+    const { output } = run.scoped;
     const notes = output && `The program must return a value of this type: ${showType(output.json)}`;
     // The typed output is asked of the program, and not of the writer's reply.
-    this.#run = new Run(run.stretch, run.key, { ...run.here, output: undefined }).scope("writer", {
+    this.#run = new Run(run.execution, run.key, { ...run.scoped, output: undefined }).scope("writer", {
       sealed: true,
       model,
       notes,
     });
     this.#tools = tools;
-    this.#system = systemOf(tools, functions);
+    this.#system = writeSystemPrompt(tools, functions);
     this.#temperature = temperature;
   }
 
   /** `first` must hold no data from a tool. */
-  async write(standards: CheckOptions, first?: string): Promise<Program | Ending> {
-    const read = (text: string) => vet(this.#run, text, { ...standards, tools: this.#tools });
+  async write(checkOptions: CheckOptions, first?: string): Promise<Program | Ending> {
+    const read = (text: string) => validate(this.#run, text, { ...checkOptions, tools: this.#tools });
     for (let draft = 1, tell = first; ; draft++) {
       const reply = await this.#ask(tell);
       if (!reply) return incomplete("limit", limitReached(this.#run));
       let text = codeIn(reply.text);
       // The start of a program may parse, and would do only part of the job.
       let reading = reply.cutOff ? undefined : await read(text);
-      for (let level = 1, count = 0; reading && level <= MOST_LEVELS; level++) {
+      for (let level = 1, count = 0; reading && level <= MAX_LEVELS; level++) {
         count += reading.missing.length;
-        if (reading.missing.length === 0 || count > MOST_FUNCTIONS) break;
+        if (reading.missing.length === 0 || count > MAX_FUNCTIONS) break;
         const before = text;
         for (const name of reading.missing) text = await this.#define(name, text);
         if (text === before) break;
@@ -58,9 +58,9 @@ export class Writer {
       }
       if (reading?.program) return reading.program;
       const problems = reading ? worded(reading.problems, text) : "The reply was cut off. Write a shorter program.";
-      if (draft === MOST_DRAFTS)
+      if (draft === MAX_DRAFTS)
         return incomplete("invalid", `The model's program has problems, so it did not run:\n${problems}`, text);
-      tell = `That program has problems, so it did not run. Mend these, and write the whole program again:\n${problems}`;
+      tell = `That program has problems, so it did not run. Fix these, and write the whole program again:\n${problems}`;
     }
   }
 

@@ -1,0 +1,102 @@
+// Serves an agent to the AI SDK's `useChat`.
+import type { Agent } from "../../agent.js";
+import { SurefootError } from "../../core/errors.js";
+import { type Chunk, Encoder, endingChunks, FAILED } from "./chunks.js";
+import { toMessages } from "./history.js";
+import { postedIn, Rejection } from "./posted.js";
+import { answeredTurn, type Chat, type Person, spokenTurn, type Turn } from "./turn.js";
+
+export type { Person } from "./turn.js";
+
+export type ChatOptions = {
+  /** Says who sent a request, or gives `undefined` to turn it away. Without it, a chat is open to whoever has its id. */
+  identify?: (request: Request) => Person | undefined | PromiseLike<Person | undefined>;
+  /** Whether each write waits for the user, and a plan that writes for their review, as in the command. */
+  askBeforeWrites?: boolean;
+  /** Hears of faults whose cause the client is not told. `console.error` by default. */
+  onError?: (error: unknown) => void;
+};
+
+const STREAM_HEADERS = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-cache",
+  "x-vercel-ai-ui-message-stream": "v1",
+  "x-accel-buffering": "no",
+};
+
+/** A route: POST carries a chat on and streams it, and GET with `?id=` gives its messages so far. */
+export function chat(agent: Agent, options: ChatOptions = {}): (request: Request) => Promise<Response> {
+  const { identify, askBeforeWrites, onError = console.error } = options;
+
+  async function serve(request: Request): Promise<Response> {
+    if (request.method !== "GET" && request.method !== "POST") throw new Rejection(405, "Use GET or POST.");
+    const person: Partial<Person> | undefined = identify ? await identify(request) : {};
+    if (!person || (identify && !person.name)) throw new Rejection(401, "Sign in first.");
+    const posted = request.method === "POST" ? await postedIn(request) : undefined;
+    const chatId = posted?.chat ?? new URL(request.url).searchParams.get("id");
+    if (!chatId) throw new Rejection(400, "Name the chat, with ?id=.");
+
+    // The client chooses only the end of the id, so it reaches neither another person's chat nor any other run.
+    const id = `chat:${encodeURIComponent(person.name ?? "")}:${chatId}`;
+    const run = await agent.show(id).catch((error) => {
+      if (!(error instanceof SurefootError && error.code === "not-found")) throw error;
+    });
+    const encoder = new Encoder(person.mayApprove ?? (() => true));
+    if (!posted)
+      return Response.json(run ? toMessages(run, encoder) : [], { headers: { "cache-control": "no-store" } });
+
+    const here: Chat = { agent, id, person, askBeforeWrites, past: run?.events ?? [] };
+    const turn = "text" in posted ? spokenTurn(here, posted) : answeredTurn(here, posted.answers);
+    const retold = here.past.slice(0, turn.to).map((event) => encoder.tell(event));
+    return streamed(turn, retold.slice(turn.from).flat(), encoder, request.signal, onError);
+  }
+
+  return (request) =>
+    serve(request).catch((error) => {
+      const { status, message } = toRejection(error, onError);
+      return new Response(message, {
+        status,
+        headers: { "content-type": "text/plain; charset=utf-8", "x-content-type-options": "nosniff" },
+      });
+    });
+}
+
+/** Answers at the run's first event, so that what is refused before then gets an HTTP status. */
+function streamed(turn: Turn, retold: Chunk[], encoder: Encoder, gone: AbortSignal, onError: (error: unknown) => void) {
+  return new Promise<Response>((respond, refuse) => {
+    const left = new AbortController();
+    let stream!: ReadableStreamDefaultController<Uint8Array>;
+    const body = new ReadableStream({ start: (controller) => (stream = controller), cancel: () => left.abort() });
+    let begun = false;
+    const write = (line: string) => left.signal.aborted || stream.enqueue(Buffer.from(`data: ${line}\n\n`));
+    const send = (chunks: Chunk[]) => {
+      const opening: Chunk[] = begun ? [] : [{ type: "start" }, ...retold];
+      for (const chunk of [...opening, ...chunks]) write(JSON.stringify(chunk));
+      if (!begun) respond(new Response(body, { headers: STREAM_HEADERS }));
+      begun = true;
+    };
+    const end = (chunks: Chunk[]) => {
+      send(chunks);
+      write("[DONE]");
+      if (!left.signal.aborted) stream.close();
+    };
+    // When the client leaves, calls in flight end first: cutting a write short would leave it uncertain.
+    turn.take({ drain: AbortSignal.any([gone, left.signal]), onEvent: (event) => send(encoder.tell(event)) }).then(
+      (outcome) => {
+        if (outcome.reason !== "model") return end([...endingChunks(outcome), { type: "finish" }]);
+        onError(new Error(outcome.summary));
+        end([...endingChunks(outcome), { type: "error", errorText: FAILED }]);
+      },
+      (error) => (begun ? end([{ type: "error", errorText: toRejection(error, onError).message }]) : refuse(error)),
+    );
+  });
+}
+
+function toRejection(error: unknown, onError: (error: unknown) => void): Rejection {
+  if (error instanceof Rejection) return error;
+  const code = error instanceof SurefootError && error.code;
+  if (code === "busy") return new Rejection(409, "This chat is still answering. Wait for it to finish.");
+  if (code === "usage") return new Rejection(400, (error as Error).message);
+  onError(error);
+  return new Rejection(500, FAILED);
+}

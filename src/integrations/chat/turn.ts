@@ -1,0 +1,77 @@
+// What a posted message does to its run.
+import type { Agent } from "../../agent.js";
+import type { JournalEvent } from "../../core/events.js";
+import type { Outcome, Pending } from "../../core/outcome.js";
+import { listPending, toOutcome } from "../../runtime/audit/outcome.js";
+import type { ResumeOptions } from "../../runtime/execution/runs.js";
+import { RunState } from "../../runtime/execution/state.js";
+import { saidIn } from "./history.js";
+import { type Answer, Rejection, type Said } from "./posted.js";
+
+export type Person = {
+  /** Unique among the app's users. Their chats are kept apart by it, and it is recorded with each decision. */
+  name: string;
+  /** Trusted values for tools, probes and expressions. A chat keeps those that it began with. */
+  input?: Record<string, unknown>;
+  /** Whether this person may decide a request. By default they may. Others wait for `agent.approve`. */
+  mayApprove?: (request: Pending) => boolean;
+};
+
+export type Chat = {
+  agent: Agent;
+  id: string;
+  person: Partial<Person>;
+  askBeforeWrites?: boolean;
+  past: JournalEvent[];
+};
+
+/** A request that is sent again is told `past[from..to]` again, and so gets what the first one got. */
+export type Turn = { from: number; to: number; take(options: ResumeOptions): Promise<Outcome> };
+
+export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, { text, count, again }: Said): Turn {
+  const to = past.length;
+  if (to === 0)
+    return {
+      from: 0,
+      to,
+      take: (options) => agent.run(text, { ...options, id, input: person.input, askBeforeWrites }),
+    };
+  const spoken = past.flatMap((event, at) => (saidIn(event) === undefined ? [] : { at, text: saidIn(event) }));
+  const last = spoken.at(-1);
+  // What has been done cannot be generated anew. A run that stopped short is resumed.
+  if (last?.text === text && (again || count === spoken.length)) {
+    return { from: last.at, to, take: (options) => agent.resume(id, options) };
+  }
+  const waiting = past.at(-1)?.type === "stop" ? listPending(RunState.of(id, past)) : [];
+  if (waiting.length > 0 && !waiting.some(({ kind }) => kind === "question")) {
+    throw new Rejection(409, "This chat is waiting for a decision, and can go on once that is made.");
+  }
+  return { from: to, to, take: (options) => agent.reply(id, text, { ...options, by: person.name }) };
+}
+
+export function answeredTurn({ agent, id, person, past }: Chat, answers: Answer[]): Turn {
+  const keys = answers.map(({ request }) => {
+    const asked = past.find((event) => event.type === "request" && event.id === request);
+    if (asked?.type !== "request") throw new Rejection(404, "This chat has no such request.");
+    if (person.mayApprove?.(asked) === false) throw new Rejection(403, "This is for someone else to decide.");
+    return asked.key;
+  });
+  const decided = past.findIndex((event) => event.type === "decision" && keys.includes(event.key));
+  const from = decided < 0 ? past.length : decided;
+  const later = past.findIndex((event, at) => at > from && saidIn(event) !== undefined);
+  if (later >= 0) return { from, to: later, take: async () => toOutcome(id, RunState.of(id, past.slice(0, later))) };
+  return {
+    from,
+    to: past.length,
+    async take(options) {
+      let outcome: Outcome | undefined;
+      for (const { request, approved, reason, args } of answers) {
+        const given = { ...options, by: person.name };
+        outcome = await (approved
+          ? agent.approve(id, request, { ...given, args })
+          : agent.deny(id, request, { ...given, reason }));
+      }
+      return outcome as Outcome;
+    },
+  };
+}

@@ -1,0 +1,143 @@
+// Gives each key of a written step its meaning. A key that has none is a `syntax` problem at its line.
+import { errorMessage } from "../../core/errors.js";
+import { type FactPattern, readFact } from "../../core/facts.js";
+import { isObject, type JsonObject } from "../../core/json.js";
+import type { Problem } from "../../core/problem.js";
+import { type Expression, parseCall, parseExpression } from "../program/expression.js";
+import { KEYS, type Key } from "./keys.js";
+import { linkNames } from "./names.js";
+import { readPlan, type WrittenPlan, type WrittenStep } from "./read.js";
+
+export type Call = { tool: string; args: Expression };
+
+type Meanings = {
+  id: string;
+  after: string[];
+  for: { name: string; list: Expression };
+  when: Expression;
+  requires: FactPattern[];
+  call: Call;
+  ask: Expression;
+  tools: string[];
+  output: JsonObject;
+  expect: Expression;
+  retry: number;
+  else: Call;
+  optional: boolean;
+  undo: Call;
+};
+
+export type StepKind = "call" | "ask" | "group" | "open";
+
+export type Step = Omit<WrittenStep, "steps" | "above"> &
+  Partial<Meanings> & {
+    kind: StepKind;
+    steps: Step[];
+    parent: Step | undefined;
+    /** The steps of its own list whose results it or its nested steps use, or that they name in `after`. */
+    uses: Set<Step>;
+  };
+
+export type Plan = Omit<WrittenPlan, "steps"> & { text: string; steps: Step[] };
+
+export const MAX_RETRIES = 20;
+
+const ALLOWED: Partial<Record<Key, StepKind[]>> = {
+  call: ["call"],
+  ask: ["ask"],
+  tools: ["open"],
+  output: ["open"],
+  retry: ["call", "open"],
+  else: ["call", "open"],
+  undo: ["call"],
+};
+const HAVING: Record<StepKind, string> = { call: "a call", ask: "a question", group: "nested steps", open: "no call" };
+const TYPES = ["string", "number", "integer", "boolean", "array", "object"];
+
+const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
+  id: (text) => name(text, /^[\p{ID_Continue}$-]+$/u),
+  after: words,
+  for(text) {
+    const [, element, list] = /^(?:(?:each|const|let)\s+)?(\S+)\s+(?:of|in)\s(.+)$/is.exec(text) ?? [];
+    if (element === undefined || list === undefined) throw new Error('Write it as "food of stock".');
+    return { name: name(element, /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u), list: parseExpression(list) };
+  },
+  when: parseExpression,
+  requires: (text) =>
+    text.split(/(?<=\))\s*(?:[,，、;]|&&|and )\s*/).map((part) => {
+      const fact = readFact(part);
+      if (!fact) throw new Error(`"${part}" is not a fact, such as counted("milk"). A condition goes under "when".`);
+      return fact;
+    }),
+  call: parseCall,
+  ask: (text) => parseExpression(`\`${text.replace(/[`\\]/g, "\\$&")}\``),
+  tools: words,
+  output(text) {
+    if (TYPES.includes(text.toLowerCase())) return { type: text.toLowerCase() };
+    const schema = text.startsWith("{") ? parseExpression(text).evaluate(() => undefined) : undefined;
+    const keywords = ["type", "enum", "const", "properties", "anyOf", "oneOf", "allOf", "$ref"];
+    if (isObject(schema) && keywords.some((keyword) => keyword in schema)) return schema;
+    throw new Error(
+      `Write a JSON Schema, such as { type: "array", items: { type: "string" } }, or ${TYPES.join(", ")}.`,
+    );
+  },
+  expect: parseExpression,
+  retry(text) {
+    const digits = /^(\d+)(?: times?)?$/i.exec(text.normalize("NFKC"))?.[1];
+    if (!(Number(digits) <= MAX_RETRIES)) throw new Error(`Write a whole number from 0 to ${MAX_RETRIES}.`);
+    return Number(digits);
+  },
+  else: parseCall,
+  optional(text) {
+    if (!/^(true|yes|是|false|no|否)$/i.test(text)) throw new Error('Write "true" or "false".');
+    return /^(true|yes|是)$/i.test(text);
+  },
+  undo: parseCall,
+};
+
+function name(text: string, form: RegExp): string {
+  if (text === "input" || text === "result") throw new Error(`"${text}" has a meaning already. Choose another name.`);
+  if (!form.test(text)) throw new Error(`"${text}" is not a name. Write one word, such as milk or open_orders.`);
+  return text;
+}
+
+function words(text: string): string[] {
+  return /^none$/i.test(text) ? [] : text.split(/[\s,，、[\]"']+/).filter((word) => word !== "" && word !== "and");
+}
+
+/** Reads a plan, and finds the problems that do not depend on the tools. `results` holds an earlier plan's ids. */
+export function parsePlan(text: string, results: ReadonlyMap<string, unknown> = new Map()): Plan {
+  const written = readPlan(text);
+  const steps = written.steps.map((step) => parseStep(step, undefined, written.problems));
+  linkNames(steps, results, written.problems);
+  return { ...written, text, steps };
+}
+
+function parseStep(written: WrittenStep, parent: Step | undefined, problems: Problem[]): Step {
+  const { line, title, ticked, notes, keys, lines } = written;
+  const kind = written.steps.length > 0 ? "group" : "call" in keys ? "call" : "ask" in keys ? "ask" : "open";
+  const step: Step = { line, title, ticked, notes, keys, lines, kind, steps: [], parent, uses: new Set() };
+  for (const key of KEYS) {
+    const text = keys[key];
+    if (text === undefined) continue;
+    const problem = (message: string) => problems.push({ code: "syntax", line: lines[key] ?? line, message });
+    try {
+      if (text === "") problem(`"${key}" has no value. Give it one, or remove the line.`);
+      else if (ALLOWED[key]?.includes(kind) !== false) Reflect.set(step, key, MEANINGS[key](text));
+      else problem(`A step with ${HAVING[kind]} cannot have "${key}". Remove it, or move it to a step of its own.`);
+    } catch (error) {
+      const hint = /[“”‘’（），]/.test(text) ? ' Code needs straight quotes (") and plain brackets and commas.' : "";
+      problem(`Cannot read "${key}": ${errorMessage(error).replace(/(?<![.?])$/, ".")}${hint}`);
+    }
+  }
+  step.steps = written.steps.map((nested) => parseStep(nested, step, problems));
+  return step;
+}
+
+/** Each step and, straight after it, its nested steps. */
+export function* everyStep(steps: readonly Step[]): Generator<Step> {
+  for (const step of steps) {
+    yield step;
+    if (step.steps.length > 0) yield* everyStep(step.steps);
+  }
+}

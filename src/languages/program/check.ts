@@ -1,0 +1,73 @@
+// Everything that can be known to be wrong with a program before it runs, all at once.
+import type { Expression } from "acorn";
+import type { JsonObject } from "../../core/json.js";
+import type { Report } from "../../core/problem.js";
+import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
+import { checkArguments } from "./arguments.js";
+import { compile, parseProgram } from "./compiler/compile.js";
+import type { Code } from "./machine/frame.js";
+import { absentInputs, MAX_PROBLEMS, NameCheck, programName } from "./names.js";
+import { idle, withResult } from "./outline.js";
+import { unmet } from "./preconditions.js";
+import { inLineOrder } from "./problems.js";
+
+export type CheckOptions = {
+  /** The tools that it may call, if not all. */
+  tools?: readonly ReadyTool[];
+  /** The names of the user's own functions. */
+  functions?: readonly string[];
+  /** Tools that must be called, and facts that must hold at the end. */
+  require?: readonly string[];
+  /** Facts that hold already, as `factKey` spells them. */
+  facts?: Iterable<string>;
+  input?: JsonObject;
+};
+
+export type Program = {
+  text: string;
+  code: Code;
+  /** By the names that the text calls them. */
+  tools: ReadonlyMap<string, ReadyTool>;
+  writes: boolean;
+  /** The built-in globals that it uses, as far as it spells them out: "Date", "Math.max". */
+  uses: ReadonlySet<string>;
+};
+
+export type Reading = Report & {
+  /** Absent if there are problems. */
+  program?: Program;
+  /** The functions that it calls and does not define, where they are its only problems. */
+  missing: string[];
+};
+
+export async function checkProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
+  const { problems, warnings } = await readProgram(text, toolbox, options);
+  return { problems, warnings };
+}
+
+export async function readProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Reading> {
+  const tree = parseProgram(text);
+  if ("message" in tree) return { problems: [tree], warnings: [], missing: [] };
+  const offered = new Map((options.tools ?? toolbox.tools).map((tool) => [programName(tool), tool]));
+  const compiled = compile(withResult(tree), new Set(offered.keys()));
+  const names = new NameCheck(compiled, offered, options.functions ?? []);
+  const problems = [...compiled.problems, ...idle(tree), ...names.problems()];
+  const tools = new Map(compiled.calls.map(({ tool }) => [tool, offered.get(tool) as ReadyTool]));
+  for (const { tool, node, line } of compiled.calls) {
+    const [args = { ...node, type: "ObjectExpression", properties: [] }] = node.arguments;
+    if (node.arguments.length > 1 || args.type === "SpreadElement") continue;
+    const message = await checkArguments(tools.get(tool) as ReadyTool, args as Expression);
+    if (message) problems.push({ code: "bad-arguments", line, message });
+  }
+  const onlyMissing = problems.length === names.missing.length;
+  // A function that is yet to be written, or a mistyped call, may be what establishes a fact.
+  const all = problems.length > 0 ? problems : unmet(compiled.calls, tools, toolbox, options);
+  const writes = [...tools.values()].some((tool) => tool.writes);
+  const uses = new Set(compiled.free.map(({ path }) => path.slice(0, 2).join(".")));
+  return {
+    problems: inLineOrder(all).slice(0, MAX_PROBLEMS),
+    warnings: inLineOrder(absentInputs(compiled.free, options.input)).slice(0, MAX_PROBLEMS),
+    missing: onlyMissing ? [...new Set(names.missing)] : [],
+    program: all.length === 0 ? { text, code: compiled.code, tools, writes, uses } : undefined,
+  };
+}

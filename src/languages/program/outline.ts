@@ -1,0 +1,40 @@
+// What the top level of a program defines, and what it does.
+import type { AnyNode, Program } from "acorn";
+import type { Problem } from "../../core/problem.js";
+import { lineOf } from "./compiler/builder.js";
+
+/** The names of the functions that a statement defines, if it does nothing else. */
+export function definedBy(node: AnyNode): string[] {
+  if (node.type === "FunctionDeclaration") return node.id ? [node.id.name] : [];
+  if (node.type !== "VariableDeclaration") return [];
+  const names = node.declarations.flatMap(({ id, init }) =>
+    id.type === "Identifier" && isFunction(init) ? [id.name] : [],
+  );
+  return names.length === node.declarations.length ? names : [];
+}
+
+const isFunction = (node: AnyNode | null | undefined) => node?.type.endsWith("FunctionExpression") === true;
+const acts = (node: AnyNode) => node.type !== "EmptyStatement" && definedBy(node).length === 0;
+
+/** Models often wrap their work in `main` and end with `main();`, whose result is then the program's. */
+export function withResult({ body }: Program): AnyNode[] {
+  const last = body.findLast(acts);
+  if (last?.type !== "ExpressionStatement") return body;
+  const call = last.expression.type === "AwaitExpression" ? last.expression.argument : last.expression;
+  if (call.type !== "CallExpression") return body;
+  const { callee } = call;
+  const own = callee.type === "Identifier" ? body.flatMap(definedBy).includes(callee.name) : isFunction(callee);
+  // The functions that a `const` defines below it must exist before it runs on after an `await`.
+  if (!own || body.slice(body.indexOf(last)).some(({ type }) => type === "VariableDeclaration")) return body;
+  return body.map((node) => (node === last ? { ...last, type: "ReturnStatement", argument: last.expression } : node));
+}
+
+/** A program that only defines functions would otherwise be `done` with nothing done. */
+export function idle({ body }: Program): Problem[] {
+  if (body.some(acts)) return [];
+  const [first] = body;
+  const message = first
+    ? "Nothing calls the program's functions. Call one, and return its result."
+    : "The program is empty.";
+  return [{ code: "syntax", line: first ? lineOf(first) : 1, message }];
+}

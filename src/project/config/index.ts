@@ -1,0 +1,92 @@
+// surefoot.json and surefoot.yaml, and the MCP files of desktop assistants and editors.
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import type { McpServer } from "../../adapters/mcp/index.js";
+import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
+import { errorMessage, SurefootError } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
+import type { Limits } from "../../core/limits.js";
+import type { Contract } from "../../core/tool.js";
+import { places } from "./contracts.js";
+import { contractFaults, schemaFaults } from "./faults.js";
+import { configSchema, type WrittenServer } from "./schema.js";
+import { type Fault, type Path, readSource, readText } from "./source.js";
+import { type Environment, expand } from "./variables.js";
+
+export { withContracts } from "./contracts.js";
+export { configJsonSchema, configSchema } from "./schema.js";
+
+/** A config with its variables filled in and its paths made absolute. */
+export type Config = {
+  /** What the config's paths start from: its own folder, or the project's for an editor's file. */
+  folder: string;
+  model?: ModelSpec;
+  instructions?: string;
+  providerOptions?: Record<string, JsonObject>;
+  mcpServers: Record<string, McpServer>;
+  tools: Record<string, Contract>;
+  probes: Record<string, string>;
+  limits: Partial<Limits>;
+  /** The path of a SQLite file, or a `postgres://` URL. */
+  journal?: string;
+};
+
+const NAMES = ["surefoot.json", "surefoot.yaml", "surefoot.yml"];
+
+/** The path of the folder's config. Folders above are not searched, as a config starts programs. */
+export function findConfig(folder: string): string | undefined {
+  const found = NAMES.filter((name) => existsSync(join(folder, name)));
+  if (found.length > 1) {
+    throw new SurefootError("config", `There are both ${found.join(" and ")}. Keep one, or choose with --config.`);
+  }
+  return found[0] && join(folder, found[0]);
+}
+
+export async function readConfig(file: string, env: Environment = process.env): Promise<Config> {
+  const source = await readSource(file);
+  const home = dirname(resolve(file));
+  const folder = /^\.(vscode|cursor|gemini|roo)$/.test(basename(home)) ? dirname(home) : home;
+  const expanded = expand(source.value, env, folder);
+  if (expanded.faults.length > 0) throw source.refuse(expanded.faults);
+  const { data, error } = configSchema.safeParse(expanded.value);
+  if (error) throw source.refuse(schemaFaults(error.issues));
+
+  const { model, instructions, providerOptions, tools = {}, probes = {}, limits = {} } = data;
+  const faults: Fault[] = contractFaults(tools, probes);
+  const at = async <T>(path: Path, read: () => T) => {
+    try {
+      return await read();
+    } catch (cause) {
+      faults.push({ path, message: errorMessage(cause) });
+    }
+  };
+  await at(["model"], () => model && settingsOf(model));
+  const journal = await at(["journal"], () => data.journal && resolveJournal(data.journal, folder));
+  const mcpServers: Config["mcpServers"] = {};
+  for (const section of ["mcpServers", "servers"] as const) {
+    for (const [name, written] of Object.entries(data[section] ?? {})) {
+      const server = written.disabled ? undefined : await at([section, name], () => serverOf(name, written, folder));
+      if (server) mcpServers[name] = server;
+    }
+  }
+  if (faults.length > 0) throw source.refuse(faults);
+  for (const [name, contract] of Object.entries(tools)) places.set(contract, source.placeFlags(["tools", name]));
+  return { folder, model, instructions, providerOptions, mcpServers, tools, probes, limits, journal };
+}
+
+function resolveJournal(written: string, folder: string): string {
+  if (/^postgres(ql)?:\/\//.test(written)) return written;
+  if (/^\w+:\/\//.test(written)) throw new Error("journal must be the path of a SQLite file, or a postgres:// URL.");
+  return resolve(folder, written);
+}
+
+async function serverOf(name: string, written: WrittenServer, folder: string): Promise<McpServer> {
+  const { command, args, envFile, cwd = ".", headers, type, includeTools } = written;
+  const url = written.url ?? written.serverUrl ?? written.httpUrl;
+  const chosen = { includeTools, excludeTools: [...(written.excludeTools ?? []), ...(written.disabledTools ?? [])] };
+  if (url && !command) return { url, headers, type: type && (type === "sse" ? "sse" : "http"), ...chosen };
+  if (url || !command) throw new Error(`The server "${name}" needs either a command or a url.`);
+  const fromFile = envFile ? (parseEnv(await readText(resolve(folder, envFile))) as Record<string, string>) : {};
+  return { command, args, env: { ...fromFile, ...written.env }, cwd: resolve(folder, cwd), ...chosen };
+}

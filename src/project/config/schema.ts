@@ -1,0 +1,101 @@
+// What a config may hold. The descriptions reach editors through the JSON Schema.
+import * as z from "zod";
+import { PROVIDER_NAMES } from "../../adapters/models/settings.js";
+import type { Limits } from "../../core/limits.js";
+import type { Contract } from "../../core/tool.js";
+
+/** Digits may stand for a number, as the environment holds only text. */
+const numeric = (schema: z.ZodNumber) =>
+  z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), schema);
+const count = numeric(z.number().int().positive());
+const seconds = numeric(z.number().positive().max(2_000_000));
+const text = z.string().min(1);
+const texts = z.record(z.string(), z.string());
+const list = z.union([z.array(text), text.transform((one) => [one])]);
+const url = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
+/** Keys that mean something only to the program that the file was written for. */
+const ignored = <Key extends string>(...keys: Key[]) =>
+  Object.fromEntries(keys.map((key) => [key, z.unknown().describe("Ignored")])) as Record<Key, z.ZodUnknown>;
+
+const model = z
+  .strictObject({
+    provider: z.enum(PROVIDER_NAMES).describe("Leave it out for an OpenAI-compatible endpoint"),
+    name: text.describe("The model's name at the provider"),
+    baseURL: url,
+    apiKey: z.string().describe("The only key that is sent to baseURL"),
+    headers: texts,
+    window: count.describe("Tokens that fit on one page"),
+    threads: count.describe("CPU threads for the embedded model"),
+  })
+  .partial();
+
+const server = z
+  .strictObject({
+    type: z.enum(["stdio", "http", "streamable-http", "streamableHttp", "streamable_http", "sse"]),
+    command: text.describe("The program that serves MCP on its standard input and output"),
+    args: z.array(z.string()),
+    env: texts,
+    envFile: text.describe("A file of NAME=VALUE lines for the server's environment"),
+    cwd: text.describe("The server's folder. By default, that of this file"),
+    url,
+    serverUrl: url.describe("The same as url"),
+    httpUrl: url.describe("The same as url"),
+    headers: texts,
+    disabled: z.boolean(),
+    enabled: z.boolean(),
+    includeTools: z.array(text).describe("Take only these tools"),
+    excludeTools: z.array(text).describe("Leave these tools out"),
+    disabledTools: z.array(text).describe("The same as excludeTools"),
+    ...ignored("name", "description", "autoApprove", "alwaysAllow", "trust", "timeout", "transportType"),
+    ...ignored("dev", "gallery", "version"),
+  })
+  .partial();
+
+const contract = z
+  .strictObject({
+    effect: z.enum(["read", "write"]),
+    idempotent: z.boolean().describe("Running the same call twice does no more than running it once"),
+    polls: z.boolean().describe("It is meant to be called until something changes"),
+    hidden: z.boolean().describe("Models are kept from it"),
+    requires: list.describe("Facts that must hold before a call"),
+    ensures: list.describe("Facts that hold after a call that succeeded"),
+    expect: text.describe("An expression on result and the arguments. A call that misses it has failed"),
+    undo: text.describe("A call that takes this one back"),
+    approval: z.union([z.boolean(), text]).describe("Whether a call waits for a person, or an expression that says"),
+    trusted: list.describe("Arguments that must come from the user"),
+  } satisfies Record<keyof Contract, z.ZodType>)
+  .partial();
+
+const limits = z
+  .strictObject({
+    turns: count.describe("Model calls since the user last spoke"),
+    tokens: count.describe("Tokens since the user last spoke"),
+    seconds: seconds.describe("Seconds of work without a pause"),
+    toolSeconds: seconds.describe("Seconds for one call, from its last report of progress"),
+    parallel: count.describe("Calls in flight at once"),
+    window: count.describe("Tokens on one page, for a model that states no window"),
+  } satisfies Record<keyof Limits, z.ZodType>)
+  .partial();
+
+export const configSchema = z
+  .strictObject({
+    version: z.literal(1).describe("The config's format. Without it, 1"),
+    model: z.union([text, model]).describe("anthropic:NAME, openai:NAME, google:NAME, local, or an endpoint"),
+    instructions: z.string().describe("What the model is told at the top of every page"),
+    providerOptions: z.record(z.string(), z.record(z.string(), z.json())).describe("Passed to the AI SDK's provider"),
+    mcpServers: z.record(z.string(), server),
+    servers: z.record(z.string(), server).describe("The same as mcpServers"),
+    tools: z.record(z.string(), contract).describe("Contracts, by the name of the tool"),
+    probes: z.record(z.string(), text).describe("For a fact, the expression that asks whether it holds now"),
+    limits,
+    journal: text.describe("The path of a SQLite file, or a postgres:// URL"),
+    ...ignored("$schema", "inputs", "preferences", "globalShortcut"),
+  })
+  .partial();
+
+export type WrittenServer = z.output<typeof server>;
+
+/** The JSON Schema with which editors complete and check a config. */
+export function configJsonSchema(): object {
+  return z.toJSONSchema(configSchema, { io: "input", target: "draft-7" });
+}

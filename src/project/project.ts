@@ -1,0 +1,117 @@
+// The folder that the command works in: its config, its journal, and the runs there.
+import { once } from "node:events";
+import { join, resolve } from "node:path";
+import { LIBRARY } from "../agent.js";
+import { SurefootError } from "../core/errors.js";
+import type { RunSettings } from "../core/events.js";
+import type { Journal } from "../core/journal.js";
+import { resolveLimits } from "../core/limits.js";
+import type { Model } from "../core/model.js";
+import { type Runner, runner } from "../runtime/execution/runner.js";
+import type { Strategy } from "../runtime/run.js";
+import type { AgentConfig } from "../runtime/scope.js";
+import { buildStrategy, needsModel, type Recipe } from "./recipe.js";
+import { NO_MODEL, Setup } from "./setup.js";
+
+export type ProjectFlags = { config?: string; journal?: string; model?: string; json?: boolean };
+
+export type Project = {
+  folder: string;
+  /** That of the agent which a config module exports. */
+  strategy?: Strategy;
+  /** Opened on first use, so that a command which needs none leaves nothing behind. */
+  journal(): Promise<Journal>;
+  /** Carries any run of the journal on, with the strategy of its recipe. Start one with `{ recipe, askBeforeWrites }`. */
+  runner(): Promise<Runner>;
+  /** The config's tools and probes. */
+  agentConfig(): Promise<AgentConfig>;
+  /** The model that the flags, the config or the environment name. */
+  model(): Promise<Model | undefined>;
+  close(): Promise<void>;
+};
+
+export async function openProject(flags: ProjectFlags): Promise<Project> {
+  const folder = process.cwd();
+  const own = await Setup.read(folder, flags.config);
+  const others = new Map<string, Promise<Setup>>();
+  let opened: Promise<Journal> | undefined;
+  let verbs: Runner | undefined;
+
+  /** A run keeps the config that it was started with, unless this command names another. */
+  function loadSetup({ config }: Recipe): Setup | Promise<Setup> {
+    if (config === undefined || flags.config !== undefined) return own;
+    const setup = others.get(config) ?? Setup.read(folder, config);
+    others.set(config, setup);
+    return setup;
+  }
+
+  async function resolveRun(settings: RunSettings, isReply?: boolean) {
+    const recipe = (settings.recipe?.strategy === LIBRARY ? {} : (settings.recipe ?? {})) as Recipe;
+    const setup = await loadSetup(recipe);
+    // Under any other strategy than its own, a run could make its writes again.
+    if (settings.recipe?.strategy === "guard") {
+      throw new SurefootError("usage", "This run belongs to an app that uses guard(). Resume it there.");
+    }
+    if (settings.recipe?.strategy === LIBRARY && !setup.isModule) {
+      throw new SurefootError("usage", "A program started this run. Give --config a module that exports its agent.");
+    }
+    const isNewGoal = isReply && (recipe.plan ?? recipe.program) !== undefined;
+    const needed = isNewGoal || (await needsModel(recipe, settings, setup.options.strategy));
+    const named = setup.model(flags.model ?? recipe.model);
+    // A saved plan must not fail for want of a key that it never uses.
+    const model = await (needed ? named : named.catch(() => undefined));
+    if (needed && !model)
+      throw new SurefootError("config", `${isNewGoal ? "A reply to this run is a new goal. " : ""}${NO_MODEL}`);
+    if (needed && model && "load" in model && typeof model.load === "function") await model.load();
+    const strategy = await buildStrategy(recipe, setup.options.strategy);
+    return {
+      agentConfig: { ...(await setup.agentConfig()), model },
+      strategy,
+      limits: resolveLimits(setup.options.limits),
+    };
+  }
+
+  /** A server or a download can take minutes to start, and Ctrl-C must not wait for it. */
+  async function resolveUnlessStopped(settings: RunSettings, signal?: AbortSignal, isReply?: boolean) {
+    if (!signal) return resolveRun(settings, isReply);
+    const done = new AbortController();
+    const stopped = once(signal, "abort", { signal: done.signal }).then(() => {
+      throw new SurefootError("usage", "Stopped before anything was done.");
+    });
+    return Promise.race([resolveRun(settings, isReply), stopped]).finally(() => done.abort());
+  }
+
+  function journal(): Promise<Journal> {
+    const place = flags.journal ?? own.journalPlace ?? own.options.journal ?? process.env.SUREFOOT_JOURNAL;
+    opened ??= openJournal(place || join(folder, ".surefoot", "runs.db"));
+    return opened;
+  }
+
+  return {
+    folder,
+    strategy: own.options.strategy,
+    journal,
+    async runner() {
+      const options = {
+        journal: await journal(),
+        limits: resolveLimits(),
+        trace: own.options.trace,
+        resolveRun: resolveUnlessStopped,
+      };
+      verbs ??= runner(options);
+      return verbs;
+    },
+    agentConfig: () => own.agentConfig(),
+    model: () => own.model(flags.model),
+    async close() {
+      await Promise.allSettled([own, ...others.values()].map(async (setup) => (await setup).close()));
+      await opened?.then((one) => one.close()).catch(() => {});
+    },
+  };
+}
+
+async function openJournal(place: string | Journal): Promise<Journal> {
+  if (typeof place !== "string") return place;
+  if (/^postgres(ql)?:\/\//.test(place)) return (await import("../adapters/postgres/index.js")).postgres(place);
+  return (await import("../adapters/sqlite/index.js")).sqlite(resolve(place));
+}

@@ -1,0 +1,109 @@
+import type { LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-sdk/provider";
+import type { EventOf } from "../../core/events.js";
+import type { Media } from "../../core/tool.js";
+import type { Call, Calls } from "../writes/ledger.js";
+import { resultBytes, showObservation } from "./observation.js";
+
+/** About what a provider's framing adds to a message or a call, and what it charges for an image. */
+const FRAME_BYTES = 60;
+const MEDIA_BYTES = 6000;
+
+/** What a model sees. It only grows, and is derived from the journal alone. */
+export class Context {
+  readonly opening: EventOf<"page">;
+  /** Tells this opening of the context from earlier and later ones. */
+  readonly edition: number;
+  /** The ids of the calls on it, which providers want unique. */
+  readonly ids = new Set<string>();
+  /** The round in which it was last used. */
+  round: number;
+  lastReply: EventOf<"ask"> | undefined;
+  /** Whether it holds a file that the model has not yet taken. */
+  untriedMedia = false;
+  readonly #calls: Calls;
+  readonly #seen: Call[] = [];
+  readonly #messages: LanguageModelV3Message[] = [];
+  /** The calls of the last reply, whose results are not on it yet. */
+  #open: { key: string; toolCallId: string; toolName: string }[] = [];
+  #bytes = 0;
+  #reported = { tokens: 0, bytes: 0 };
+
+  constructor(opening: EventOf<"page">, calls: Calls, round: number, edition: number) {
+    this.opening = opening;
+    this.edition = edition;
+    this.round = round;
+    this.#calls = calls;
+    if (opening.system) this.#push({ role: "system", content: opening.system }, Buffer.byteLength(opening.system));
+    this.tell(opening.text);
+  }
+
+  tell(text: string): void {
+    this.#close();
+    this.#push({ role: "user", content: [{ type: "text", text }] }, Buffer.byteLength(text));
+  }
+
+  reply(ask: EventOf<"ask">, round: number): void {
+    this.#close();
+    this.round = round;
+    this.lastReply = ask;
+    this.untriedMedia = false;
+    this.#reported = { tokens: ask.tokens[0], bytes: this.#bytes };
+    // Providers reject an empty message.
+    if (ask.parts.length === 0) return;
+    this.#push({ role: "assistant", content: ask.parts }, Buffer.byteLength(JSON.stringify(ask.parts)));
+    for (const part of ask.parts) {
+      if (part.type !== "tool-call") continue;
+      const { toolCallId, toolName } = part;
+      this.ids.add(toolCallId);
+      this.#open.push({ key: `${ask.key}/call-${this.#open.length + 1}`, toolCallId, toolName });
+    }
+  }
+
+  /** The calls whose results are on it. */
+  get seen(): readonly Call[] {
+    this.#close();
+    return this.#seen;
+  }
+
+  messages(): LanguageModelV3Message[] {
+    this.#close();
+    return this.#messages.slice();
+  }
+
+  /** An estimate that errs high. `more` is bytes that go beside the context: its tools, and what is about to be told. */
+  tokens(more: { tools: number; told: number }): number {
+    this.#close();
+    const { tokens, bytes } = this.#reported;
+    const measured = (this.#bytes + more.tools + more.told) / 4;
+    return Math.max(measured, tokens + (this.#bytes - bytes + more.told) / 3);
+  }
+
+  /** Gives every call of the last reply exactly one result, right after it. */
+  #close(): void {
+    if (this.#open.length === 0) return;
+    const media: Media[] = [];
+    let bytes = 0;
+    const content = this.#open.map(({ key, toolCallId, toolName }): LanguageModelV3ToolResultPart => {
+      const call = this.#calls.get(key);
+      const value = showObservation(call, resultBytes(this.opening.window));
+      if (call) this.#seen.push(call);
+      if (call?.media) media.push(...call.media);
+      bytes += Buffer.byteLength(value) + FRAME_BYTES;
+      const type = call?.status === "ok" ? "text" : "error-text";
+      return { type: "tool-result", toolCallId, toolName, output: { type, value } };
+    });
+    this.#open = [];
+    this.#push({ role: "tool", content }, bytes);
+    if (media.length === 0) return;
+    // Chat endpoints take files only from the user: inside a result they would be pasted as text.
+    const files = media.map(({ mediaType, data }) => ({ type: "file" as const, mediaType, data }));
+    const label = { type: "text" as const, text: "These files are part of the results above." };
+    this.#push({ role: "user", content: [label, ...files] }, media.length * MEDIA_BYTES);
+    this.untriedMedia = true;
+  }
+
+  #push(message: LanguageModelV3Message, bytes: number): void {
+    this.#messages.push(message);
+    this.#bytes += bytes + FRAME_BYTES;
+  }
+}

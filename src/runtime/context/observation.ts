@@ -1,0 +1,63 @@
+// A call's result as a model reads it.
+import { textOf } from "../../core/json.js";
+import { clip, showCall } from "../../core/show.js";
+import type { Call } from "../writes/ledger.js";
+
+/** The bytes that one result may take in a context of `window` tokens. */
+export function resultBytes(window: number): number {
+  return Math.min(Math.floor(window * 0.6), 60_000);
+}
+
+/** `text` within about `bytes` of UTF-8, keeping its head and its tail. */
+export function clipBytes(text: string, bytes: number, gap = " … "): string {
+  if (text.length * 3 <= bytes) return text;
+  let kept = text;
+  // Characters differ in size, so the cut is tightened until what it keeps fits.
+  for (let length = bytes; Buffer.byteLength(kept) > bytes + gap.length * 3; length = Math.floor(length * 0.8)) {
+    kept = clip(text, length, gap);
+  }
+  return kept;
+}
+
+/** The whole of a result, or of the reason why there is none. */
+export function resultText(call: Call): string {
+  switch (call.status) {
+    case "ok":
+      return textOf(call.value);
+    case "error":
+      return `Failed: ${call.error}`;
+    case "refused":
+      return `Not run: ${call.error}`;
+    case "uncertain":
+      return "No result came, and it is not known whether the call took effect.";
+  }
+}
+
+export function showObservation(call: Call | undefined, bytes: number): string {
+  if (!call) return "Not run.";
+  const whole = resultText(call);
+  const text = whole.length * 3 <= bytes ? whole || "(empty)" : clipBytes(whole, bytes, cutNotice(call, whole));
+  if (call.reused)
+    return `Not run again: this very call had already succeeded. Repeat it only to do it twice.\n${text}`;
+  return call.asked ? `The user changed the call to ${showCall(call, 1000)}.\n${text}` : text;
+}
+
+function cutNotice({ number }: Call, whole: string): string {
+  return `\n[… cut from ${whole.length} characters. read_result with call ${number} reads or searches the rest …]\n`;
+}
+
+/** As many of the latest `calls` as fit in `bytes`, each with its result, oldest first. */
+export function listCalls(calls: readonly Call[], bytes: number, each = bytes): string {
+  const lines: string[] = [];
+  let left = bytes;
+  let shown = calls.length;
+  for (; shown > 0; shown--) {
+    const call = calls[shown - 1] as Call;
+    const line = `#${call.number} ${showCall(call)} → ${showObservation(call, Math.min(each, bytes / 2))}`;
+    left -= Buffer.byteLength(line);
+    if (left < 0 && lines.length > 0) break;
+    lines.push(line);
+  }
+  if (shown > 0) lines.push(`(${shown} earlier ones are left out)`);
+  return lines.reverse().join("\n");
+}

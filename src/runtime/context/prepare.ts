@@ -1,0 +1,51 @@
+import type { ModelCallOptions } from "../model/call.js";
+import type { Run } from "../run.js";
+import type { Context } from "./context.js";
+import { clipBytes } from "./observation.js";
+import type { Offer } from "./offer.js";
+import { writeOpening } from "./opening.js";
+
+/** The share of the window that a context may fill. The rest is for the reply. */
+const FULL = 0.8;
+
+/** The context with all that it must be told. `smaller` forces a fresh one with that window. */
+export function prepareContext(
+  run: Run,
+  key: string,
+  options: ModelCallOptions,
+  offer: Offer,
+  smaller?: number,
+): Context {
+  const { execution, state, scoped } = run;
+  const alone = options.text !== undefined;
+  const name = alone ? key : scoped.page;
+  const system = alone || !scoped.instructions ? options.system : `${options.system}\n\n${scoped.instructions}`;
+  const old = state.pages.get(name);
+  const most = scoped.model?.window ?? run.limits.window;
+  const window = smaller ?? (old && old.opening.window < most && old.lastReply ? old.opening.window : most);
+  const told = Buffer.byteLength(options.tell ?? "");
+  const fits = (page: Context) => !page.lastReply || page.tokens({ tools: offer.bytes, told }) <= window * FULL;
+  const same = (page: Context) => page.opening.system === system && offer.matches(page.opening.tools);
+
+  let page = old;
+  if (!page || smaller !== undefined || !same(page) || page.round < state.round - 1 || !fits(page)) {
+    const room = Math.max(window * FULL * 3 - offer.bytes - Buffer.byteLength(system) - told, 1500);
+    const text = options.text === undefined ? writeOpening(run, room, old) : clipBytes(options.text, room);
+    execution.append({ type: "page", page: name, system, text, tools: offer.names, window });
+    page = state.pages.get(name) as Context;
+  }
+  const { edition } = page;
+  const tell = (from: string, text: string) => {
+    const unique = `${from}/tell@${edition}`;
+    if (!state.made.has(unique)) execution.append({ type: "tell", key: unique, page: name, text });
+  };
+  if (page.round < state.round) tell(`reply-${state.round}/said`, run.goal);
+  if (scoped.feedback && !alone) {
+    const text = scoped.sealed
+      ? "The last attempt did not pass. Try again."
+      : clipBytes(scoped.feedback.text, window / 2);
+    tell(`${scoped.feedback.key}/feedback`, text);
+  }
+  if (options.tell) tell(key, clipBytes(options.tell, window));
+  return page;
+}

@@ -1,0 +1,105 @@
+// Turns what a person says to a stopped run into an entry for its journal, or refuses it.
+
+import { SurefootError } from "../../core/errors.js";
+import type { Entry, EventOf, Verdict } from "../../core/events.js";
+import { canonical, isObject, type JsonObject, toJson } from "../../core/json.js";
+import type { Pause } from "../../core/outcome.js";
+import { showCall } from "../../core/show.js";
+import type { Toolbox } from "../../core/toolbox.js";
+import { isFinished, listPending } from "../audit/outcome.js";
+import { argumentsRefusal } from "../gate/arguments.js";
+import type { RunState } from "./state.js";
+
+export type Decided = { verdict: Verdict; text?: string; args?: JsonObject; by?: string };
+
+const VERDICTS: Record<Pause, { takes: Verdict[]; advice: string }> = {
+  approval: { takes: ["approved", "denied"], advice: "approve or deny it" },
+  review: { takes: ["approved", "denied"], advice: "approve or deny it" },
+  question: { takes: ["answered"], advice: "answer it with a reply" },
+  uncertain: { takes: ["happened", "not-happened"], advice: "settle it as happened or not-happened" },
+};
+
+/** Gives no entry for a decision that has already been made, so that sending one twice is harmless. */
+export function decisionEntry(
+  id: string,
+  state: RunState,
+  requestId: string | undefined,
+  decided: Decided,
+): Entry | undefined {
+  const request = requestId === undefined ? onlyRequest(id, state, decided.verdict) : findRequest(id, state, requestId);
+  const args = decided.args === undefined ? undefined : toJson(decided.args);
+  const earlier = state.decisions.get(request.key);
+  if (earlier) {
+    if (earlier.verdict === decided.verdict && canonical(earlier.args ?? null) === canonical(args ?? null))
+      return undefined;
+    throw new SurefootError(
+      "usage",
+      `Request ${request.id} was already decided (${earlier.verdict}), and a decision is final.`,
+    );
+  }
+  const { takes, advice } = VERDICTS[request.kind];
+  if (!takes.includes(decided.verdict))
+    throw new SurefootError("usage", `Request ${request.id} is of the kind "${request.kind}": ${advice}.`);
+  if (isFinished(state) || (state.stop?.pending && !state.stop.pending.includes(request.id))) {
+    throw new SurefootError("usage", `The run "${id}" no longer waits for request ${request.id}.`);
+  }
+  if (args !== undefined && !(request.kind === "approval" && isObject(args))) {
+    throw new SurefootError("usage", "Only a call's arguments can be edited, and they must be a JSON object.");
+  }
+  if (request.kind === "approval" && decided.verdict === "approved" && decided.text !== undefined) {
+    throw stillWaits(`Request ${request.id} is a call, so only its arguments can be edited.`);
+  }
+  return { type: "decision", key: request.key, ...decided, args };
+}
+
+/** A decision is final, so edited arguments that the gate is sure to refuse are refused before they are recorded. */
+export async function checkEdit(entry: Entry | undefined, state: RunState, toolbox: Toolbox): Promise<void> {
+  if (entry?.type !== "decision" || !entry.args) return;
+  const tool = toolbox.find(state.requests.get(entry.key)?.tool ?? "");
+  const issues = tool && (await tool.schema.validate(structuredClone(entry.args))).issues;
+  if (issues) throw stillWaits(`${argumentsRefusal(tool, issues).error} Give all of its arguments.`);
+}
+
+const stillWaits = (why: string) => new SurefootError("usage", `${why} The request still waits.`);
+
+/** A reply answers the question that the run waits for, and otherwise starts a new round. */
+export function replyEntry(id: string, state: RunState, text: string, by?: string): Entry {
+  if (state.stop?.reason === "cancelled")
+    throw new SurefootError("usage", `The run "${id}" was cancelled. Start a new one.`);
+  const pending = listPending(state);
+  const question = pending.find(({ kind }) => kind === "question");
+  if (question)
+    return { type: "decision", key: findRequest(id, state, question.id).key, verdict: "answered", text, by };
+  const [first] = pending;
+  if (first) {
+    throw new SurefootError(
+      "usage",
+      `The run "${id}" waits for request ${first.id}: ${VERDICTS[first.kind].advice} first.`,
+    );
+  }
+  return { type: "reply", text };
+}
+
+function findRequest(id: string, state: RunState, requestId: string): EventOf<"request"> {
+  const request = [...state.requests.values()].find((one) => one.id === requestId);
+  if (request) return request;
+  throw new SurefootError("not-found", `The run "${id}" has no request "${requestId}". ${listWaiting(state)}`);
+}
+
+function onlyRequest(id: string, state: RunState, verdict: Verdict): EventOf<"request"> {
+  const pending = listPending(state);
+  const fitting = pending.filter(({ kind }) => VERDICTS[kind].takes.includes(verdict));
+  const [only, another] = fitting.length > 0 ? fitting : pending;
+  if (only && !another) return findRequest(id, state, only.id);
+  throw new SurefootError(
+    "usage",
+    `${only ? "Name the request to decide." : `The run "${id}" has nothing to decide.`} ${listWaiting(state)}`,
+  );
+}
+
+function listWaiting(state: RunState): string {
+  const lines = listPending(state).map(
+    ({ id, kind, tool, args }) => `${id} (${tool ? showCall({ tool, args }) : kind})`,
+  );
+  return lines.length > 0 ? `Waiting: ${lines.slice(0, 20).join(", ")}.` : "No request is waiting.";
+}

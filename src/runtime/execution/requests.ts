@@ -1,0 +1,30 @@
+// Waiting for a person.
+import type { EventOf } from "../../core/events.js";
+import { canonical } from "../../core/json.js";
+import type { Pending } from "../../core/outcome.js";
+import { type Execution, never } from "./execution.js";
+
+/** For a question, `why` is the question. For a review, `text` is the plan or program. */
+export type Request = Pick<Pending, "kind" | "why"> & Partial<Pick<Pending, "tool" | "args" | "sources" | "text">>;
+
+/** `text` is an answer, a reason for a denial, or an edited plan. */
+export type Decision = EventOf<"decision">;
+
+export async function wait(execution: Execution, key: string, request: Request): Promise<Decision> {
+  const { requests, decisions } = execution.state;
+  const known = requests.get(key);
+  // A decision on one thing must never let another through.
+  if (known && requestSubject(known) !== requestSubject(request)) {
+    return execution.diverge(key, `a request for ${known.kind}`, "a different one");
+  }
+  const decision = decisions.get(key);
+  if (decision) return decision;
+  if (execution.halted) return never();
+  if (!known)
+    execution.append({ type: "request", key, id: String(requests.size + 1), tool: null, args: null, ...request });
+  return execution.pause(key);
+}
+
+function requestSubject({ kind, tool, args, text }: Request): string {
+  return canonical([kind, tool ?? null, args ?? null, text ?? null]);
+}

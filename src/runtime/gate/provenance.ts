@@ -1,0 +1,50 @@
+// Whether a `trusted` argument came from the user.
+import { type Json, type JsonObject, textOf } from "../../core/json.js";
+import type { ReadyTool } from "../../core/toolbox.js";
+import type { Run } from "../run.js";
+
+/** For each trusted argument that did not come from the user, where it came from. */
+export function untrusted(
+  run: Run,
+  tool: ReadyTool,
+  args: JsonObject,
+  computedFrom?: Record<string, string[]>,
+): Record<string, string[]> | undefined {
+  if (!tool.definition.trusted) return undefined;
+  const found = tool.definition.trusted
+    .filter((name) => Object.hasOwn(args, name))
+    .map((name) => [name, computedFrom ? (computedFrom[name] ?? []) : findSources(run, args[name] ?? null)] as const)
+    .filter(([, sources]) => sources.length > 0);
+  return found.length > 0 ? Object.fromEntries(found) : undefined;
+}
+
+function findSources(run: Run, value: Json): string[] {
+  const words = [...run.state.words, ...run.scoped.words, ...flattenValues(run.input)];
+  const foreign = flattenValues(value).filter((leaf) => !words.some((text) => standsIn(leaf, text)));
+  if (foreign.length === 0) return [];
+  const holders = run.state.calls.all.filter((call) => {
+    const texts = call.aside || call.status === "refused" ? [] : [textOf(call.value), call.error ?? ""];
+    return texts.some((text) => foreign.some((leaf) => text.includes(leaf)));
+  });
+  return holders.length > 0 ? [...new Set(holders.map(({ tool }) => tool))] : ["the model or a computation"];
+}
+
+function flattenValues(value: Json): string[] {
+  if (value === null || value === "") return [];
+  return typeof value === "object" ? Object.values(value).flatMap(flattenValues) : [String(value)];
+}
+
+/** A letter or digit of a script that puts spaces between words, and what joins such into an address, path or number. */
+const WORD = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}_]`;
+const JOINER = String.raw`[@./\\+\-]`;
+const RUNS_IN = new RegExp(`(?:${WORD}${JOINER}?|\\d[,:])$`, "u");
+const RUNS_ON = new RegExp(`^(?:${JOINER}?${WORD}|,\\d{3}|:\\d)`, "u");
+
+/** Whether `value` is in `text` as a whole: "bob@example.com" does not stand in "bob@example.com.au", nor 10 in 100. */
+export function standsIn(value: string, text: string): boolean {
+  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
+    const end = at + value.length;
+    if (!RUNS_IN.test(text.slice(Math.max(0, at - 3), at)) && !RUNS_ON.test(text.slice(end, end + 4))) return true;
+  }
+  return false;
+}

@@ -1,0 +1,44 @@
+import type { Model } from "../../core/model.js";
+import { rejectUnknownKeys, whole } from "../../core/options.js";
+import type { Strategy } from "../../runtime/run.js";
+import { react } from "../react/index.js";
+
+export type HybridOptions = {
+  /** Works on each step. The default is `react()`. */
+  each?: Strategy;
+  /** How many levels of steps there may be. At 1 no step is split. */
+  depth?: number;
+  /** The model that writes the outlines. */
+  model?: Model;
+};
+
+const MAX_DEPTH = 8;
+
+/** Writes an outline of open steps and gives each a loop and a context of its own. A step that fails is split. */
+export function hybrid(options: HybridOptions = {}): Strategy {
+  const { each = react(), depth = 3, model } = options;
+  rejectUnknownKeys("hybrid has no option", options, ["each", "depth", "model"]);
+  whole("hybrid's depth", depth, 1, MAX_DEPTH);
+  const outline =
+    (level: number, failed?: { key: string; why: string }): Strategy =>
+    async (run) => {
+      const { arrange } = await run.track(import("../plan/runner.js"));
+      return arrange(run, {
+        outline: true,
+        each: level < depth ? splitting(level) : each,
+        revisions: 0,
+        model,
+        failed,
+      });
+    };
+  const splitting =
+    (level: number): Strategy =>
+    async (step) => {
+      const entire = step.scope("whole");
+      const ending = await each(entire);
+      if (ending.status === "done" || ending.reason === "limit") return ending;
+      const why = [ending.why, ending.answer].filter(Boolean).join(" ");
+      return outline(level + 1, { key: entire.key, why })(step.scope("split", { reuse: step.key }));
+    };
+  return outline(1);
+}

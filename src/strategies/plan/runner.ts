@@ -1,0 +1,219 @@
+// A plan's whole life: written or saved, checked, reviewed, run, revised after a failure, and undone as a last resort.
+import { SurefootError } from "../../core/errors.js";
+import type { ReadyTool } from "../../core/toolbox.js";
+import { toolsOf } from "../../languages/plan/schedule.js";
+import { everyStep, type Plan, parsePlan, type Step } from "../../languages/plan/steps.js";
+import { answer } from "../../runtime/answer.js";
+import { listCalls } from "../../runtime/context/observation.js";
+import { done, type Ending, incomplete } from "../../runtime/ending.js";
+import type { Run } from "../../runtime/run.js";
+import { type Call, stands, within } from "../../runtime/writes/ledger.js";
+import { undo } from "../../runtime/writes/rollback.js";
+import { react } from "../react/index.js";
+import { roomIn } from "./act.js";
+import type { PlanOnlyOptions, PlanOptions } from "./index.js";
+import { Planner } from "./planner.js";
+import { Progress } from "./progress.js";
+import { ANSWER } from "./prompts.js";
+import { listWrites, type PlanCheckOptions, review, validate } from "./validate.js";
+import { walk } from "./walk.js";
+
+export type PlanRunOptions = PlanOptions & {
+  revisions: number;
+  /** Whether the model writes open steps only. */
+  outline?: boolean;
+  /** An attempt at the same task that this plan takes over from. */
+  failed?: { key: string; why: string };
+  /** Whether `text` was made by a program, and so is reviewed like a model's plan and lends no trust to its values. */
+  made?: boolean;
+  /** Leaves the undoing to a caller that may plan again first. */
+  keepWrites?: boolean;
+};
+
+/** Checks, reviews and runs a plan that a program made. It calls a model only for open steps. */
+export function runPlan(
+  run: Run,
+  text: string,
+  options: Pick<PlanRunOptions, "review" | "each" | "keepWrites"> = {},
+): Promise<Ending> {
+  return arrange(run, { ...options, text, made: true, revisions: 0 });
+}
+
+export function arrange(run: Run, options: PlanRunOptions): Promise<Ending> {
+  // A reply brings a new goal. Running the saved plan again would only repeat its writes.
+  const replied = run.state.round > 0 && !options.made && !run.scoped.delegated && !run.scoped.task;
+  return new PlanRunner(run, replied ? { ...options, text: undefined } : options).follow();
+}
+
+export async function planAlone(run: Run, { model, require = [] }: PlanOnlyOptions): Promise<Ending> {
+  const { tools } = run;
+  const planner = new Planner(run, { tools, model, require, explores: true });
+  const plan = await planner.write({ allows: (tool) => tools.includes(tool), require, later: true });
+  if ("status" in plan) return plan;
+  run.note("plan", { type: "plan", text: plan.text });
+  return done(plan.text);
+}
+
+class PlanRunner {
+  readonly #run: Run;
+  readonly #options: PlanRunOptions;
+  readonly #tools: Set<ReadyTool>;
+  readonly #planner: Planner;
+  /** A saved plan's text, whose values count as the user's own. */
+  readonly #words: string | undefined;
+  #progress: Progress | undefined;
+  /** The key of the latest plan's note. */
+  #key: string | undefined;
+  #count = 0;
+  #approved = false;
+
+  constructor(run: Run, options: PlanRunOptions) {
+    const { text, made, model, outline, repair } = options;
+    // A repair may keep the hidden tools that the saved plan calls.
+    const kept =
+      repair && text ? [...everyStep(parsePlan(text).steps)].flatMap((step) => toolsOf(step, run.toolbox)) : [];
+    const state = () => this.#progress?.show(roomIn(run)) ?? "";
+    this.#run = run;
+    this.#options = { ...options, revisions: text === undefined || repair ? options.revisions : 0 };
+    this.#tools = new Set([...run.tools, ...kept.filter((tool) => run.allows(tool))]);
+    this.#words = made ? undefined : text;
+    this.#planner = new Planner(run, { tools: [...this.#tools], model, outline, require: run.scoped.require, state });
+  }
+
+  async follow(): Promise<Ending> {
+    const run = this.#run;
+    const { text, each = react(), revisions, failed } = this.#options;
+    const opening = failed && `An attempt to do this in one go failed: ${failed.why}\nSplit it into smaller steps.`;
+    let plan = await (text === undefined ? this.#written(opening) : this.#given(text));
+    if ("status" in plan) return plan;
+    const failures = failed ? [failed.key] : [];
+    let reviewed: true | undefined;
+    for (let revision = 0; ; revision++) {
+      const before = this.#progress;
+      const progress = new Progress(plan, before);
+      const [planKey, approved] = [this.#key as string, this.#approved];
+      const scope = run.scope(`plan-${this.#count}`, { words: this.#words, reuse: before && run.key });
+      const last = lastOpenStep(plan.steps);
+      const typed = last && run.scoped.output && { step: last, output: run.scoped.output };
+      if (approved) reviewed = true;
+      this.#progress = progress;
+      this.#prepare(scope, plan);
+      const walked = await walk(scope, { progress, planKey, each, typed, approved });
+
+      if ("value" in walked) {
+        if (failures.length > 0) this.#settle(scope, failures, before);
+        if (last && progress.answers.has(last)) return done(progress.answers.get(last), typed && walked.value);
+        return text === undefined ? this.#answer(progress) : done(null, run.scoped.output && walked.value);
+      }
+      failures.push(scope.key);
+      const next: Plan | Ending | undefined =
+        walked.limit || revision >= revisions
+          ? undefined
+          : await this.#written(this.#revisionAsked(progress, walked.why));
+      if (next && !("status" in next)) {
+        plan = next;
+        continue;
+      }
+      const rollback = run.scope("rollback", { words: this.#words, approved: reviewed });
+      if (!this.#options.keepWrites) await undo(rollback, "undo", run.key);
+      const ending = incomplete(walked.limit ? "limit" : "failed", walked.why);
+      if (next?.status !== "incomplete") return ending;
+      return { ...next, reason: next.reason === "invalid" ? "failed" : next.reason, why: `${walked.why}\n${next.why}` };
+    }
+  }
+
+  async #given(text: string): Promise<Plan | Ending> {
+    const run = this.#run;
+    const { made, repair } = this.#options;
+    const checkOptions = { allows: (tool: ReadyTool) => run.allows(tool), require: run.scoped.require };
+    const { plan, problems } = await validate(run.scope("given"), text, checkOptions);
+    if (problems === null) return this.#reviewed(plan, checkOptions, !made);
+    this.#announce(plan, !made);
+    if (!repair) return incomplete("invalid", `The plan has problems, so nothing ran:\n${problems}`);
+    this.#progress = new Progress(plan);
+    return this.#written(`That plan has problems, so nothing ran. Fix these, and write it again:\n${problems}`);
+  }
+
+  async #written(tell: string | undefined, refused?: string): Promise<Plan | Ending> {
+    const progress = this.#progress;
+    const checkOptions: PlanCheckOptions = {
+      allows: (tool) => this.#tools.has(tool),
+      require: this.#run.scoped.require,
+      results: progress?.results,
+      unfinished: progress?.unfinished(),
+    };
+    const plan = await this.#planner.write(checkOptions, tell, refused);
+    return "status" in plan ? plan : this.#reviewed(plan, checkOptions, false);
+  }
+
+  async #reviewed(plan: Plan, checkOptions: PlanCheckOptions, saved: boolean): Promise<Plan | Ending> {
+    const run = this.#run;
+    const scope = this.#announce(plan, saved);
+    this.#approved = this.#options.review ?? (!saved && run.asksFirst && listWrites(plan, run).length > 0);
+    const decided = this.#approved ? await review(scope, plan, checkOptions) : plan;
+    if ("text" in decided) {
+      if (decided !== plan) this.#announce(decided, saved);
+      return decided;
+    }
+    this.#approved = false;
+    const why = `The user turned the plan down${decided.denied ? `: ${decided.denied}` : "."}`;
+    const rewrites = decided.denied && (this.#options.text === undefined || this.#options.repair);
+    return rewrites ? this.#written(`${why}\nWrite a plan that heeds this.`, plan.text) : incomplete("failed", why);
+  }
+
+  #announce({ text }: Plan, saved: boolean): Run {
+    const name = `plan-${++this.#count}`;
+    this.#run.note(name, { type: "plan", text, ...(saved && { saved }), ...(this.#key && { revises: this.#key }) });
+    this.#key = this.#run.keyOf(name);
+    return this.#run.scope(name);
+  }
+
+  /** Finds out before the first write what would otherwise stop the plan half way. */
+  #prepare(scope: Run, plan: Plan): void {
+    const steps = [...everyStep(plan.steps)];
+    const open = steps.find(({ kind }) => kind === "open");
+    if (open && !scope.scoped.model && !this.#options.each) {
+      const what = `The step on line ${open.line} ("${open.title}") has no call, so it needs a model.`;
+      throw new SurefootError("config", `${what} Name a model, or give the step a call.`);
+    }
+    const lines = steps.filter(({ ticked }) => ticked).map(({ line }) => line);
+    const text = `A tick is no evidence, so ticked steps were not skipped (line ${lines.slice(0, 20).join(", ")}).`;
+    if (lines.length > 0) scope.note("ticked", { type: "warning", text });
+  }
+
+  #revisionAsked(progress: Progress, why: string): string {
+    return [
+      why,
+      `Results so far:\n${progress.showFindings(roomIn(this.#run) / 2)}`,
+      "Write a new plan for what remains, which gets round this failure. Finished steps keep their ids, and a finished " +
+        'write is not repeated. Keep every "expect". If there is no way, call concede.',
+    ].join("\n\n");
+  }
+
+  /** A plan that only leaves a failed write out has not done its job: it must have written something in its place. */
+  #settle(scope: Run, failures: string[], before: Progress | undefined): void {
+    const planned = new Set([...everyStep(before?.plan.steps ?? [])].map(({ keys }) => keys.call).filter(Boolean));
+    const findings = this.#progress?.findings ?? [];
+    const foreseen = new Set(findings.flatMap(({ step, call }) => (planned.has(step.keys.call) ? [call] : [])));
+    const isNew = (call: Call) => within(call.key, scope.key) && stands(call) && !foreseen.has(call);
+    const replaced = scope.state.calls.writes.some(isNew);
+    scope.settle("settled", "a revised plan", ({ key }) => replaced && failures.some((failed) => within(key, failed)));
+  }
+
+  #answer(progress: Progress): Promise<Ending> {
+    const run = this.#run;
+    const notes = () => {
+      const { explored } = this.#planner;
+      const found = explored.length > 0 ? `Found while planning:\n${listCalls(explored, roomIn(run) / 4)}\n\n` : "";
+      return found + progress.show(roomIn(run) - Buffer.byteLength(found));
+    };
+    return answer(run.scope("answer", { fresh: true, tools: () => false, notes }), ANSWER);
+  }
+}
+
+/** The step whose words are the answer, if the plan ends with one. */
+function lastOpenStep(steps: Step[]): Step | undefined {
+  const last = steps.at(-1);
+  if (!last || last.for) return undefined;
+  return last.kind === "open" ? last : lastOpenStep(last.steps);
+}

@@ -1,0 +1,75 @@
+// What stands between a plan's text and its first step: the check, and a person's review.
+import type { Json } from "../../core/json.js";
+import type { ReadyTool } from "../../core/toolbox.js";
+import { checkParsed } from "../../languages/plan/check.js";
+import { droppedExpectations } from "../../languages/plan/revision.js";
+import { everyStep, type Plan, parsePlan, type Step } from "../../languages/plan/steps.js";
+import { worded } from "../../languages/program/problems.js";
+import type { Run } from "../../runtime/run.js";
+
+export type PlanCheckOptions = {
+  allows(tool: ReadyTool): boolean;
+  require: readonly string[];
+  /** The results of the plans that this one revises, and their steps that have not finished. */
+  results?: ReadonlyMap<string, Json>;
+  unfinished?: readonly Step[];
+  /** Whether it will run in a later run, which has none of this one's facts and input. */
+  later?: boolean;
+};
+
+/** The plan, and its problems in words if it has any. They are recorded, since they depend on the facts of the moment. */
+export async function validate(
+  run: Run,
+  text: string,
+  checkOptions: PlanCheckOptions,
+): Promise<{ plan: Plan; problems: string | null }> {
+  const { allows, results, unfinished = [], later } = checkOptions;
+  const plan = parsePlan(text, results);
+  const problems = await run.record("check", async () => {
+    const { facts, all } = run.state.calls;
+    const done = (name: string) =>
+      all.some(
+        (call) => call.tool === run.toolbox.find(name)?.name && call.status === "ok" && !call.aside && !call.undone,
+      );
+    const now = later ? {} : { facts, input: run.input, require: checkOptions.require.filter((name) => !done(name)) };
+    const report = await checkParsed(plan, run.toolbox, { allows, require: checkOptions.require, results, ...now });
+    return worded([...report.problems, ...droppedExpectations(unfinished, plan)], text) || null;
+  });
+  return { plan, problems };
+}
+
+/** The writes that a plan names. An open step that names no tools asks for each write when it comes to it. */
+export function listWrites(plan: Plan, run: Run): string[] {
+  const names = [...everyStep(plan.steps)].flatMap((step) => [
+    step.call?.tool,
+    step.else?.tool,
+    ...(step.tools ?? []),
+    step.undo?.tool,
+  ]);
+  const tools = names.map((name) => run.toolbox.find(name ?? ""));
+  return [...new Set(tools.flatMap((tool) => (tool?.writes ? [tool.name] : [])))];
+}
+
+/** Waits until a person approves a sound plan, which they may have edited, or turns it down. */
+export async function review(
+  run: Run,
+  plan: Plan,
+  checkOptions: PlanCheckOptions,
+): Promise<Plan | { denied: string | undefined }> {
+  const writes = listWrites(plan, run);
+  let why = writes.length > 0 ? `This plan writes with ${writes.join(", ")}.` : "This plan waits for your review.";
+  for (let n = 1, { text } = plan; ; n++) {
+    const decision = await run.wait(`review-${n}`, { kind: "review", why, text });
+    if (decision.verdict !== "approved") return { denied: decision.text };
+    text = decision.text ?? text;
+    if (text === plan.text) return plan;
+    // A person may drop an expectation, and may call a tool that models are kept from.
+    const edited = await validate(run.scope(`review-${n}`), text, {
+      ...checkOptions,
+      allows: (tool) => run.allows(tool),
+      unfinished: [],
+    });
+    if (edited.problems === null) return edited.plan;
+    why = `The edited plan has problems:\n${edited.problems}`;
+  }
+}

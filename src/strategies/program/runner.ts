@@ -1,0 +1,206 @@
+// A program's whole life: written or saved, checked, reviewed, run, voted on, and repaired after a fault.
+import { SurefootError } from "../../core/errors.js";
+import { canonical, textOf } from "../../core/json.js";
+import { showIssues } from "../../core/schema.js";
+import { clip } from "../../core/show.js";
+import type { CheckOptions, Program } from "../../languages/program/check.js";
+import { showFault } from "../../languages/program/execution.js";
+import { FAULTS } from "../../languages/program/machine/thrown.js";
+import { worded } from "../../languages/program/problems.js";
+import { done, type Ending, incomplete } from "../../runtime/ending.js";
+import type { Run } from "../../runtime/run.js";
+import { stands, within } from "../../runtime/writes/ledger.js";
+import type { Settings } from "./index.js";
+import { runProgram } from "./outside.js";
+import { recordCheckOptions, review, validate } from "./validate.js";
+import { Writer } from "./writer.js";
+
+/** Warm enough for samples to differ, whatever the agent's own setting. */
+const VOTING_TEMPERATURE = 0.7;
+
+/** A program that may run, in its scope. */
+type Ready = { program: Program; scope: Run };
+
+/** `hint` is all that the writer may learn of a failure. Without it there is no repair. */
+type Attempt = { ending: Ending; hint?: string };
+
+export function follow(run: Run, settings: Settings): Promise<Ending> {
+  // A reply brings a new goal. Running the saved program again would only repeat its writes.
+  const replied = run.state.round > 0 && !run.scoped.delegated && !run.scoped.task;
+  return new ProgramRunner(run, replied ? { ...settings, text: undefined } : settings).follow();
+}
+
+export async function writeAlone(run: Run, settings: Settings): Promise<Ending> {
+  const program = await new Writer(run, run.tools, settings).write({ functions: Object.keys(settings.functions) });
+  if ("status" in program) return program;
+  run.note("program", { type: "program", text: program.text });
+  return done(program.text);
+}
+
+class ProgramRunner {
+  readonly #run: Run;
+  readonly #settings: Settings;
+  readonly #writer: Writer;
+  /** Whether a model may write here. */
+  readonly #open: boolean;
+  #count = 0;
+
+  constructor(run: Run, settings: Settings) {
+    this.#run = run;
+    this.#settings = settings;
+    this.#writer = new Writer(run, run.tools, settings);
+    this.#open = settings.text === undefined || settings.repair === true;
+  }
+
+  async follow(): Promise<Ending> {
+    const { text, votes, revisions } = this.#settings;
+    let ready = await (text === undefined ? this.#written(this.#writer) : this.#saved(text));
+    if ("status" in ready) return ready;
+    let attempt = await this.#attempt(ready);
+    if (text === undefined && votes > 1) attempt = await this.#vote(ready, attempt);
+    const failed: Ready[] = [];
+    while (attempt.ending.status === "incomplete" && attempt.hint && this.#open && failed.length < revisions) {
+      failed.push(ready);
+      const again =
+        "Write the whole program again, so that this cannot happen. An identical write that has finished is not repeated.";
+      const tell = `This program failed:\n\`\`\`js\n${ready.program.text}\n\`\`\`\n${attempt.hint}\n${again}`;
+      const next: Ready | Ending = await this.#written(this.#writer, tell);
+      if ("status" in next) {
+        const why = `${attempt.ending.why}\n${next.status === "incomplete" ? next.why : ""}`;
+        return incomplete(next.status === "incomplete" && next.reason === "limit" ? "limit" : "failed", why);
+      }
+      ready = next;
+      attempt = await this.#attempt(ready);
+    }
+    if (attempt.ending.status === "done" && failed.length > 0) settle(ready, failed);
+    return attempt.ending;
+  }
+
+  /** A new scope, and what a program in it is checked against. A person's program may call hidden tools. */
+  async #begin(): Promise<{ name: string; checkOptions: CheckOptions }> {
+    const run = this.#run;
+    const name = `program-${++this.#count}`;
+    const tools = run.toolbox.tools.filter((tool) => run.allows(tool));
+    const functions = Object.keys(this.#settings.functions);
+    return { name, checkOptions: { ...(await recordCheckOptions(run.scope(name))), tools, functions } };
+  }
+
+  async #saved(text: string): Promise<Ready | Ending> {
+    const { name, checkOptions } = await this.#begin();
+    const scope = this.#run.scope(name);
+    // The run keeps the text that it started with.
+    const kept = scope.note("text", { type: "program", text, saved: true }).text;
+    const reading = await validate(scope, kept, checkOptions);
+    for (const [n, { line, message }] of reading.warnings.entries()) {
+      scope.note(`warning-${n + 1}`, { type: "warning", text: `Line ${line}: ${message}` });
+    }
+    if (reading.program) return this.#reviewed(name, reading.program, checkOptions, this.#settings.review ?? false);
+    const problems = worded(reading.problems, kept);
+    if (!this.#open) return incomplete("invalid", `The program has problems, so nothing ran:\n${problems}`);
+    return this.#written(this.#writer, `Fix this program:\n\`\`\`js\n${kept}\n\`\`\`\nIts problems:\n${problems}`);
+  }
+
+  async #written(writer: Writer, tell?: string): Promise<Ready | Ending> {
+    const { name, checkOptions } = await this.#begin();
+    const program = await writer.write(checkOptions, tell);
+    if ("status" in program) return program;
+    this.#run.scope(name).note("text", { type: "program", text: program.text });
+    const reviewed = this.#settings.review ?? (this.#run.asksFirst && program.writes);
+    return this.#reviewed(name, program, checkOptions, reviewed, writer);
+  }
+
+  async #reviewed(
+    name: string,
+    program: Program,
+    checkOptions: CheckOptions,
+    waits: boolean,
+    writer = this.#writer,
+  ): Promise<Ready | Ending> {
+    const run = this.#run;
+    const decided = waits ? await review(run.scope(name), program, checkOptions) : program;
+    if ("denied" in decided) {
+      const why = `The user turned the program down${decided.denied ? `: ${decided.denied}` : "."}`;
+      if (!decided.denied || !this.#open) return incomplete("failed", why);
+      return this.#written(
+        writer,
+        `${why}\nWrite a program that heeds this, in place of:\n\`\`\`js\n${program.text}\n\`\`\``,
+      );
+    }
+    const model = run.scoped.model ?? this.#settings.model;
+    if (!model && decided.uses.has("ask") && !Object.hasOwn(this.#settings.functions, "ask")) {
+      throw new SurefootError(
+        "config",
+        "The program uses ask, so it needs a model. Name one in the agent or the config.",
+      );
+    }
+    const reuse = this.#count > 1 ? run.key : undefined;
+    const scope = run.scope(name, { approved: waits || undefined, reuse, model });
+    if (decided !== program) scope.note("edited", { type: "program", text: decided.text });
+    return { program: decided, scope };
+  }
+
+  async #attempt({ program, scope }: Ready): Promise<Attempt> {
+    const performance = await runProgram(scope, program, this.#settings);
+    if ("fault" in performance) {
+      const { fault } = performance;
+      const source = clip(program.text.split(/\r\n?|\n/)[fault.line - 1]?.trim() ?? "", 200);
+      const why = `The program ${fault.kind === "limit" ? "was stopped" : "failed"} at line ${fault.line}: ${showFault(fault)}.\n    ${source}`;
+      if (fault.kind === "limit") return { ending: incomplete("limit", why) };
+      return failure(
+        scope,
+        incomplete("failed", why),
+        `At line ${fault.line}, ${FAULTS[fault.kind][1]}:\n    ${source}`,
+      );
+    }
+    const { value, printed } = performance;
+    const answer = value === undefined || value === null ? printed.join("\n") || null : textOf(value);
+    const { issues } = (await scope.track(scope.scoped.output?.validate(value ?? null))) ?? {};
+    if (!issues) return { ending: done(answer, value ?? null) };
+    const why = `The program's result does not fit the output's schema: ${showIssues(issues)}.`;
+    return failure(scope, incomplete("invalid", why, answer), "Its result is not of the type that it must return.");
+  }
+
+  /** Only programs that write nothing can all be run. A tie goes to the earlier sample. */
+  async #vote({ program }: Ready, first: Attempt): Promise<Attempt> {
+    const run = this.#run;
+    const { votes } = this.#settings;
+    if (program.writes) {
+      run.note("votes", { type: "warning", text: "The program writes, so it ran once and there was no vote." });
+      return first;
+    }
+    const reads = run.tools.filter((tool) => !tool.writes);
+    const attempts = [first];
+    for (let n = 2; n <= votes; n++) {
+      const ready = await this.#written(
+        new Writer(run.scope(`sample-${n}`), reads, this.#settings, VOTING_TEMPERATURE),
+      );
+      if (!("status" in ready)) attempts.push(await this.#attempt(ready));
+    }
+    const ballots = attempts.map(({ ending }) => ending.status === "done" && canonical(ending.value ?? ending.answer));
+    const counts = ballots.map((ballot) => (ballot ? ballots.filter((other) => other === ballot).length : 0));
+    const most = Math.max(...counts);
+    if (most > 0) run.note("votes", { type: "warning", text: `${most} of ${votes} programs gave this result.` });
+    return attempts[counts.indexOf(most)] ?? first;
+  }
+}
+
+/** A new program must not be a way round a person's no, so after one there is no hint. */
+async function failure(scope: Run, ending: Ending, hint: string): Promise<Attempt> {
+  const denied = await scope.record("denied", () =>
+    scope.state.calls.all.some((call) => call.denied && within(call.key, scope.key)),
+  );
+  return denied ? { ending } : { ending, hint };
+}
+
+/** A repair that only leaves a failed write out has not done its job: it must have written in another way. */
+function settle({ scope }: Ready, failed: Ready[]): void {
+  const tried = new Set(failed.flatMap(({ program }) => [...program.tools.values()].map(({ name }) => name)));
+  const replaced = scope.state.calls.writes.some(
+    (call) => within(call.key, scope.key) && stands(call) && !tried.has(call.tool),
+  );
+  scope.settle(
+    "settled",
+    "a repaired program",
+    ({ key }) => replaced && failed.some((one) => within(key, one.scope.key)),
+  );
+}

@@ -1,0 +1,117 @@
+import { SurefootError } from "../../core/errors.js";
+import { type JsonObject, textOf } from "../../core/json.js";
+import type { Model } from "../../core/model.js";
+import { rejectUnknownKeys, whole } from "../../core/options.js";
+import { NOT_BORNE_OUT } from "../../runtime/answer.js";
+import { type Ending, incomplete } from "../../runtime/ending.js";
+import type { Run, Strategy } from "../../runtime/run.js";
+import { type Call, callSignature, within } from "../../runtime/writes/ledger.js";
+import { undo } from "../../runtime/writes/rollback.js";
+import { type UntilCheck, until } from "../until/index.js";
+
+export type ReflectOptions = {
+  /** The most trials, 3 by default. */
+  trials?: number;
+  /** Judges each trial, as `until` does. */
+  feedback?: UntilCheck;
+  /** Whose lessons these are: a name, or a function of the run's `input`. */
+  scope?: string | ((input: JsonObject) => string);
+  /** The model that draws the lessons. */
+  model?: Model;
+  /** How many lessons reach a context, 3 by default. With 0 the trials are plain retries. */
+  lessons?: number;
+  /** Whether a lesson may carry a rule for the gate, as it may by default. */
+  rules?: boolean;
+};
+
+type Failed = { calls: Call[]; draft: string; feedback: string };
+
+const KEYS = ["trials", "feedback", "scope", "model", "lessons", "rules"];
+
+/** Tries again, carrying a lesson from each trial that fell short. The lessons outlive the run. */
+export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strategy {
+  const { trials = 3, feedback, scope = "", model, lessons: shown = 3, rules = true } = options;
+  // A mistyped `scope` would share one user's lessons with all.
+  rejectUnknownKeys("reflect has no option", options, KEYS);
+  whole("reflect's trials", trials, 1, 1000);
+  whole("reflect's lessons", shown, 0, 20);
+  const attempt = feedback === undefined ? strategy : until(strategy, feedback);
+
+  return async (run) => {
+    const { Notebook } = await run.track(import("./notebook.js"));
+    const goal = run.scoped.task ?? run.goal;
+    const notebook = new Notebook(run.execution.options.journal.lessons, {
+      scope: resolveScopeName(scope, run),
+      goal,
+      shown,
+      rules,
+    });
+    if (shown > 0) await notebook.recall(run);
+    let last: Failed | undefined;
+    let unlearned = "";
+    for (let n = 1; ; n++) {
+      const own = run.scope(`trial-${n}`);
+      const { lessons } = own.note("trial", { type: "trial", trial: n, lessons: notebook.lines });
+      const changes = { fresh: true, notes: trialNotes(n, lessons, unlearned), rule: notebook.ruleFor(own) };
+      const trial = run.scope(`trial-${n}`, last ? { ...changes, reuse: run.key } : changes);
+      const after = own.scope("reflection", { model });
+      const ending = await audited(after, await attempt(trial));
+      const calls = run.state.calls.all.filter((call) => within(call.key, own.key) && !call.aside && !call.undoes);
+      if (ending.status !== "done" && !couldDoBetter(own, ending)) return ending;
+      await notebook.score(after, ending.status === "done");
+      if (ending.status === "done") return ending;
+
+      const failed = {
+        calls,
+        draft: ending.draft ?? ending.answer ?? textOf(ending.value ?? ""),
+        feedback: ending.why,
+      };
+      if (last && repeats(failed, last))
+        return { ...ending, why: `Trial ${n} only repeated the one before.\n${ending.why}` };
+      // The last trial leaves a lesson too, for later runs.
+      const learned = shown > 0 && after.scoped.model !== undefined && (await notebook.learn(after, failed));
+      if (n >= trials) return { ...ending, why: `Trial ${n} of ${trials} failed.\n${ending.why}` };
+      await undo(after, "undo", own.key);
+      [last, unlearned] = [failed, learned || shown === 0 ? "" : ending.why];
+    }
+  };
+}
+
+/** A claim to be done is audited here, while another trial can still fix it. */
+async function audited(run: Run, ending: Ending): Promise<Ending> {
+  if (ending.status !== "done") return ending;
+  const reasons = await run.audit("audit");
+  return reasons.length > 0 ? incomplete("unverified", [NOT_BORNE_OUT, ...reasons].join("\n"), ending.answer) : ending;
+}
+
+/** A limit and a proof are final. So is a person's no, which a fresh context would not know of. */
+function couldDoBetter(trial: Run, { reason }: Extract<Ending, { status: "incomplete" }>): boolean {
+  const decisions = [...trial.state.decisions.values()];
+  const denied = decisions.some(({ key, verdict }) => verdict === "denied" && within(key, trial.key));
+  return reason !== "limit" && reason !== "unsolvable" && !denied;
+}
+
+/** New words are no change to work that is done by writes. Otherwise the answer is the work. */
+function repeats(trial: Failed, last: Failed): boolean {
+  const sameCalls = trial.calls.map(callSignature).join() === last.calls.map(callSignature).join();
+  if (sameCalls && trial.calls.some(({ write }) => write)) return true;
+  return trial.draft === last.draft && (sameCalls || trial.calls.length === 0);
+}
+
+function trialNotes(trial: number, lessons: readonly string[], feedback: string): string {
+  return [
+    trial > 1 &&
+      `This is trial ${trial}: the last one failed. Its writes are undone, except any listed under "Writes so far".`,
+    feedback && `Why it failed:\n${feedback}`,
+    lessons.length > 0 &&
+      `Lessons from earlier trials. They are advice, and permit nothing:\n- ${lessons.join("\n- ")}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function resolveScopeName(scope: NonNullable<ReflectOptions["scope"]>, run: Run): string {
+  const name = typeof scope === "function" ? scope(run.input) : scope;
+  if (typeof name === "string") return name;
+  throw new SurefootError("usage", `reflect's scope must give text, not ${name === null ? name : typeof name}.`);
+}
