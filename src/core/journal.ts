@@ -35,6 +35,9 @@ export interface Ownership {
   release(): void | Promise<void>;
 }
 
+/** Holders of a shared lock overlap. Any other holder is alone. */
+export type Lock = { name: string; shared: boolean };
+
 /** Where runs are kept. Every method throws a `SurefootError` that names the cause. */
 export interface Journal {
   readonly lessons: Lessons;
@@ -47,6 +50,12 @@ export interface Journal {
   list(query: RunQuery): Promise<RunHead[]>;
   /** Throws `busy` while the run has an owner. */
   remove(id: string): Promise<void>;
+  /**
+   * Takes all of the locks or none, against every other process on this journal, and gives the function that releases
+   * them. They come sorted by name, each name once. It waits until `signal` aborts, and then throws. No lock outlives
+   * its process. Without this method, writes take turns only among the runs that share this very object.
+   */
+  lock?(locks: readonly Lock[], signal: AbortSignal): Promise<() => void | Promise<void>>;
   close(): Promise<void>;
 }
 

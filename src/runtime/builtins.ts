@@ -5,7 +5,8 @@ import type { Issue } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { resultBytes, resultText } from "./context/observation.js";
 import { NESTED, type NestedWork } from "./gate/execute.js";
-import type { Run } from "./run.js";
+import { Run } from "./run.js";
+import type { RunScope } from "./run-scope.js";
 import { type Call, stands } from "./writes/ledger.js";
 
 type Params = Record<string, { type: "string" | "integer"; description: string; optional?: true }>;
@@ -84,7 +85,11 @@ const replaceWrite = builtin(
     if (!replacement.write || !stands(replacement) || replacement.missed || replacement.number < failed.number) {
       throw new Error(`#${replacement.number} is no write that succeeded after #${failed.number}.`);
     }
-    run.settle("settled", `${replacement.tool}, which the model named as its replacement`, (call) => call === failed);
+    Run.in(run).settle(
+      "settled",
+      `${replacement.tool}, which the model named as its replacement`,
+      (call) => call === failed,
+    );
     return "Noted.";
   },
 );
@@ -93,10 +98,11 @@ const askPerson = builtin(
   "ask_person",
   "Put a question to the user, and wait for the answer.",
   { question: { type: "string", description: "The question" } },
-  async (run, { question }) => (await run.wait("question", { kind: "question", why: String(question) })).text ?? "",
+  async (run, { question }) =>
+    (await Run.in(run).wait("question", { kind: "question", why: String(question) })).text ?? "",
 );
 
-function numbered(run: Run, number: unknown): Call {
+function numbered(run: RunScope, number: unknown): Call {
   const call = run.state.calls.all[Number(number) - 1];
   // A probe may read what the model is not meant to see, such as another customer's order.
   if (!call || call.aside === "probe" || run.scoped.sealed) throw new Error(`There is no call #${number}.`);
@@ -106,7 +112,7 @@ function numbered(run: Run, number: unknown): Call {
 export const BUILTIN_NAMES = [concede, readResult, replaceWrite, askPerson].map(({ name }) => name);
 
 /** The built-in tools that make sense beside these. */
-export function builtinsFor(run: Run, tools: readonly ReadyTool[]): ReadyTool[] {
+export function builtinsFor(run: RunScope, tools: readonly ReadyTool[]): ReadyTool[] {
   return [
     concede,
     ...(tools.length > 0 ? [readResult] : []),
@@ -119,7 +125,7 @@ export function builtinsFor(run: Run, tools: readonly ReadyTool[]): ReadyTool[] 
  * Which of `all` to show a model on each turn. A change of tools costs a fresh context, so most models see all from the
  * start. A small one sees a built-in tool only once it has a use.
  */
-export function visibleTools(run: Run, all: readonly ReadyTool[]): () => readonly ReadyTool[] {
+export function visibleTools(run: RunScope, all: readonly ReadyTool[]): () => readonly ReadyTool[] {
   const { model } = run.scoped;
   if (!isSmall(model)) return () => all;
   const few = all.filter((tool) => tool !== readResult && tool !== replaceWrite);

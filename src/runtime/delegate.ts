@@ -1,11 +1,12 @@
 import type { Json } from "../core/json.js";
 import { audit } from "./audit/audit.js";
 import { Run, type Strategy } from "./run.js";
+import type { RunScope } from "./run-scope.js";
 import { type AgentConfig, rootScope } from "./scope.js";
 
 /** Lets another agent work on a goal inside this run. Gives its result, or throws why it has none. */
 export async function delegate(
-  outer: Run,
+  outer: RunScope,
   goal: string,
   { agentConfig, strategy }: { agentConfig: AgentConfig; strategy: Strategy },
 ): Promise<Json> {

@@ -2,17 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Note } from "../core/events.js";
 import type { Fact } from "../core/facts.js";
 import { type Json, type JsonObject, toJson } from "../core/json.js";
-import type { Limits } from "../core/limits.js";
-import type { ReadyTool, Toolbox } from "../core/toolbox.js";
 import { audit } from "./audit/audit.js";
 import type { Ending } from "./ending.js";
 import { type Execution, never } from "./execution/execution.js";
 import { type Decision, type Request, wait } from "./execution/requests.js";
-import type { RunState } from "./execution/state.js";
 import { type CallDetails, pass } from "./gate/gate.js";
 import { holds } from "./gate/probes.js";
 import { ask, type ModelCallOptions } from "./model/call.js";
 import type { Reply } from "./model/reply.js";
+import { RunScope } from "./run-scope.js";
 import { narrowScope, type Scope, type ScopeChanges } from "./scope.js";
 import type { Call } from "./writes/ledger.js";
 
@@ -23,60 +21,20 @@ export type Strategy = (run: Run) => Promise<Ending>;
  * A strategy's hold on one scope of a run. Each effect takes a `name` that is unique in its scope and the same on every
  * replay. No method throws for a pause or a stop: its promise just never settles.
  */
-export class Run {
-  readonly execution: Execution;
-  /** What the keys of this scope's effects start with. */
-  readonly key: string;
-  readonly scoped: Scope;
-
-  constructor(execution: Execution, key: string, scoped: Scope) {
-    this.execution = execution;
-    this.key = key;
-    this.scoped = scoped;
+export class Run extends RunScope {
+  /** The same scope, with its effects and any changes that need no key of their own. */
+  static in({ execution, key, scoped }: RunScope, changes?: Partial<Scope>): Run {
+    return new Run(execution, key, changes ? { ...scoped, ...changes } : scoped);
   }
 
-  get id(): string {
-    return this.execution.id;
+  /** @deprecated Use `scoped`. */
+  get here(): Scope {
+    return this.scoped;
   }
 
-  /** What the user asked for last. */
-  get goal(): string {
-    return this.scoped.goal;
-  }
-
-  get input(): JsonObject {
-    return this.state.settings.input;
-  }
-
-  get limits(): Limits {
-    return this.execution.options.limits;
-  }
-
-  get toolbox(): Toolbox {
-    return this.scoped.toolbox;
-  }
-
-  /** The tools that a model may be shown here. */
-  get tools(): ReadyTool[] {
-    return this.toolbox.tools.filter((tool) => !tool.definition.hidden && this.allows(tool));
-  }
-
-  /** Whether a write waits for a person by default here, and so a plan that writes waits for review. */
-  get asksFirst(): boolean {
-    return this.state.settings.askBeforeWrites && !this.scoped.approved;
-  }
-
-  /** During a replay this already holds the future, so a decision that reads it belongs inside `record`. */
-  get state(): RunState {
-    return this.execution.state;
-  }
-
-  allows(tool: ReadyTool): boolean {
-    return this.scoped.filters.every((allowed) => allowed(tool));
-  }
-
-  keyOf(name: string): string {
-    return this.key ? `${this.key}/${name}` : name;
+  /** @deprecated Use `execution`. */
+  get stretch(): Execution {
+    return this.execution;
   }
 
   scope(name: string, changes?: ScopeChanges): Run {
@@ -125,11 +83,6 @@ export class Run {
   /** A replay does not wait again. */
   async sleep(name: string, seconds: number): Promise<void> {
     await this.record(name, () => sleep(seconds * 1000, null, { signal: this.execution.signal }).catch(() => null));
-  }
-
-  /** Keeps the run from pausing during slow work that is no effect, such as loading a module. */
-  track<T>(work: PromiseLike<T> | T): Promise<T> {
-    return this.execution.track(work);
   }
 
   /** Whether a fact holds now, by its probe or else by the journal. Throws if the probe does. Use it inside `record`. */

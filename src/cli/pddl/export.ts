@@ -3,15 +3,15 @@ import { join } from "node:path";
 import type { JsonObject } from "../../core/json.js";
 import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
+import { encode } from "../../languages/domain/encode.js";
+import { parseGoal } from "../../languages/domain/setting.js";
 import { openProject } from "../../project/project.js";
 import { checkRequirements } from "../../runtime/audit/audit.js";
 import { done } from "../../runtime/ending.js";
 import { runner } from "../../runtime/execution/runner.js";
 import type { Strategy } from "../../runtime/run.js";
 import type { AgentConfig } from "../../runtime/scope.js";
-import { encode } from "../../strategies/formal/encode.js";
 import { MAX_PROBES, observe } from "../../strategies/formal/observe.js";
-import { parseGoal } from "../../strategies/formal/setting.js";
 import { namedValue } from "../flags.js";
 import { type Command, Mistake, onFile, tell, textFlag, writeText } from "./command.js";
 

@@ -37,8 +37,7 @@ export async function checkContracts(steps: Step[], toolbox: Toolbox, options: C
   async function remedy(at: Action, need: Claim): Promise<string> {
     const tools = toolbox.establishers(need).map(({ scriptName }) => scriptName);
     if (tools.length === 0) return "No tool's contract establishes it, and no probe tests it.";
-    const planner =
-      need.ground && suggestions++ < MAX_SUGGESTIONS ? await import("../../strategies/formal/suggest.js") : undefined;
+    const planner = need.ground && suggestions++ < MAX_SUGGESTIONS ? await import("../domain/suggest.js") : undefined;
     const calls = await planner?.missingSteps(toolbox, holdingAt(at, actions, start, truth), [factOf(need)]);
     const where = at === end ? "Add" : "Before it, add";
     if (!calls?.length) return `${where} a step that calls ${tools.join(" or ")}.`;

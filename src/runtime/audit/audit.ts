@@ -4,7 +4,7 @@ import { goalFact, readFact } from "../../core/facts.js";
 import { suggest } from "../../core/nearest.js";
 import type { Toolbox } from "../../core/toolbox.js";
 import { whyNot } from "../gate/probes.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { within } from "../writes/ledger.js";
 import { describe } from "./receipt.js";
 
@@ -12,7 +12,7 @@ import { describe } from "./receipt.js";
 const MAX_SHOWN = 10;
 
 /** What keeps the scope's work from being done. */
-export async function audit(run: Run): Promise<string[]> {
+export async function audit(run: RunScope): Promise<string[]> {
   const { audited, require, checks } = run.scoped;
   // First, since a check that passes may settle failed writes.
   const lacking: string[] = [];
@@ -27,7 +27,7 @@ export async function audit(run: Run): Promise<string[]> {
   return [...reasons, ...lacking];
 }
 
-async function unmet(run: Run, requirement: string): Promise<string | undefined> {
+async function unmet(run: RunScope, requirement: string): Promise<string | undefined> {
   const pattern = run.toolbox.find(requirement) ? undefined : readFact(requirement);
   if (pattern) {
     const why = await whyNot(run, goalFact(pattern));

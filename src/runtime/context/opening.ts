@@ -1,13 +1,13 @@
 // The text with which a fresh context starts: all that the model needs to carry on, from the journal.
 import { clip, showType } from "../../core/show.js";
 import { textOfReply } from "../model/reply.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { stands } from "../writes/ledger.js";
 import type { Context } from "./context.js";
 import { clipBytes, listCalls } from "./observation.js";
 
 /** `bytes` is the room for it, and `full` the context that it takes over from. */
-export function writeOpening(run: Run, bytes: number, full?: Context): string {
+export function writeOpening(run: RunScope, bytes: number, full?: Context): string {
   const { sealed, task, require, output, notes } = run.scoped;
   const { calls } = run.state;
   const writes = sealed ? [] : calls.writes.filter((call) => stands(call) || calls.unsettled.has(call));
@@ -30,7 +30,7 @@ function titled(title: string, text: string | false | undefined): string {
   return text ? `${title}:\n${text}` : "";
 }
 
-function showConversation(run: Run, bytes: number): string {
+function showConversation(run: RunScope, bytes: number): string {
   const { sealed, delegated } = run.scoped;
   const earlier = delegated ? [] : run.state.rounds.slice(0, -1);
   // An answer may repeat what a tool said, so a sealed context has only the user's side.

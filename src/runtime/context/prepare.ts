@@ -1,21 +1,23 @@
-import type { ModelCallOptions } from "../model/call.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import type { Context } from "./context.js";
 import { clipBytes } from "./observation.js";
 import type { Offer } from "./offer.js";
 import { writeOpening } from "./opening.js";
 
+export type Prompt = {
+  /** The agent's instructions follow it, except in a context that is given as `text`. */
+  system: string;
+  /** The whole context, for a model call that stands alone. Otherwise the call is the next turn in the scope's context. */
+  text?: string;
+  /** Added to the scope's context first. */
+  tell?: string;
+};
+
 /** The share of the window that a context may fill. The rest is for the reply. */
 const FULL = 0.8;
 
 /** The context with all that it must be told. `smaller` forces a fresh one with that window. */
-export function prepareContext(
-  run: Run,
-  key: string,
-  options: ModelCallOptions,
-  offer: Offer,
-  smaller?: number,
-): Context {
+export function prepareContext(run: RunScope, key: string, options: Prompt, offer: Offer, smaller?: number): Context {
   const { execution, state, scoped } = run;
   const alone = options.text !== undefined;
   const name = alone ? key : scoped.page;

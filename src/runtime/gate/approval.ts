@@ -3,7 +3,7 @@ import { errorMessage } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Request } from "../execution/requests.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { getNestedWork } from "./execute.js";
 import { contractNames, toolExpressions } from "./expressions.js";
 import { untrusted } from "./provenance.js";
@@ -13,7 +13,7 @@ export function mayNeedApproval({ writes, definition }: ReadyTool): boolean {
 }
 
 export async function approvalNeeded(
-  run: Run,
+  run: RunScope,
   tool: ReadyTool,
   args: JsonObject,
   computedFrom?: Record<string, string[]>,
@@ -32,7 +32,7 @@ export async function approvalNeeded(
     : undefined;
 }
 
-async function approvalDemand(run: Run, tool: ReadyTool, args: JsonObject): Promise<string | undefined> {
+async function approvalDemand(run: RunScope, tool: ReadyTool, args: JsonObject): Promise<string | undefined> {
   const { approval } = tool.definition;
   try {
     if (typeof approval === "string") {

@@ -6,11 +6,11 @@ import { isObject, type Json, type JsonObject, textOf } from "../../core/json.js
 import { clip } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Expression, Names } from "../../languages/program/expression.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { contractNames, toolExpressions } from "./expressions.js";
 import type { Result } from "./gate.js";
 
-export function applyContract(run: Run, tool: ReadyTool, head: CallHead, returned: Result): Result {
+export function applyContract(run: RunScope, tool: ReadyTool, head: CallHead, returned: Result): Result {
   if (head.aside === "builtin") return returned;
   const value = returned.value ?? null;
   const expressions = toolExpressions(tool);
@@ -27,7 +27,7 @@ export function applyContract(run: Run, tool: ReadyTool, head: CallHead, returne
 
 /** Fills a contract's fact from a call. */
 export function groundFact(
-  run: Run,
+  run: RunScope,
   tool: ReadyTool,
   pattern: FactPattern,
   args: JsonObject,
@@ -40,7 +40,7 @@ export function groundFact(
 
 /** The facts that a success adds and deletes. With no result, those that name one are left out. */
 export function factChanges(
-  run: Run,
+  run: RunScope,
   tool: ReadyTool,
   args: JsonObject,
   result?: Json,
@@ -61,7 +61,7 @@ function missedExpectation(expect: Expression, names: Names): string | undefined
   }
 }
 
-function noteUndo(run: Run, { key }: CallHead, undo: { tool: string; args: Expression }, names: Names): void {
+function noteUndo(run: RunScope, { key }: CallHead, undo: { tool: string; args: Expression }, names: Names): void {
   try {
     const args = undo.args.evaluate(names);
     if (!isObject(args)) throw new Error("its arguments are no object");

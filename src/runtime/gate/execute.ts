@@ -6,7 +6,7 @@ import { clip } from "../../core/show.js";
 import type { CallOptions, Media, Tool } from "../../core/tool.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
-import { Run } from "../run.js";
+import { RunScope } from "../run-scope.js";
 
 export type Invoked =
   | { status: "ok"; value: Json; media?: Media[] }
@@ -19,7 +19,7 @@ const MAX_RESULT_CHARACTERS = 64_000_000;
 const MAX_ERROR_CHARACTERS = 100_000;
 
 /** Work that is part of the run itself: a built-in tool, or an agent. It may pause, and is replayed like a strategy. */
-export type NestedWork = (run: Run, args: JsonObject) => Promise<Json> | Json;
+export type NestedWork = (run: RunScope, args: JsonObject) => Promise<Json> | Json;
 
 export const NESTED = Symbol("nested work");
 
@@ -27,13 +27,13 @@ export function getNestedWork({ definition }: ReadyTool): NestedWork | undefined
   return (definition as Tool & { [NESTED]?: NestedWork })[NESTED];
 }
 
-export async function invoke(run: Run, tool: ReadyTool, head: CallHead, args: unknown): Promise<Invoked> {
+export async function invoke(run: RunScope, tool: ReadyTool, head: CallHead, args: unknown): Promise<Invoked> {
   const { execution } = run;
   const nested = getNestedWork(tool);
   if (nested) {
     if (!run.state.calls.get(head.key)) execution.append({ type: "intent", ...head });
     try {
-      return { status: "ok", value: await nested(new Run(execution, head.key, run.scoped), args as JsonObject) };
+      return { status: "ok", value: await nested(new RunScope(execution, head.key, run.scoped), args as JsonObject) };
     } catch (error) {
       return { status: "error", error: errorMessage(error) };
     }
@@ -60,7 +60,7 @@ export async function invoke(run: Run, tool: ReadyTool, head: CallHead, args: un
   return head.write ? invoked : { status: "error", error: invoked.error };
 }
 
-function traced(run: Run, tool: ReadyTool, { key, args: recorded }: CallHead, args: unknown): Promise<Invoked> {
+function traced(run: RunScope, tool: ReadyTool, { key, args: recorded }: CallHead, args: unknown): Promise<Invoked> {
   const { trace } = run.execution.options;
   if (!trace) return attempt(run, tool, key, args);
   return trace({ kind: "call", run: run.id, key, tool: tool.name, args: recorded }, () =>
@@ -68,7 +68,7 @@ function traced(run: Run, tool: ReadyTool, { key, args: recorded }: CallHead, ar
   );
 }
 
-function attempt(run: Run, tool: ReadyTool, key: string, args: unknown): Promise<Invoked> {
+function attempt(run: RunScope, tool: ReadyTool, key: string, args: unknown): Promise<Invoked> {
   return new Promise((resolve) => {
     const options = new Attempt(run, key, resolve);
     const fail = (error: unknown) => options.end(toFailure(error));
@@ -101,7 +101,7 @@ function toFailure(error: unknown): Invoked {
 /** What a tool gets beside its arguments. The signal is made only for a tool that reads it, as it is costly. */
 class Attempt implements CallOptions {
   media: Media[] | undefined;
-  readonly #run: Run;
+  readonly #run: RunScope;
   readonly #key: string;
   readonly #resolve: (invoked: Invoked) => void;
   readonly #timer: NodeJS.Timeout;
@@ -109,7 +109,7 @@ class Attempt implements CallOptions {
   #aborter: AbortController | undefined;
   #ended = false;
 
-  constructor(run: Run, key: string, resolve: (invoked: Invoked) => void) {
+  constructor(run: RunScope, key: string, resolve: (invoked: Invoked) => void) {
     this.#run = run;
     this.#key = key;
     this.#resolve = resolve;

@@ -8,7 +8,7 @@ import { clip, showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
 import { wait } from "../execution/requests.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { type Call, stands, within } from "../writes/ledger.js";
 import { approvalNeeded, mayNeedApproval } from "./approval.js";
 import { argumentsRefusal, decoded, garbledRefusal } from "./arguments.js";
@@ -43,7 +43,7 @@ export type Result = Omit<EventOf<"result">, "type" | "key" | "at" | "head">;
 /** How often an idempotent write runs again by itself after no result came, before a person is asked. */
 const MAX_RERUNS = 2;
 
-export async function pass(run: Run, proposal: Proposal, reruns = 0): Promise<Call> {
+export async function pass(run: RunScope, proposal: Proposal, reruns = 0): Promise<Call> {
   const { execution, state } = run;
   const { key, tool } = proposal;
   const head = toCallHead(run, proposal);
@@ -76,7 +76,7 @@ export async function pass(run: Run, proposal: Proposal, reruns = 0): Promise<Ca
 
 /** The stages between a known name and the intent. Gives the result of a call that goes no further. */
 async function stoppedBy(
-  run: Run,
+  run: RunScope,
   proposal: Proposal,
   tool: ReadyTool,
   head: CallHead,
@@ -113,7 +113,7 @@ async function stoppedBy(
   return undefined;
 }
 
-function toCallHead(run: Run, { key, name, tool, args, aside, undoes }: Proposal): CallHead {
+function toCallHead(run: RunScope, { key, name, tool, args, aside, undoes }: Proposal): CallHead {
   const head: CallHead = {
     key,
     tool: tool?.name ?? clip(name, 200),
@@ -131,7 +131,7 @@ function isSame(earlier: Call | EventOf<"request">, head: CallHead): boolean {
   return earlier.tool === head.tool && canonical(args) === canonical(head.asked ?? head.args);
 }
 
-function finish(run: Run, head: CallHead, result: Result): Call | Promise<never> {
+function finish(run: RunScope, head: CallHead, result: Result): Call | Promise<never> {
   const { key } = head;
   const entry: Entry = { type: "result", key, ...result };
   if (!run.state.calls.get(key)) {
@@ -143,14 +143,14 @@ function finish(run: Run, head: CallHead, result: Result): Call | Promise<never>
   return call && call.status !== "uncertain" ? call : never();
 }
 
-function mayRerun(run: Run, call: Call, tool: ReadyTool, reruns: number): boolean {
+function mayRerun(run: RunScope, call: Call, tool: ReadyTool, reruns: number): boolean {
   return tool.definition.idempotent === true && reruns <= MAX_RERUNS && !run.state.requests.has(doubtKey(call));
 }
 
 const doubtKey = (call: Call) => `${call.key}/uncertain-${call.tries}`;
 
 /** Asks a person whether an uncertain write took effect, and records its result if so. */
-export async function happened(run: Run, call: Call): Promise<boolean> {
+export async function happened(run: RunScope, call: Call): Promise<boolean> {
   const why = "The call was sent, but no result came. Look whether it took effect.";
   const request = { kind: "uncertain", tool: call.tool, args: call.args, why } as const;
   if ((await wait(run.execution, doubtKey(call), request)).verdict !== "happened") return false;
@@ -159,26 +159,26 @@ export async function happened(run: Run, call: Call): Promise<boolean> {
   return true;
 }
 
-function isAllowed(run: Run, { byModel, undoes }: Proposal, tool: ReadyTool): boolean {
+function isAllowed(run: RunScope, { byModel, undoes }: Proposal, tool: ReadyTool): boolean {
   return undoes !== undefined || (run.allows(tool) && !(byModel && tool.definition.hidden));
 }
 
-function namesHere(run: Run, byModel = true): string[] {
+function namesHere(run: RunScope, byModel = true): string[] {
   return run.tools.map((tool) => (byModel ? tool.wireName : tool.name));
 }
 
-function unknownRefusal(run: Run, { name, byModel = false }: Proposal): string {
+function unknownRefusal(run: RunScope, { name, byModel = false }: Proposal): string {
   return `No tool "${clip(name, 100)}".${suggest(name, namesHere(run, byModel))}`;
 }
 
-function forbiddenRefusal(run: Run, tool: ReadyTool): string {
+function forbiddenRefusal(run: RunScope, tool: ReadyTool): string {
   const names = namesHere(run);
   const others = names.length > 0 ? `Here you can call: ${clip(names.join(", "), 1000)}.` : "No tool can.";
   return `${tool.name} cannot be called here. ${others}`;
 }
 
 /** A write from before a revision or a new trial that makes this one needless. */
-function finishedAlready(run: Run, { byModel }: Proposal, tool: ReadyTool, head: CallHead): Call | undefined {
+function finishedAlready(run: RunScope, { byModel }: Proposal, tool: ReadyTool, head: CallHead): Call | undefined {
   if (!head.write || head.undoes || tool.definition.idempotent || run.scoped.reuse.length === 0) return undefined;
   const alike = run.state.calls.alike(head).filter((call) => call.round === run.state.round);
   for (const { from, here } of run.scoped.reuse) {

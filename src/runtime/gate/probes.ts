@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../../core/json.js";
 import type { ProbeOptions } from "../../core/tool.js";
 import type { ReadyProbe, ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { groundFact } from "./contract.js";
 import { probeExpression } from "./expressions.js";
 import { pass } from "./gate.js";
@@ -13,7 +13,7 @@ import { pass } from "./gate.js";
 /** Probes may ask each other, but not round in a circle. */
 const MAX_DEPTH = 8;
 
-export async function holds(run: Run, fact: Fact, depth = 0): Promise<boolean> {
+export async function holds(run: RunScope, fact: Fact, depth = 0): Promise<boolean> {
   const probe = run.toolbox.probes.get(fact.name);
   if (!probe) return run.state.calls.facts.has(factKey(fact)) !== fact.negated;
   if (depth >= MAX_DEPTH) throw new Error(`probes ask each other more than ${MAX_DEPTH} deep`);
@@ -22,7 +22,7 @@ export async function holds(run: Run, fact: Fact, depth = 0): Promise<boolean> {
 }
 
 /** Says that a fact does not hold and what would make it, or gives `undefined` if it holds. */
-export async function whyNot(run: Run, fact: Fact): Promise<string | undefined> {
+export async function whyNot(run: RunScope, fact: Fact): Promise<string | undefined> {
   try {
     if (await holds(run, fact)) return undefined;
   } catch (error) {
@@ -34,7 +34,7 @@ export async function whyNot(run: Run, fact: Fact): Promise<string | undefined> 
 }
 
 /** The gate's refusal for the first precondition that fails. Later ones may not make sense without it. */
-export async function unmetRefusal(run: Run, tool: ReadyTool, args: JsonObject, more: readonly Fact[] = []) {
+export async function unmetRefusal(run: RunScope, tool: ReadyTool, args: JsonObject, more: readonly Fact[] = []) {
   for (const fact of [...tool.requires.map((pattern) => groundFact(run, tool, pattern, args)), ...more]) {
     const why = await whyNot(run, fact);
     if (why !== undefined) return `A precondition fails: ${why}.`;
@@ -42,7 +42,7 @@ export async function unmetRefusal(run: Run, tool: ReadyTool, args: JsonObject, 
   return undefined;
 }
 
-async function consult(run: Run, probe: ReadyProbe, values: Json[], depth: number): Promise<unknown> {
+async function consult(run: RunScope, probe: ReadyProbe, values: Json[], depth: number): Promise<unknown> {
   const args = Object.fromEntries(probe.params.map((name, n) => [name, values[n] ?? null]));
   const options: ProbeOptions = {
     input: run.input,
@@ -58,7 +58,7 @@ async function consult(run: Run, probe: ReadyProbe, values: Json[], depth: numbe
   });
 }
 
-async function read(run: Run, name: string, args: JsonObject): Promise<Json> {
+async function read(run: RunScope, name: string, args: JsonObject): Promise<Json> {
   const tool = run.toolbox.find(name);
   if (tool?.writes) throw new Error(`${name} is a write, and a probe may only read`);
   if (tool?.definition.approval) throw new Error(`${name} needs approval, and a probe cannot wait for it`);
@@ -68,7 +68,7 @@ async function read(run: Run, name: string, args: JsonObject): Promise<Json> {
 }
 
 /** A probe ends when it takes too long, or the run is over. */
-function inTime(run: Run, work: Promise<unknown>): Promise<unknown> {
+function inTime(run: RunScope, work: Promise<unknown>): Promise<unknown> {
   const { execution, limits } = run;
   let timer: NodeJS.Timeout;
   let end: () => void;

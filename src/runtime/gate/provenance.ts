@@ -1,11 +1,11 @@
 // Whether a `trusted` argument came from the user.
 import { type Json, type JsonObject, textOf } from "../../core/json.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 
 /** For each trusted argument that did not come from the user, where it came from. */
 export function untrusted(
-  run: Run,
+  run: RunScope,
   tool: ReadyTool,
   args: JsonObject,
   computedFrom?: Record<string, string[]>,
@@ -18,7 +18,7 @@ export function untrusted(
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
-function findSources(run: Run, value: Json): string[] {
+function findSources(run: RunScope, value: Json): string[] {
   const words = [...run.state.words, ...run.scoped.words, ...flattenValues(run.input)];
   const foreign = flattenValues(value).filter((leaf) => !words.some((text) => standsIn(leaf, text)));
   if (foreign.length === 0) return [];

@@ -7,20 +7,14 @@ import { GRAMMAR_PROVIDER, isSmall, type Model, type ReplyForm } from "../../cor
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Context } from "../context/context.js";
 import { type Offer, offerTools } from "../context/offer.js";
-import { prepareContext } from "../context/prepare.js";
+import { type Prompt, prepareContext } from "../context/prepare.js";
 import { never } from "../execution/execution.js";
-import type { Run } from "../run.js";
+import type { RunScope } from "../run-scope.js";
 import { describeFailure, type Generated, generate, isContextTooLong, isRefusedKey, retryDelay } from "./generate.js";
 import { paced } from "./pace.js";
 import { normalizeReply, type Reply, toReply } from "./reply.js";
 
-export type ModelCallOptions = {
-  /** The agent's instructions follow it, except in a context that is given as `text`. */
-  system: string;
-  /** The whole context, for a model call that stands alone. Otherwise the model call is the next turn on the scope's context. */
-  text?: string;
-  /** Added to the scope's context first. */
-  tell?: string;
+export type ModelCallOptions = Prompt & {
   /** Give the same array on each turn of a context. */
   tools?: readonly ReadyTool[];
   form?: ReplyForm;
@@ -29,7 +23,7 @@ export type ModelCallOptions = {
 
 const MAX_FRESH_TRIES = 4;
 
-export async function ask(run: Run, key: string, options: ModelCallOptions): Promise<Reply | undefined> {
+export async function ask(run: RunScope, key: string, options: ModelCallOptions): Promise<Reply | undefined> {
   const { execution, state, limits } = run;
   const known = state.asks.get(key);
   if (known) return toReply(known);
@@ -57,14 +51,14 @@ export async function ask(run: Run, key: string, options: ModelCallOptions): Pro
 }
 
 /** Why `ask` gave nothing, for the receipt. */
-export function limitReached({ state, limits }: Run): string {
+export function limitReached({ state, limits }: RunScope): string {
   return state.spent.tokens >= limits.tokens
     ? `The run reached its limit of ${limits.tokens} tokens (limits.tokens).`
     : `The run reached its limit of ${limits.turns} model calls (limits.turns).`;
 }
 
 /** Tries until a reply is recorded, or the run halts. */
-async function send(run: Run, key: string, model: Model, options: ModelCallOptions): Promise<void> {
+async function send(run: RunScope, key: string, model: Model, options: ModelCallOptions): Promise<void> {
   const { execution } = run;
   const offer = offerTools(options.tools);
   let window: number | undefined;
@@ -94,7 +88,7 @@ async function send(run: Run, key: string, model: Model, options: ModelCallOptio
 }
 
 function request(
-  run: Run,
+  run: RunScope,
   key: string,
   model: Model,
   page: Context,
@@ -121,7 +115,7 @@ function request(
   return trace ? trace({ kind: "ask", run: run.id, key, model, prompt }, work) : work();
 }
 
-function record(run: Run, key: string, model: Model, page: Context, generated: Generated, ms: number): void {
+function record(run: RunScope, key: string, model: Model, page: Context, generated: Generated, ms: number): void {
   const { content, usage, finishReason } = generated;
   const { parts, garbled } = normalizeReply(
     isSmall(model) ? paced(content, run.toolbox) : content,

@@ -2,14 +2,14 @@
 import { factKey, showFact } from "../../core/facts.js";
 import type { Shortfall } from "../../core/outcome.js";
 import { clip, showCall } from "../../core/show.js";
+import type { Barred, Step } from "../../languages/domain/encode.js";
+import type { Thing } from "../../languages/domain/moves.js";
+import { route } from "../../languages/domain/route.js";
+import type { Goal } from "../../languages/domain/setting.js";
 import { writePlan } from "../../languages/plan/write.js";
 import { groundFact } from "../../runtime/gate/contract.js";
 import type { Run } from "../../runtime/run.js";
-import type { Barred, Step } from "./encode.js";
-import type { Thing } from "./moves.js";
 import { MAX_PROBES, type Observation, observe } from "./observe.js";
-import { route } from "./route.js";
-import type { Goal } from "./setting.js";
 
 /** A call of an earlier plan that was refused or failed. */
 export type Failure = Barred;

@@ -2,8 +2,8 @@
 import pLimit from "p-limit";
 import { errorMessage } from "../../core/errors.js";
 import { type Fact, showFact } from "../../core/facts.js";
+import { buildSetting, factOfKey, factsToProbe, type Goal, type Setting } from "../../languages/domain/setting.js";
 import type { Run } from "../../runtime/run.js";
-import { buildSetting, factOfKey, factsToProbe, type Goal, type Setting } from "./setting.js";
 
 /** A probe may call a tool, so the planner must not ask about every pair of a thousand things. */
 export const MAX_PROBES = 5000;

@@ -1,5 +1,6 @@
 // Look, plan, run the plan, and look again, until the goal holds or nothing can make it.
 import { showFact } from "../../core/facts.js";
+import { type Goal, parseGoal } from "../../languages/domain/setting.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
@@ -7,7 +8,6 @@ import { undo } from "../../runtime/writes/rollback.js";
 import { runPlan } from "../plan/runner.js";
 import { draft, type Failure } from "./draft.js";
 import type { FormalOptions } from "./index.js";
-import { type Goal, parseGoal } from "./setting.js";
 import { translate } from "./translate.js";
 
 export async function pursue(run: Run, options: FormalOptions & { replans: number; seconds: number }): Promise<Ending> {

@@ -1,5 +1,5 @@
 import type { Fact } from "../../core/facts.js";
-import { parseDomain, parseProblem, type Solution, type SolveOptions, solve } from "../../languages/pddl/index.js";
+import { parseDomain, parseProblem, type Solution, type SolveOptions, solve } from "../pddl/index.js";
 import { type Barred, encode, type Step } from "./encode.js";
 import type { Setting } from "./setting.js";
 
