@@ -3,7 +3,9 @@ import type * as acorn from "acorn";
 import { ancestor } from "acorn-walk";
 import { isObject, type Json, type JsonObject } from "../../core/json.js";
 import { compile, parseProgram } from "./compiler/compile.js";
+import { StrictChecks } from "./compiler/strict.js";
 import { Execution, showFault } from "./execution.js";
+import { ExpressionError } from "./expression-error.js";
 import { GLOBALS, method } from "./library/library.js";
 import { exported } from "./machine/export.js";
 import type { Code } from "./machine/frame.js";
@@ -14,8 +16,12 @@ import type { Operation } from "./machine/operation.js";
 import { fromJson, type Value } from "./machine/values.js";
 import { unknownBuiltins } from "./names.js";
 
-/** Syntax outside the subset, or a fault or limit while evaluating. */
-export class ExpressionError extends Error {}
+export { ExpressionError };
+
+export type ExpressionOptions = {
+  /** For rules: throws where JavaScript would make up an answer, as for `undefined < 5`. */
+  strict?: boolean;
+};
 
 /** The value of a name, or `undefined` if there is no such name. These outrank built-in globals. */
 export type Names = (name: string) => Json | undefined;
@@ -25,7 +31,8 @@ export type Host = {
   /** Script names, such as "order.get". */
   tools: readonly string[];
   call(tool: string, args: JsonObject): Promise<Json>;
-  functions: Record<string, (...args: Json[]) => Promise<Json>>;
+  /** A name or a tool hides a function of the same name. What they or `call` throw comes out of `consult` as it is. */
+  functions: Record<string, (...args: Json[]) => Json | Promise<Json>>;
 };
 
 export type Expression = {
@@ -33,8 +40,10 @@ export type Expression = {
   node: acorn.Expression;
   /** The free names that it uses, without built-in globals such as `Math`. */
   names: string[];
+  /** The free dotted names that it calls, such as "order.get" and "holds", without those of built-in globals. */
+  called: string[];
   /** Pure and bounded. `undefined` gives `null`, and an undefined property is dropped. */
-  evaluate(names: Names): Json;
+  evaluate(names: Names, functions?: Record<string, (...args: Json[]) => Json>): Json;
   /** As `evaluate`, with calls to the host, which need no `await`. It can also read the clock. */
   consult(names: Names, host: Host): Promise<Json>;
 };
@@ -42,8 +51,9 @@ export type Expression = {
 /** A probe runs again from its start after each answer, so its work grows with the square of its calls. */
 const MAX_QUESTIONS = 1000;
 
-export function parseExpression(source: string): Expression {
-  const parsed = parseProgram(`(${source}\n)`);
+export function parseExpression(source: string, { strict }: ExpressionOptions = {}): Expression {
+  const text = `(${source}\n)`;
+  const parsed = parseProgram(text);
   if ("message" in parsed) throw new ExpressionError(unpunctuated(parsed.message));
   const [statement, second] = parsed.body;
   // Text such as `a) + (b` would parse only with the help of the brackets around it.
@@ -55,12 +65,19 @@ export function parseExpression(source: string): Expression {
   const [problem] = [...compiled.problems, ...unknownBuiltins(compiled)];
   if (problem) throw new ExpressionError(unpunctuated(problem.message));
   const free = new Set(compiled.free.map(({ path }) => path[0] as string));
+  const called = compiled.free.filter(({ path, call }) => call && !GLOBALS.has(path[0] as string));
+  const checks = strict ? new StrictChecks(node, ({ start, end }) => text.slice(start, end)) : undefined;
+  const { code } = checks ? compile(node, new Set(), checks) : compiled;
   return {
     source,
     node,
     names: [...free].filter((name) => !GLOBALS.has(name)),
-    evaluate: (names) => valueOfCode(compiled.code, worldOf(names)),
-    consult: (names, host) => consult(compile(node, new Set(host.tools)).code, names, host),
+    called: [...new Set(called.map(({ path }) => path.join(".")))],
+    evaluate(names, functions = {}) {
+      const natives = nativesOf(functions, (ask) => fromJson(ask()));
+      return valueOfCode(code, worldOf(names, natives));
+    },
+    consult: (names, host) => consult(compile(node, new Set(host.tools), checks).code, names, host),
   };
 }
 
@@ -80,10 +97,10 @@ function refuseAssignments(root: acorn.Expression): void {
 const unpunctuated = (message: string) => message.replace(/\.$/, "");
 
 /** Reads `a.b({…})` or `a.b()`. `tool` is the name as written. */
-export function parseCall(source: string): { tool: string; args: Expression } {
+export function parseCall(source: string, options?: ExpressionOptions): { tool: string; args: Expression } {
   const [, tool, args] = /^(?:await\s+)?([^\s()]+)\s*\((.*)\);?$/s.exec(source.trim()) ?? [];
   if (tool === undefined) throw new ExpressionError('Write one call, such as shopping.add({ item: "milk" }).');
-  return { tool, args: parseExpression(args?.trim() || "{}") };
+  return { tool, args: parseExpression(args?.trim() || "{}", options) };
 }
 
 function valueOfCode(code: Code, world: World): Json {
@@ -117,41 +134,54 @@ function worldOf(names: Names, functions: ReadonlyMap<string, Value> = new Map()
 
 /** Stops a probe that needs an answer that it does not have yet. */
 class Question {
-  readonly ask: () => Promise<Json>;
+  readonly answer: Promise<Json>;
 
-  constructor(ask: () => Promise<Json>) {
-    this.ask = ask;
+  constructor(answer: Promise<Json>) {
+    this.answer = answer;
   }
 }
 
-/** A call may stand anywhere, even in a callback that cannot wait, so the probe is run afresh with each new answer. */
-async function consult(code: Code, names: Names, host: Host): Promise<Json> {
-  const answers: Json[] = [];
-  const now = Date.now();
-  let next = 0;
-  const answer = (ask: () => Promise<Json>) => {
-    if (next === answers.length) throw new Question(ask);
-    return fromJson(answers[next++]);
-  };
-  const functions = new Map<string, Value>();
-  for (const [name, run] of Object.entries(host.functions)) {
+/** `answer` stands between the expression and each call of a function. */
+function nativesOf<Answer>(
+  functions: Record<string, (...args: Json[]) => Answer>,
+  answer: (ask: () => Answer) => Value,
+): Map<string, Value> {
+  const natives = new Map<string, Value>();
+  for (const [name, run] of Object.entries(functions)) {
     const native = new Native((op, args) => {
       const given = args.map((arg) => exported(op, arg) ?? null);
       return answer(() => run(...given));
     });
-    functions.set(name, native);
+    natives.set(name, native);
   }
+  return natives;
+}
+
+/** A call may stand anywhere, even in a callback that cannot wait, so the probe is run afresh after each wait. */
+async function consult(code: Code, names: Names, host: Host): Promise<Json> {
+  const answers: Json[] = [];
+  const now = Date.now();
+  let next = 0;
+  const answer = (ask: () => Json | Promise<Json>) => {
+    if (next === answers.length) {
+      const given = ask();
+      if (given instanceof Promise) throw new Question(given);
+      answers.push(given);
+    }
+    return fromJson(answers[next++]);
+  };
+  const functions = nativesOf(host.functions, answer);
   const tool: World["tool"] = (op, name, given) => {
     const args = exported(op, given) ?? {};
     if (!isObject(args)) throw op.fail("type", `${name} takes an object of named arguments`);
     return answer(() => host.call(name, args));
   };
-  for (; answers.length <= MAX_QUESTIONS; next = 0) {
+  for (let waits = 0; waits <= MAX_QUESTIONS; waits++, next = 0) {
     try {
       return valueOfCode(code, { ...worldOf(names, functions), tool, now: () => now });
     } catch (error) {
       if (!(error instanceof Question)) throw error;
-      answers.push(await error.ask());
+      answers.push(await error.answer);
     }
   }
   throw new ExpressionError(`It passed the limit of ${MAX_QUESTIONS} calls`);

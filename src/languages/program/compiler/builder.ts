@@ -4,6 +4,7 @@ import type { Problem, ProblemCode } from "../../../core/problem.js";
 import { type Code, type Frame, type Instruction, type Label, Scope, UNSET } from "../machine/frame.js";
 import type { Machine } from "../machine/machine.js";
 import type { Value } from "../machine/values.js";
+import type { StrictChecks } from "./strict.js";
 
 export type Declared = { id: Identifier; kind: "const" | "let" | "var" };
 
@@ -47,6 +48,7 @@ export class Builder {
   readonly findings: Findings = { problems: [], free: [], calls: [], declared: [], methods: [], keys: new Set() };
   /** The names of the tools, as programs write them. */
   readonly tools: ReadonlySet<string>;
+  readonly strict: StrictChecks | undefined;
   code: Code = { instructions: [], lines: [], steps: [], async: true, arity: 0 };
   /** One for each region that is open here, in the order of the frame's own. */
   regions: (Exit | undefined)[] = [];
@@ -59,8 +61,9 @@ export class Builder {
   /** The latest instructions, as far back as each only leaves a value and no jump lands between them. */
   #fusable: (Operand & { line: number })[] = [];
 
-  constructor(tools: ReadonlySet<string>) {
+  constructor(tools: ReadonlySet<string>, strict?: StrictChecks) {
     this.tools = tools;
+    this.strict = strict;
   }
 
   problem(node: Node, message: string, code: ProblemCode = "syntax"): void {

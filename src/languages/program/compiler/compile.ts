@@ -4,6 +4,7 @@ import type { Problem } from "../../../core/problem.js";
 import type { Code } from "../machine/frame.js";
 import { Builder, type Findings } from "./builder.js";
 import { functionBody } from "./functions.js";
+import type { StrictChecks } from "./strict.js";
 
 const MAX_CHARACTERS = 1_000_000;
 
@@ -29,8 +30,8 @@ export function parseProgram(text: string): Program | Problem {
 }
 
 /** Compiles statements, or one expression, as the body of an `async` function. Code with problems must not run. */
-export function compile(body: AnyNode[] | AnyNode, tools: ReadonlySet<string>): Compiled {
-  const builder = new Builder(tools);
+export function compile(body: AnyNode[] | AnyNode, tools: ReadonlySet<string>, strict?: StrictChecks): Compiled {
+  const builder = new Builder(tools, strict);
   functionBody(builder, [], body);
   return { ...builder.findings, code: builder.code };
 }

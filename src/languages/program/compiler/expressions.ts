@@ -1,5 +1,13 @@
 // Each expression leaves one value on the stack.
-import type { AnyNode, LogicalExpression, LogicalOperator, UnaryExpression } from "acorn";
+import type {
+  AnyNode,
+  AssignmentExpression,
+  BinaryExpression,
+  BinaryOperator,
+  LogicalExpression,
+  LogicalOperator,
+  UnaryExpression,
+} from "acorn";
 import type { Frame, Label } from "../machine/frame.js";
 import type { Machine } from "../machine/machine.js";
 import { deleteMember } from "../machine/members.js";
@@ -44,7 +52,7 @@ export function expression(builder: Builder, node: AnyNode): void {
       case "BinaryExpression":
         expression(builder, node.left);
         expression(builder, node.right);
-        return builder.binary(BINARY[node.operator]);
+        return builder.binary(operatorOf(builder, node.operator, node));
       case "LogicalExpression":
         return logical(builder, node);
       case "ConditionalExpression":
@@ -67,6 +75,12 @@ export function expression(builder: Builder, node: AnyNode): void {
         return unsupported(builder, node);
     }
   });
+  builder.strict?.checkValue(builder, node);
+}
+
+/** The operator `name` of `node`, with the checks of a strict expression. */
+export function operatorOf(builder: Builder, name: BinaryOperator, node: BinaryExpression | AssignmentExpression) {
+  return builder.strict?.operator(name, node, node.left, node.right) ?? BINARY[name];
 }
 
 /** Takes the value on top, and runs one side. */
@@ -141,6 +155,10 @@ function unary(builder: Builder, node: UnaryExpression): void {
   const { operator, argument } = node;
   if (operator !== "delete") {
     expression(builder, argument);
+    if (builder.strict && "+-~".includes(operator)) {
+      const toNumber = builder.strict.operator("*", node, argument, argument);
+      builder.unary((machine, value) => toNumber(machine, value, 1));
+    }
     builder.unary(UNARY[operator]);
   } else if (argument.type === "MemberExpression") {
     place(builder, argument);

@@ -13,7 +13,7 @@ import { Operation } from "../machine/operation.js";
 import { BINARY } from "../machine/operators.js";
 import { type Dict, innerOf, type List, type Value } from "../machine/values.js";
 import type { Builder } from "./builder.js";
-import { expression, shortCircuit } from "./expressions.js";
+import { expression, operatorOf, shortCircuit } from "./expressions.js";
 import { propertyKey } from "./literals.js";
 import { unsupported } from "./unsupported.js";
 import { load, store } from "./variables.js";
@@ -129,7 +129,8 @@ function reference(builder: Builder, target: Pattern | Expression) {
   };
 }
 
-export function assignment(builder: Builder, { left, right, operator }: AssignmentExpression): void {
+export function assignment(builder: Builder, node: AssignmentExpression): void {
+  const { left, right, operator } = node;
   const target = reference(builder, left);
   const applied = operator.slice(0, -1);
   if (applied !== "") target.read();
@@ -145,7 +146,7 @@ export function assignment(builder: Builder, { left, right, operator }: Assignme
     return;
   }
   expression(builder, right);
-  if (applied !== "") builder.binary(BINARY[applied as keyof typeof BINARY]);
+  if (applied !== "") builder.binary(operatorOf(builder, applied as keyof typeof BINARY, node));
   target.write();
 }
 
