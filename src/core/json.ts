@@ -12,13 +12,55 @@ export function toJson(value: unknown): Json {
   return text === undefined ? null : JSON.parse(text);
 }
 
-/** The value of a JSON text, or `undefined` if it is not JSON. */
+/**
+ * The value of a JSON text, or `undefined` if it is not JSON. A number that JavaScript would round, such as a 64-bit id,
+ * becomes a string with its digits as written.
+ */
 export function parseJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    const quoted = quoteInexactNumbers(text);
+    return quoted === text ? value : JSON.parse(quoted);
   } catch {
     return undefined;
   }
+}
+
+/** Every number with fewer digits and a shorter exponent is held exactly. */
+const MAY_BE_INEXACT = /[\d.]{16}|\d[eE][+-]?\d{3}/;
+
+/** A JSON text in which each number that JavaScript would round is a string. For a parser that is not ours. */
+export function quoteInexactNumbers(json: string, onFound?: (written: string) => void): string {
+  if (!MAY_BE_INEXACT.test(json)) return json;
+  let inString = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString;
+    if (inString || !isInexactNumber(token)) return token;
+    onFound?.(token);
+    return `"${token}"`;
+  });
+}
+
+const DECIMAL = /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
+
+/** Whether this text is a decimal number that `Number()` would change. `3.10` keeps its value, so it is not. */
+export function isInexactNumber(written: string): boolean {
+  if (!MAY_BE_INEXACT.test(written) || !DECIMAL.test(written)) return false;
+  const value = Number(written);
+  // Some longer whole numbers survive by luck, but ids of one kind should all have one type.
+  if (!/[.e]/i.test(written)) return !Number.isSafeInteger(value);
+  return !Number.isFinite(value) || significand(written) !== significand(String(value));
+}
+
+/** A decimal's digits and scale, spelt in one way. */
+function significand(decimal: string): string {
+  const [, whole = "", fraction = "", exponent = "0"] = DECIMAL.exec(decimal) ?? [];
+  const digits = whole + fraction;
+  const first = digits.search(/[1-9]/);
+  if (first < 0) return "0";
+  let end = digits.length;
+  while (digits[end - 1] === "0") end--;
+  return `${digits.slice(first, end)}e${whole.length - first + Number(exponent)}`;
 }
 
 /** JSON text that is equal for equal values, whatever the order of their keys. */
