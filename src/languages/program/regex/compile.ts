@@ -1,7 +1,9 @@
-import { parseRegex, type Term } from "./parse.js";
+// Turns a pattern into the moves of a search. What one character or class means is left to the host.
+import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
 import type { Move, Regex, Search } from "./search.js";
 
 const MAX_CHARACTERS = 20_000;
+const MAX_NESTING = 100;
 const LINE_BREAK = /[\n\r\u2028\u2029]/;
 
 /** Throws a `SyntaxError` for a pattern that is invalid or not supported. */
@@ -9,13 +11,32 @@ export function compileRegex(pattern: string, given: string): Regex {
   if (pattern.length > MAX_CHARACTERS) throw new SyntaxError("A regular expression can have 20,000 characters at most");
   if (/[^gimsuy]/.test(given)) throw new SyntaxError("A regular expression's flags can be g, i, m, s, u and y");
   const { source, flags } = new RegExp(pattern, given);
-  const { choices, groups, names } = parseRegex(pattern, flags.includes("u"));
-  const shared = { flags, names, registers: 2 * (groups + 1) };
-  const { moves } = new Moves(shared, false).choices(choices);
-  return { ...shared, source, groups, moves };
+  const tree = parse(pattern, flags.includes("u"));
+  const numbers = new Map(groupsIn(tree).map((group, n) => [group, n + 1]));
+  const names = new Map([...numbers].flatMap(([{ name }, n]) => (name === null ? [] : [[name, n] as const])));
+  const shared = { flags, numbers, registers: 2 * (numbers.size + 1) };
+  const { moves } = new Moves(shared, false).choices(tree.alternatives);
+  return { source, flags, names, registers: shared.registers, groups: numbers.size, moves };
 }
 
-type Shared = Pick<Regex, "flags" | "names" | "registers">;
+function parse(pattern: string, unicode: boolean): AST.Pattern {
+  // The parser recurses, so the depth is checked first. Escapes and classes hold no groups.
+  let depth = 0;
+  for (const [token] of pattern.matchAll(/\\.|\[(?:[^\]\\]|\\.)*\]|[()]/gs)) {
+    depth += Number(token === "(") - Number(token === ")");
+    if (depth > MAX_NESTING) throw new SyntaxError(`A regular expression can nest ${MAX_NESTING} groups at most`);
+  }
+  // Newer hosts accept more, and a program must mean the same on every host.
+  return new RegExpParser({ ecmaVersion: 2023 }).parsePattern(pattern, 0, pattern.length, { unicode });
+}
+
+function groupsIn(node: AST.Node): AST.CapturingGroup[] {
+  const groups: AST.CapturingGroup[] = [];
+  visitRegExpAST(node, { onCapturingGroupEnter: (group) => groups.push(group) });
+  return groups;
+}
+
+type Shared = Pick<Regex, "flags" | "registers"> & { numbers: Map<AST.Node, number> };
 
 /** The moves of a pattern, or of one lookaround in it. A lookbehind reads backwards. */
 class Moves {
@@ -28,9 +49,9 @@ class Moves {
     this.#backward = backward;
   }
 
-  choices(choices: Term[][]): this {
+  choices(choices: AST.Alternative[]): this {
     let end = 0;
-    for (const [n, terms] of choices.entries()) {
+    for (const [n, { elements: terms }] of choices.entries()) {
       const last = n === choices.length - 1;
       let next = 0;
       if (!last) this.#always((search) => search.offer(next));
@@ -49,29 +70,28 @@ class Moves {
     });
   }
 
-  #term(term: Term): unknown {
+  #term(term: AST.Element): unknown {
     switch (term.type) {
-      case "character":
-        return this.moves.push(this.#character(term.source));
-      case "assertion":
-        return this.moves.push(this.#assertion(term.source));
-      case "reference":
-        return this.moves.push(this.#reference(term.group));
-      case "look":
-        return this.moves.push(this.#look(term));
-      case "repeat":
+      case "Assertion":
+        return this.moves.push("alternatives" in term ? this.#look(term) : this.#assertion(term.raw));
+      case "Backreference":
+        return this.moves.push(this.#reference(term));
+      case "Quantifier":
         return this.#repeat(term);
-      case "group": {
-        const { number } = term;
-        if (number === undefined) return this.choices(term.choices);
+      case "Group":
+        return this.choices(term.alternatives);
+      case "CapturingGroup": {
+        const number = this.#shared.numbers.get(term) as number;
         const opened = this.#shared.registers++;
         this.#always((search) => search.set(opened, search.position));
-        this.choices(term.choices);
+        this.choices(term.alternatives);
         return this.#always((search) => {
           search.set(2 * number, Math.min(search.get(opened), search.position));
           search.set(2 * number + 1, Math.max(search.get(opened), search.position));
         });
       }
+      default:
+        return this.moves.push(this.#character(term));
     }
   }
 
@@ -89,8 +109,9 @@ class Moves {
     };
   }
 
-  #character(source: string): Move {
-    const test = this.#test(source);
+  #character({ raw }: AST.Element): Move {
+    // In a pattern such as \c1 the backslash stands for itself.
+    const test = this.#test(raw === "\\" ? "\\\\" : raw);
     const unicode = this.#shared.flags.includes("u");
     const backward = this.#backward;
     return (search) => {
@@ -115,8 +136,8 @@ class Moves {
     return ({ text, position }) => (word(text, position - 1) !== word(text, position)) === (source === "\\b");
   }
 
-  #reference(group: number | string): Move {
-    const number = typeof group === "number" ? group : (this.#shared.names.get(group) ?? 0);
+  #reference({ resolved }: AST.Backreference): Move {
+    const number = this.#shared.numbers.get(resolved as AST.CapturingGroup) as number;
     const fold = (text: string) => (this.#shared.flags.includes("i") ? text.toUpperCase() : text);
     return (search) => {
       const [from, to] = [search.get(2 * number), search.get(2 * number + 1)];
@@ -129,8 +150,8 @@ class Moves {
     };
   }
 
-  #look({ behind, negated, choices }: Extract<Term, { type: "look" }>): Move {
-    const { moves } = new Moves(this.#shared, behind).choices(choices);
+  #look({ kind, negate: negated, alternatives }: AST.LookaroundAssertion): Move {
+    const { moves } = new Moves(this.#shared, kind === "lookbehind").choices(alternatives);
     return (search) => {
       const { at, position, registers } = search;
       const before = [...registers];
@@ -147,9 +168,9 @@ class Moves {
     };
   }
 
-  #repeat({ term, least, most, greedy, groups }: Extract<Term, { type: "repeat" }>): void {
-    if (term.type === "character" && greedy) {
-      const character = this.#character(term.source);
+  #repeat({ element: term, min: least, max: most, greedy }: AST.Quantifier): void {
+    if (term.type.startsWith("Character") && greedy) {
+      const character = this.#character(term);
       this.moves.push((search) => {
         for (let count = 0; count < most; count++) {
           search.meter.spend(1);
@@ -160,6 +181,7 @@ class Moves {
       });
       return;
     }
+    const groups = groupsIn(term).map((group) => this.#shared.numbers.get(group) as number);
     const [rounds, began] = [this.#shared.registers++, this.#shared.registers++];
     this.#always((search) => search.set(rounds, 0));
     const head = this.moves.length;
@@ -171,8 +193,12 @@ class Moves {
     });
     this.#always((search) => {
       search.set(began, search.position);
-      search.meter.spend(groups[1] - groups[0]);
-      for (let register = 2 * groups[0]; register < 2 * groups[1]; register++) search.set(register, -1);
+      search.meter.spend(groups.length);
+      // Each round forgets what the one before it captured.
+      for (const group of groups) {
+        search.set(2 * group, -1);
+        search.set(2 * group + 1, -1);
+      }
     });
     this.#term(term);
     this.moves.push((search) => {
