@@ -54,8 +54,11 @@ export interface Journal {
    * Takes all of the locks or none, against every other process on this journal, and gives the function that releases
    * them. They come sorted by name, each name once. It waits until `signal` aborts, and then throws. No lock outlives
    * its process. Without this method, writes take turns only among the runs that share this very object.
+   *
+   * A journal that can lose locks while their process lives must then refuse the appends of `run` that have `flush`,
+   * so that no write starts on a check that no longer holds.
    */
-  lock?(locks: readonly Lock[], signal: AbortSignal): Promise<() => void | Promise<void>>;
+  lock?(locks: readonly Lock[], signal: AbortSignal, run?: string): Promise<() => void | Promise<void>>;
   close(): Promise<void>;
 }
 

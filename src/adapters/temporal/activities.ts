@@ -15,7 +15,7 @@ const FAILURES: Partial<Record<ErrorCode, string>> = {
 
 export function createActivities(agent: Runner): Activities {
   return {
-    advance: ({ template, decision }) =>
+    carryOn: ({ template, decision }) =>
       beating(async (id, options) => {
         if (decision !== undefined) await decide(agent, id, decision);
         const { status, reason } = await (template ? runLike(agent, template, id, options) : agent.resume(id, options));

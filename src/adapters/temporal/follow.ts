@@ -48,7 +48,7 @@ async function readNews(workflow: WorkflowHandle): Promise<{ closed: boolean; te
   if (status.name === "COMPLETED" || status.name === "CANCELLED") return { closed: true };
   if (status.name !== "RUNNING" && status.name !== "CONTINUED_AS_NEW") {
     const why = await workflow.result().catch((error) => errorMessage(error.cause?.cause ?? error));
-    const message = `Temporal gave up on the run "${workflow.workflowId}": ${why} Resume it once that is normalizeReply.`;
+    const message = `Temporal gave up on the run "${workflow.workflowId}": ${why} Resume it once that is fixed.`;
     throw new SurefootError("config", message);
   }
   const [activity] = raw.pendingActivities ?? [];

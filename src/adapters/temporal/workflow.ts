@@ -17,16 +17,17 @@ export type Input = { heartbeatSeconds: number; template?: string };
 export type Decision = { request: string; verdict: "approved" | "denied" | "happened" | "not-happened" };
 export type Stopped = { status: Status; reason: Reason | null };
 
+/** Stored histories hold these names, so they never change. */
 export type Activities = {
   /** Carries the run on until it pauses or ends. A scheduled run first copies the start of its `template`. */
-  advance(work: { template?: string; decision?: Decision }): Promise<Stopped>;
+  carryOn(work: { template?: string; decision?: Decision }): Promise<Stopped>;
   cancel(): Promise<void>;
 };
 
 /** The workflow's id is the run's. */
 export async function surefootRun(input: Input): Promise<Stopped> {
   const timeout = input.heartbeatSeconds * 1000;
-  const { advance, cancel } = proxyActivities<Activities>({
+  const { carryOn, cancel } = proxyActivities<Activities>({
     heartbeatTimeout: timeout,
     scheduleToCloseTimeout: "30 days",
     // With these short waits a killed worker's run is taken within two time-outs, however many came before.
@@ -45,7 +46,7 @@ export async function surefootRun(input: Input): Promise<Stopped> {
   try {
     for (;;) {
       woken = false;
-      const stopped = await advance({ template: input.template, decision: decisions.shift() });
+      const stopped = await carryOn({ template: input.template, decision: decisions.shift() });
       if (stopped.status !== "paused" && !hasNews()) return stopped;
       await condition(hasNews);
       if (workflowInfo().continueAsNewSuggested && decisions.length === 0) await continueAsNew(input);
