@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
 import { showProblems } from "../core/problem.js";
+import { readText } from "../project/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { sharedBy } from "../strategies/program/index.js";
 import { action } from "./action.js";
-import { readSaved } from "./files.js";
 import { type GivenFlags, withGiven } from "./flags.js";
 import { print, printJson, tell } from "./terminal.js";
 
@@ -20,7 +20,7 @@ export function register(program: Command): void {
 }
 
 async function check(project: Project, flags: Flags, file: string): Promise<number> {
-  const text = await readSaved(file);
+  const text = await readText(file);
   const kind = await detectKind(file, text);
   if (flags.mermaid && kind !== "plan")
     throw new SurefootError("usage", `--mermaid draws plans, and ${file} is a ${kind}.`);

@@ -1,14 +1,14 @@
 // The commands that resume a stopped run.
 import { Argument, type Command, InvalidArgumentError } from "commander";
 import { isObject, type JsonObject, parseJson } from "../core/json.js";
+import { readText } from "../project/files.js";
 import type { ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
-import { readSaved } from "./files.js";
 import { type FollowFlags, withFollow } from "./flags.js";
 import { follow, runnerFor } from "./follow.js";
 import { printOutcome } from "./outcome.js";
 
-type Flags = FollowFlags & ProjectFlags & { by?: string };
+type Flags = FollowFlags & ProjectFlags;
 
 export function register(program: Command): void {
   const command = (name: string, description: string) =>
@@ -17,33 +17,35 @@ export function register(program: Command): void {
     command(name, description).option("--by <name>", "who decides, for the journal");
   const REQUEST = "the request's id, if several wait";
 
-  decision("approve", "approve a call or a plan that waits, and carry on")
+  decision("approve", "approve a call or a plan that waits, and resume the run")
     .argument("[request]", REQUEST)
     .option("--args <json>", "run the call with these arguments instead of all its own", jsonObject)
     .option("--file <file>", "run this edited plan or program instead")
     .action(
       action(async (project, flags: Flags & { args?: JsonObject; file?: string }, id: string, request?: string) => {
-        const edits = { args: flags.args, text: flags.file && (await readSaved(flags.file)), by: flags.by };
-        return follow(project, flags, (runner, options) => runner.approve(id, request, { ...options, ...edits }));
+        const [args, text] = [flags.args, flags.file && (await readText(flags.file))];
+        return follow(project, { ...flags, id }, (runner, options) =>
+          runner.approve(id, request, { ...options, args, text }),
+        );
       }),
     );
 
-  decision("deny", "refuse a call or a plan that waits, and carry on")
+  decision("deny", "refuse a call or a plan that waits, and resume the run")
     .argument("[request]", REQUEST)
     .option("--reason <text>", "why, for the model")
     .action(
       action((project, flags: Flags & { reason?: string }, id: string, request?: string) => {
-        const { reason, by } = flags;
-        return follow(project, flags, (runner, options) => runner.deny(id, request, { ...options, reason, by }));
+        const { reason } = flags;
+        return follow(project, { ...flags, id }, (runner, options) => runner.deny(id, request, { ...options, reason }));
       }),
     );
 
-  decision("settle", "say whether an uncertain write took effect, and carry on")
+  decision("settle", "say whether an uncertain write took effect, and resume the run")
     .argument("<request>", "the request's id")
     .addArgument(new Argument("<verdict>", "what you found").choices(["happened", "not-happened"]))
     .action(
       action((project, flags: Flags, id: string, request: string, verdict: "happened" | "not-happened") =>
-        follow(project, flags, (runner, options) => runner.settle(id, request, verdict, { ...options, by: flags.by })),
+        follow(project, { ...flags, id }, (runner, options) => runner.settle(id, request, verdict, options)),
       ),
     );
 
@@ -51,13 +53,13 @@ export function register(program: Command): void {
     .argument("<text>", "your words")
     .action(
       action((project, flags: Flags, id: string, text: string) =>
-        follow(project, flags, (runner, options) => runner.reply(id, text, { ...options, by: flags.by })),
+        follow(project, { ...flags, id }, (runner, options) => runner.reply(id, text, options)),
       ),
     );
 
-  command("resume", "carry on a run that was interrupted, killed, or left by its model").action(
+  command("resume", "continue a run that was interrupted or killed, or whose model failed").action(
     action((project, flags: Flags, id: string) =>
-      follow(project, flags, (runner, options) => runner.resume(id, options)),
+      follow(project, { ...flags, id }, (runner, options) => runner.resume(id, options)),
     ),
   );
 

@@ -1,7 +1,6 @@
 // The commands that look at runs and tools, and the one that clears runs away.
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
-import type { JournalEvent } from "../core/events.js";
 import { type Journal, listRuns, type RunHead } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { clip, showType } from "../core/show.js";
@@ -40,22 +39,19 @@ async function show(project: Project, flags: ProjectFlags & { plan?: boolean; pr
   const shown = await (await project.runner()).show(id);
   const part = flags.plan ? "plan" : flags.program ? "program" : undefined;
   if (part) {
-    const text = await partOf(part, shown.events);
+    const { planOfRun } = await import("../languages/plan/revision.js");
+    const text = flags.plan ? planOfRun(shown.events) : shown.events.findLast((one) => one.type === "program")?.text;
     if (text === undefined) throw new SurefootError("not-found", `The run "${id}" has no ${part}.`);
     if (flags.json) printJson({ [part]: text });
     else print(text.trimEnd());
     return 0;
   }
   if (!flags.json) {
-    const lineOf = (await import("./timeline.js")).timeline(process.stdout, true);
-    process.stdout.write(`${shown.events.flatMap((event) => lineOf(event) ?? []).join("\n")}\n\n`);
+    const { RunHistory } = await import("../views/history.js");
+    const toLine = (await import("./timeline.js")).timeline(new RunHistory(id, shown.events), process.stdout, true);
+    process.stdout.write(`${shown.events.flatMap((event) => toLine(event) ?? []).join("\n")}\n\n`);
   }
   return printOutcome(shown, flags);
-}
-
-async function partOf(part: "plan" | "program", events: JournalEvent[]): Promise<string | undefined> {
-  if (part === "plan") return (await import("../languages/plan/revision.js")).planOfRun(events);
-  return events.findLast((event) => event.type === "program")?.text;
 }
 
 async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit: number }) {

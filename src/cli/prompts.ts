@@ -7,8 +7,8 @@ import * as clack from "@clack/prompts";
 import { isObject, parseJson } from "../core/json.js";
 import type { Outcome, Pending } from "../core/outcome.js";
 import { showProblems } from "../core/problem.js";
+import { readText } from "../project/files.js";
 import type { Project } from "../project/project.js";
-import { readSaved } from "./files.js";
 import type { Move } from "./follow.js";
 import { showPending } from "./outcome.js";
 import { tell } from "./terminal.js";
@@ -92,7 +92,7 @@ async function inEditor(text: string, name: string): Promise<string> {
     const editor = process.env.VISUAL || process.env.EDITOR || (process.platform === "win32" ? "notepad" : "vi");
     // Through a shell, since $EDITOR may hold arguments.
     const { status } = spawnSync(`${editor} "${file}"`, { shell: true, stdio: "inherit" });
-    if (status === 0) return await readSaved(file);
+    if (status === 0) return await readText(file);
     tell(`The editor (${editor}) did not end well, so nothing was changed. Set $EDITOR.`);
     return text;
   } finally {

@@ -1,13 +1,11 @@
 // `run` and `plan`: the commands that start a run.
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import { readText } from "../project/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
-import { type Recipe, STRATEGY_NAMES } from "../project/recipe.js";
+import { type NewRun, prepareRun, type Recipe, STRATEGY_NAMES } from "../project/recipe.js";
 import { action } from "./action.js";
-import { readSaved } from "./files.js";
 import { type FollowFlags, type GivenFlags, wholeNumber, withFollow, withGiven } from "./flags.js";
 import { follow } from "./follow.js";
 import { tell } from "./terminal.js";
@@ -66,12 +64,11 @@ async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: s
   if (idle) throw new SurefootError("usage", idle);
   if (reflect === 0) throw new SurefootError("usage", "--reflect needs at least 1 trial.");
   const recipe: Recipe = { strategy, repair, verify, reflect, scope, until, untilSeconds, votes };
-  if (kind && file !== undefined) recipe[kind] = await readSaved(file);
+  if (kind && file !== undefined) recipe[kind] = await readText(file);
   if (goal === undefined && (file === undefined || kind === "workflow")) {
     throw new SurefootError("usage", 'Give a goal, as in: surefoot run "List what is short". Or give --plan FILE.');
   }
-  const heading = recipe.plan && (await import("../languages/plan/read.js")).readPlan(recipe.plan).goal;
-  return start(project, flags, goal ?? (heading || `Run ${basename(file ?? "")}`), recipe);
+  return start(project, { ...flags, goal, file }, recipe);
 }
 
 async function planGoal(
@@ -84,20 +81,13 @@ async function planGoal(
     throw new SurefootError("usage", `${file} exists already. Choose another name, or add --force.`);
   }
   // Nothing runs while planning, so the requirements are for the plan's check and not for the run's audit.
-  return start(project, { ...flags, require: [] }, goal, { strategy, planOnly: { require, file, force } });
+  return start(project, { ...flags, goal, require: [] }, { strategy, planOnly: { require, file, force } });
 }
 
-async function start(
-  project: Project,
-  flags: StartFlags & ProjectFlags,
-  goal: string,
-  recipe: Recipe,
-): Promise<number> {
-  const { id, input, require, yes, model, config } = flags;
-  const kept: JsonObject = JSON.parse(JSON.stringify({ ...recipe, model, config }));
+async function start(project: Project, flags: NewRun & FollowFlags & ProjectFlags, recipe: Recipe): Promise<number> {
+  const { id, model, config } = flags;
+  const { goal, options } = await prepareRun({ ...recipe, model, config }, flags);
   const [first] = id === undefined ? [] : await (await project.journal()).read(id);
   if (first && !flags.quiet) tell(`The run "${id}" exists, and keeps the goal and the options that it started with.`);
-  return follow(project, flags, (runner, options) =>
-    runner.run(goal, { ...options, id, input, require, askBeforeWrites: !yes, recipe: kept }),
-  );
+  return follow(project, flags, (runner, following) => runner.run(goal, { ...following, ...options }));
 }

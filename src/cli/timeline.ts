@@ -1,78 +1,44 @@
-// A run's events as lines, live and for `show`.
-import type { RunEvent } from "../core/events.js";
-import { textOf } from "../core/json.js";
-import { clip, showCall } from "../core/show.js";
+// The rows of a run's timeline as terminal lines, live and for `show`.
+import type { JournalEvent } from "../core/events.js";
+import { clip } from "../core/show.js";
 import { textOfReply } from "../runtime/model/reply.js";
 import { showScores } from "../strategies/grounded/table.js";
+import type { RunHistory } from "../views/history.js";
+import { toRow } from "../views/timeline.js";
 import { colorsFor, oneLine, safe } from "./terminal.js";
 
-/** `plans` says whether a plan is shown as text, which it need not be beside a live checklist. */
-export function timeline(stream: NodeJS.WriteStream, plans: boolean): (event: RunEvent) => string | undefined {
-  const { bold, cyan, dim, green, red, yellow } = colorsFor(stream);
-  const sent = new Map<string, { tool: string; args: object; aside?: string }>();
-  const short = (text: string, length = 200) => oneLine(clip(text, length));
+/** The printed outcome covers these, or they would only be noise. */
+const HIDDEN = new Set<JournalEvent["type"]>(["intent", "stop", "tell", "request", "settled", "workflow"]);
+
+/** `plans` says whether to print a plan's text, which a live checklist makes needless. */
+export function timeline(run: RunHistory, stream: NodeJS.WriteStream, plans: boolean) {
+  const { bold, dim, green, red, yellow } = colorsFor(stream);
   const block = (title: string, text: string) =>
     `${bold(title)}\n${dim(safe(clip(text.trimEnd(), 4000, "\n…\n")).replace(/^/gm, "  "))}`;
 
-  return (event) => {
+  return (event: JournalEvent): string | undefined => {
+    if (event.type === "step" && event.status === "skipped" && plans) return dim(`– ${oneLine(event.title)} (skipped)`);
+    const row = HIDDEN.has(event.type) ? undefined : toRow(run, { id: 0, event });
+    if (!row) return undefined;
+    const [title, detail] = [oneLine(row.title), oneLine(row.detail)];
+    const tags = row.tags.filter((tag) => tag !== "write").map((tag) => dim(` [${oneLine(tag)}]`));
     switch (event.type) {
-      case "start":
-        return `${bold("Goal")} ${short(event.goal, 400)}`;
-      case "reply":
-        return `${bold("Reply")} ${short(event.text, 400)}`;
       case "ask": {
-        const thinks = event.parts.some(({ type }) => type === "tool-call");
-        const thought = thinks && textOfReply(event.parts);
-        return thought ? dim(short(thought, 400)) : undefined;
+        const thought = event.parts.some(({ type }) => type === "tool-call") && textOfReply(event.parts);
+        return thought ? dim(oneLine(clip(thought, 400))) : undefined;
       }
-      case "intent":
-        sent.set(event.key, event);
-        return undefined;
-      case "result": {
-        const head = event.head ?? sent.get(event.key);
-        sent.delete(event.key);
-        if (head?.aside) return undefined;
-        const call = head ? oneLine(showCall({ tool: head.tool, args: head.args as never })) : "The uncertain call";
-        if (event.status !== "ok")
-          return `${red("✗")} ${call} ${red(`${event.status === "error" ? "failed" : "refused"}: ${short(event.error ?? "")}`)}`;
-        return `${green("✓")} ${call} ${dim(event.reused ? "was done before" : `→ ${short(textOf(event.value), 120)}`)}`;
-      }
-      case "decision":
-        return `${cyan("Decided")} ${event.verdict}${event.by ? ` by ${short(event.by)}` : ""}${event.verdict === "approved" || !event.text ? "" : `: ${short(event.text)}`}`;
+      case "result":
+        if (run.state.calls.get(event.key)?.aside) return undefined;
+        if (event.status !== "ok") return `${red("✗")} ${title} ${red(`${row.state}: ${detail}`)}${tags.join("")}`;
+        return `${row.state === "undone" ? yellow("↩") : green("✓")} ${title} ${dim(clip(detail, 120))}${tags.join("")}`;
       case "plan":
-        return plans ? block(event.revises ? "Revised plan" : "Plan", event.text) : undefined;
       case "program":
-        return block("Program", event.text);
-      case "step":
-        return event.status === "skipped" && plans ? dim(`– ${short(event.title)} (skipped)`) : undefined;
-      case "verdict":
-        if (event.passed) return event.by === "audit" ? undefined : `${green("✓")} ${event.by} passed`;
-        return `${yellow(`${event.by} did not pass:`)} ${short(event.reasons.join(" "), 600)}`;
-      case "trial":
-        return [bold(`Trial ${event.trial}`), ...event.lessons.map((lesson) => dim(`  with: ${short(lesson)}`))].join(
-          "\n",
-        );
-      case "lesson":
-        return `${cyan("Lesson")} ${short(event.text, 600)}${event.rule ? ` (rule: ${short(event.rule)})` : ""}`;
+        return plans || event.type === "program" ? block(title, event.text) : undefined;
       case "scores":
         return dim(safe(showScores(event).join("\n")));
-      case "choice":
-        return `${cyan(`Strategy ${short(event.strategy)}:`)} ${short(event.why, 400)}`;
-      case "warning":
-        return yellow(short(event.text, 400));
-      case "progress":
-        // That of a call is shown beside the call, while it lasts.
-        return event.key === "" ? dim(short(event.text)) : undefined;
-      case "draft":
-      case "stop":
-      case "page":
-      case "tell":
-      case "request":
-      case "undoable":
-      case "settled":
-      case "record":
-      case "workflow":
-        return undefined;
+      default:
+        if (event.type === "verdict" && event.by === "audit" && event.passed) return undefined;
+        return `${(row.state === "failed" ? yellow : bold)(title)}${detail && ` ${detail}`}${tags.join("")}`;
     }
   };
 }

@@ -1,8 +1,6 @@
 // `ui`: the web app.
 import { type Command, InvalidArgumentError } from "commander";
-import { type JsonObject, toJson } from "../core/json.js";
 import type { Project, ProjectFlags } from "../project/project.js";
-import { STRATEGY_NAMES } from "../project/recipe.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
 import { savePlan } from "./plan-file.js";
@@ -27,8 +25,7 @@ async function serve(
       folder: project.folder,
       journal: await project.journal(),
       runner: await project.runner(),
-      strategies: STRATEGY_NAMES,
-      recipe: toJson({ model, config }) as JsonObject,
+      recipe: { model, config },
       toolbox: async () => (await project.agentConfig()).toolbox,
       stopped: (outcome) => savePlan(project, outcome),
     },

@@ -1,11 +1,12 @@
 // `worker` and `schedule`: the commands that exist only with Temporal.
-import { basename } from "node:path";
+
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
 import { showProblems } from "../core/problem.js";
+import { readText } from "../project/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
+import { prepareRun } from "../project/recipe.js";
 import { action } from "./action.js";
-import { readSaved } from "./files.js";
 import { type GivenFlags, wholeNumber, withGiven } from "./flags.js";
 import { addressOption, serverOf, type TemporalFlags, throughTemporal } from "./temporal.js";
 import { oneLine, print, printJson, tell } from "./terminal.js";
@@ -66,20 +67,14 @@ async function work(project: Project, flags: WorkerFlags): Promise<number> {
 }
 
 async function schedulePlan(project: Project, flags: ScheduleFlags, name: string): Promise<number> {
-  const { cron, input, require, yes, config } = flags;
-  const plan = await readSaved(flags.plan);
+  const { cron, yes, config } = flags;
+  const plan = await readText(flags.plan);
   // Only the workers need have the tools, so `surefoot check` is left to find what depends on them.
-  const { goal, problems } = (await import("../languages/plan/steps.js")).parsePlan(plan);
+  const { problems } = (await import("../languages/plan/steps.js")).parsePlan(plan);
   if (problems.length > 0) throw new SurefootError("usage", showProblems(problems, plan, flags.plan));
   const sender = await throughTemporal(await project.journal(), flags);
-  const recipe = { plan, ...(config && { config }) };
-  await sender.schedule(name, goal || `Run ${basename(flags.plan)}`, {
-    cron,
-    input,
-    require,
-    askBeforeWrites: !yes,
-    recipe,
-  });
+  const { goal, options } = await prepareRun({ plan, config }, { ...flags, file: flags.plan });
+  await sender.schedule(name, goal, { ...options, cron });
   if (flags.json) printJson({ schedule: name, cron });
   else print(`Scheduled "${name}" for ${cron}.${yes ? "" : " Without --yes, each run pauses before it writes."}`);
   return 0;

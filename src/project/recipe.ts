@@ -1,6 +1,9 @@
-// The options of a run that was started from the command, and the strategy that they spell.
+// How the CLI, the web app and the worker start a run, and rebuild its strategy.
+import { basename } from "node:path";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
+import { type JsonObject, toJson } from "../core/json.js";
+import type { RunOptions } from "../runtime/execution/runner.js";
 import type { Strategy } from "../runtime/run.js";
 
 const STRATEGIES = {
@@ -38,6 +41,18 @@ export type Recipe = {
   model?: string;
   config?: string;
 };
+
+/** A new run as a user asks for it. `file` is where its plan or program came from, and `yes` is `--yes`. */
+export type NewRun = Pick<RunOptions, "id" | "input" | "require"> & { goal?: string; file?: string; yes?: boolean };
+
+/** The goal and the options to give a runner. A saved plan needs no goal: its heading is one. */
+export async function prepareRun(recipe: Recipe, { goal, file, id, input, require, yes }: NewRun) {
+  const { plan, program } = recipe;
+  const heading = !goal && plan && (await import("../languages/plan/read.js")).readPlan(plan).goal;
+  const untitled = (plan ?? program) === undefined ? "" : `Run ${file ? basename(file) : "the plan"}`;
+  const options = { id, input, require, askBeforeWrites: !yes, recipe: toJson(recipe) as JsonObject };
+  return { goal: goal ?? (heading || untitled), options };
+}
 
 /** `own` is the strategy of an agent that a config module exports. */
 export async function buildStrategy(recipe: Recipe, own?: Strategy): Promise<Strategy> {

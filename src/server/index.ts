@@ -11,6 +11,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { errorMessage, SurefootError } from "../core/errors.js";
+import { STRATEGY_NAMES } from "../project/recipe.js";
 import { bearerOnly, ownOriginOnly, strictHeaders } from "./access.js";
 import { Refusal, respondWithFault } from "./faults.js";
 import type { Host } from "./host.js";
@@ -65,7 +66,7 @@ function createApp(host: Host, token: string, jobs: Jobs): Hono {
     .use(strictHeaders, ownOriginOnly)
     .use("/api/*", bearerOnly(token), bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLarge }))
     .get("/api/project", (c) =>
-      c.json({ name: basename(host.folder), strategies: host.strategies } satisfies ProjectView),
+      c.json({ name: basename(host.folder), strategies: STRATEGY_NAMES } satisfies ProjectView),
     )
     .route("/api/runs", runViews(host, reader, jobs))
     .route("/api/runs", runActions(host, jobs))

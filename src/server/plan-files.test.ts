@@ -43,7 +43,7 @@ test("a plan opens the same however it was saved, and keeps its line ends", asyn
   writeFileSync(join(folder, "latin.md"), Buffer.from(PLAN, "latin1"));
   writeFileSync(join(folder, "README.md"), "# No steps\n\n- a point\n");
   expect((await api("/plans")).items).toEqual(["more/Bom.MD", "wide.md"].map((path) => ({ path, goal: "Café" })));
-  expect((await api("/plan?path=latin.md")).error.message).toMatch(/Save it as UTF-8/);
+  expect((await api("/plan?path=latin.md")).error.message).toMatch(/not saved as UTF-8/);
   const { text, version } = await api("/plan?path=wide.md");
   expect(text).toBe(PLAN);
   await api("/plan", { path: "wide.md", text, version }, "PUT");

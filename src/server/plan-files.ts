@@ -6,6 +6,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { errorMessage, SurefootError } from "../core/errors.js";
 import { clip } from "../core/show.js";
 import { readPlan } from "../languages/plan/read.js";
+import { decodeText } from "../project/files.js";
 import { Refusal } from "./faults.js";
 import type { PlanFile, PlanText } from "./views.js";
 
@@ -18,8 +19,6 @@ const MARKDOWN = /\.(md|markdown)$/i;
 const STEP = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(?:\[[ x]?\]|\W{0,2}call\W{0,2}:)/im;
 
 const isHidden = (name: string) => name.startsWith(".") || name === "node_modules";
-const hashVersion = (bytes: Buffer) => createHash("sha256").update(bytes).digest("base64url");
-const isMissing = (error: unknown) => (error as NodeJS.ErrnoException).code === "ENOENT";
 
 export async function listPlans(folder: string): Promise<PlanFile[]> {
   const [folders, files] = [[""], [] as string[]];
@@ -39,23 +38,23 @@ export async function listPlans(folder: string): Promise<PlanFile[]> {
 }
 
 export async function openPlan(folder: string, path: string): Promise<PlanText> {
-  const bytes = await readBytes(await inside(folder, path), path);
-  if (!bytes) throw new SurefootError("not-found", `There is no file "${path}" in this folder.`);
-  return { path, text: decoded(bytes, path).replace(/\r\n?/g, "\n"), version: hashVersion(bytes) };
+  const file = await readPlanFile(await inside(folder, path), path);
+  if (!file) throw new SurefootError("not-found", `There is no file "${path}" in this folder.`);
+  return { path, text: file.text.replace(/\r\n?/g, "\n"), version: file.version };
 }
 
 /** `version` is that of the file as it was opened, or "" for a new file. */
 export async function savePlan(folder: string, { path, text, version }: PlanText): Promise<PlanText> {
   const file = await inside(folder, path);
-  const old = await readBytes(file, path);
-  if (old && hashVersion(old) !== version) {
+  const old = await readPlanFile(file, path);
+  if (old && old.version !== version) {
     const why = version ? "was changed elsewhere. Copy your text, discard the changes" : "exists. Choose another name";
     throw new Refusal(409, "conflict", `"${path}" ${why}, and try again.`);
   }
   // A rename is all or nothing, so a full disk cannot leave half a plan.
   const temporary = join(dirname(file), `.${randomUUID()}.tmp`);
   try {
-    await writeFile(temporary, old && decoded(old, path).includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
+    await writeFile(temporary, old?.text.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
     if (old) await chmod(temporary, (await stat(file)).mode);
     await rename(temporary, file);
   } catch (cause) {
@@ -81,23 +80,14 @@ async function inside(folder: string, path: string): Promise<string> {
   return check(real);
 }
 
-async function readBytes(file: string, path: string): Promise<Buffer | undefined> {
+async function readPlanFile(file: string, path: string): Promise<{ text: string; version: string } | undefined> {
   try {
     const found = await stat(file);
     if (!found.isFile() || found.size > MAX_BYTES) throw new Error("it is not a file of at most 3 MB");
-    return await readFile(file);
+    const bytes = await readFile(file);
+    return { text: decodeText(bytes), version: createHash("sha256").update(bytes).digest("base64url") };
   } catch (cause) {
-    if (isMissing(cause)) return undefined;
+    if ((cause as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw new SurefootError("usage", `Cannot read "${path}": ${errorMessage(cause)}.`, { cause });
-  }
-}
-
-/** Strictly, because a save would make a wrongly read character permanent. */
-function decoded(bytes: Buffer, path: string): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new SurefootError("usage", `"${path}" is not UTF-8 text. Save it as UTF-8.`);
   }
 }

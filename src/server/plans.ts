@@ -4,12 +4,12 @@ import { z } from "zod";
 import { clip, showType } from "../core/show.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { checkPlan } from "../languages/plan/check.js";
-import { collectResults } from "./checklist.js";
+import { viewGraph } from "../views/plan-graph.js";
+import { collectResults } from "../views/steps.js";
 import { checked, parseBody } from "./faults.js";
 import type { Host } from "./host.js";
 import { listPlans, openPlan, savePlan } from "./plan-files.js";
 import type { Reader } from "./reader.js";
-import { viewGraph } from "./steps.js";
 import type { CheckView, ToolView } from "./views.js";
 
 const DRAWN = { offset: 0, limit: 200 };

@@ -1,23 +1,19 @@
-import type { JournalEvent } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
 import { notFound } from "../runtime/execution/runs.js";
-import { RunState } from "../runtime/execution/state.js";
-
-/** A run as far as its journal goes. `running` says that it has a live owner and has not stopped. */
-export type Reading = { id: string; events: JournalEvent[]; state: RunState; running: boolean };
+import { RunHistory } from "../views/history.js";
 
 const MAX_KEPT = 8;
 
 /** Keeps the runs that were looked at last, so that following one reads each of its events only once. */
 export class Reader {
   readonly #journal: Journal;
-  readonly #kept = new Map<string, Promise<Reading | undefined>>();
+  readonly #kept = new Map<string, Promise<RunHistory | undefined>>();
 
   constructor(journal: Journal) {
     this.#journal = journal;
   }
 
-  read(id: string): Promise<Reading> {
+  read(id: string): Promise<RunHistory> {
     // One after another, or two requests would both add the same events.
     const reading = Promise.resolve(this.#kept.get(id)).then((known) => this.#catchUp(id, known));
     this.#kept.delete(id);
@@ -29,23 +25,18 @@ export class Reader {
     return reading;
   }
 
-  async #catchUp(id: string, known: Reading | undefined): Promise<Reading> {
+  async #catchUp(id: string, known: RunHistory | undefined): Promise<RunHistory> {
     // Asked first, so that a run which ends in between is seen to have ended.
     const owned = await this.#journal.isOwned(id);
     if (!known) {
       const events = await this.#journal.read(id);
       if (events.length === 0) throw notFound(id);
-      const state = RunState.of(id, events);
-      return { id, events, state, running: owned && !state.stop };
+      return Object.assign(new RunHistory(id, events), { owned });
     }
-    const { events, state } = known;
-    const [again, ...fresh] = await this.#journal.read(id, events.length - 1);
+    const [again, ...fresh] = await this.#journal.read(id, known.events.length - 1);
     // The run was pruned, and its id may have been used again.
-    if (again?.at !== events.at(-1)?.at) return this.#catchUp(id, undefined);
-    for (const event of fresh) {
-      state.apply(event);
-      events.push(event);
-    }
-    return { id, events, state, running: owned && !state.stop };
+    if (again?.at !== known.events.at(-1)?.at) return this.#catchUp(id, undefined);
+    for (const event of fresh) known.add(event);
+    return Object.assign(known, { owned });
   }
 }

@@ -2,9 +2,8 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
-import { type JsonObject, toJson } from "../core/json.js";
 import type { Outcome } from "../core/outcome.js";
-import { readPlan } from "../languages/plan/read.js";
+import { prepareRun, STRATEGY_NAMES } from "../project/recipe.js";
 import { newId } from "../runtime/execution/runner.js";
 import { parseBody } from "./faults.js";
 import type { Host } from "./host.js";
@@ -19,7 +18,7 @@ const BODIES = {
   start: z.strictObject({
     goal: text,
     plan: text,
-    strategy: text,
+    strategy: z.literal([...STRATEGY_NAMES, ""]).optional(),
     input: object,
     require: z.array(z.string()).optional(),
     verify: z.boolean().optional(),
@@ -33,38 +32,31 @@ const BODIES = {
   reply: z.strictObject({ request: text, text: z.string(), by }),
 };
 
-export function runActions({ runner, recipe: shared, strategies, stopped }: Host, jobs: Jobs): Hono {
-  async function carry(c: Context, id: string, move: (options: JobOptions) => Promise<Outcome>) {
+export function runActions({ runner, recipe: shared, stopped }: Host, jobs: Jobs): Hono {
+  async function startJob(c: Context, id: string, move: (options: JobOptions) => Promise<Outcome>) {
     await jobs.start(id, (options) => move(options).then(stopped));
     return c.json({ id }, 202);
   }
 
   return new Hono()
     .post("/", async (c) => {
-      const { goal, input, require, yes, ...own } = await parseBody(c, BODIES.start);
-      if (own.strategy && (own.plan !== undefined || !strategies.includes(own.strategy))) {
-        throw new SurefootError(
-          "usage",
-          `Give either a plan or a strategy, of which there are: ${strategies.join(", ")}.`,
-        );
-      }
-      const id = newId();
-      const said = goal ?? (own.plan === undefined ? "" : readPlan(own.plan).goal || "Run the plan");
-      const recipe = toJson({ ...shared, ...own, strategy: own.strategy || undefined }) as JsonObject;
-      const given = { id, input, require, askBeforeWrites: !yes, recipe };
-      return carry(c, id, (options) => runner.run(said, { ...options, ...given }));
+      const { goal, input, require, yes, strategy, ...own } = await parseBody(c, BODIES.start);
+      if (strategy && own.plan !== undefined) throw new SurefootError("usage", "Give either a plan or a strategy.");
+      const [id, recipe] = [newId(), { ...shared, ...own, strategy: strategy || undefined }];
+      const run = await prepareRun(recipe, { goal, id, input, require, yes });
+      return startJob(c, id, (options) => runner.run(run.goal, { ...options, ...run.options }));
     })
     .post("/:id/approve", async (c) => {
       const [id, { request, ...given }] = [c.req.param("id"), await parseBody(c, BODIES.approve)];
-      return carry(c, id, (options) => runner.approve(id, request, { ...options, ...given }));
+      return startJob(c, id, (options) => runner.approve(id, request, { ...options, ...given }));
     })
     .post("/:id/deny", async (c) => {
       const [id, { request, ...given }] = [c.req.param("id"), await parseBody(c, BODIES.deny)];
-      return carry(c, id, (options) => runner.deny(id, request, { ...options, ...given }));
+      return startJob(c, id, (options) => runner.deny(id, request, { ...options, ...given }));
     })
     .post("/:id/settle", async (c) => {
       const [id, { request, verdict, by }] = [c.req.param("id"), await parseBody(c, BODIES.settle)];
-      return carry(c, id, (options) => runner.settle(id, request, verdict, { ...options, by }));
+      return startJob(c, id, (options) => runner.settle(id, request, verdict, { ...options, by }));
     })
     .post("/:id/reply", async (c) => {
       const [id, { request, text, by }] = [c.req.param("id"), await parseBody(c, BODIES.reply)];
@@ -73,8 +65,8 @@ export function runActions({ runner, recipe: shared, strategies, stopped }: Host
       if (request && (!next || next.id !== request)) {
         throw new SurefootError("usage", `Request ${request} is not the question that the run waits for now.`);
       }
-      return carry(c, id, (options) => runner.reply(id, text, { ...options, by }));
+      return startJob(c, id, (options) => runner.reply(id, text, { ...options, by }));
     })
-    .post("/:id/resume", (c) => carry(c, c.req.param("id"), (options) => runner.resume(c.req.param("id"), options)))
+    .post("/:id/resume", (c) => startJob(c, c.req.param("id"), (options) => runner.resume(c.req.param("id"), options)))
     .post("/:id/cancel", async (c) => c.json({ id: (await runner.cancel(c.req.param("id"))).id }));
 }

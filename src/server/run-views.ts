@@ -4,22 +4,28 @@ import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
 import { listRuns } from "../core/journal.js";
 import { contextAt } from "../runtime/context/context-at.js";
-import { planText, viewChecklist } from "./checklist.js";
+import { paginate } from "../views/paging.js";
+import { viewGraph } from "../views/plan-graph.js";
+import { planText, viewChecklist } from "../views/steps.js";
+import { viewRun } from "../views/summary.js";
+import { listLines, viewTimeline } from "../views/timeline.js";
+import { viewTrials } from "../views/trials.js";
+import { viewWorkflow } from "../views/workflow.js";
 import { checked } from "./faults.js";
 import type { Host } from "./host.js";
 import type { Jobs } from "./jobs.js";
-import { count, fetchPage, paginate, paging } from "./paging.js";
+import { count, fetchPage, paging } from "./paging.js";
 import type { Reader } from "./reader.js";
-import { viewGraph } from "./steps.js";
 import { streamRun } from "./stream.js";
-import { viewRun } from "./summary.js";
-import { linesOf, timelineQuery, viewTimeline } from "./timeline.js";
-import { viewTrials } from "./trials.js";
-import { viewWorkflow } from "./workflow.js";
 
 const listQuery = paging.extend({
   search: z.string().max(1000).optional(),
   status: z.enum(["done", "incomplete", "paused"]).optional(),
+});
+const timelineQuery = paging.extend({
+  only: z.enum(["calls", "writes", "problems"]).optional(),
+  scope: z.string().optional(),
+  program: z.string().optional(),
 });
 const keyQuery = paging.extend({ key: z.string() });
 const entriesQuery = z.object({ key: z.string().optional(), row: count.optional() });
@@ -53,7 +59,7 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
       const { key, row } = checked(entriesQuery, c.req.query());
       const reading = await read(c);
       if (key !== undefined) return c.json({ items: reading.events.filter((one) => "key" in one && one.key === key) });
-      const line = linesOf(reading).find(({ id }) => id === row);
+      const line = listLines(reading).find(({ id }) => id === row);
       if (!line) throw new SurefootError("not-found", 'Give a "key", or the "row" of a line of the timeline.');
       return c.json({ items: [...new Set([line.event, line.result ?? line.event])] });
     })

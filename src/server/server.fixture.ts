@@ -48,7 +48,6 @@ export async function serving(model?: Model) {
     folder,
     journal,
     runner: verbs,
-    strategies: ["react"],
     recipe: {},
     toolbox: async () => agentConfig.toolbox,
     stopped: async () => {},

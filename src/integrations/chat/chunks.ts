@@ -2,6 +2,8 @@
 import type { CallHead, EventOf, RunEvent } from "../../core/events.js";
 import type { Json } from "../../core/json.js";
 import type { Outcome, Pending } from "../../core/outcome.js";
+import { RunHistory, type StepNote, scopesAround } from "../../views/history.js";
+import { stepState } from "../../views/steps.js";
 
 export type Chunk =
   | { type: "start" | "finish" }
@@ -18,33 +20,32 @@ export type Chunk =
 export const FAILED = "Something went wrong. Try again.";
 const UNFINISHED = "This could not be completed.";
 
-/** Tells of a run, one event after another. */
+/** Encodes a run's events, in order and from its start. */
 export class Encoder {
+  readonly run: RunHistory;
   readonly #mayApprove: (request: Pending) => boolean;
-  readonly #shown = new Set<string>();
-  readonly #requests = new Map<string, EventOf<"request">>();
+  readonly #sent = new Set<string>();
 
-  constructor(mayApprove: (request: Pending) => boolean) {
+  constructor(id: string, mayApprove: (request: Pending) => boolean) {
+    this.run = new RunHistory(id);
     this.#mayApprove = mayApprove;
   }
 
-  tell(event: RunEvent): Chunk[] {
+  encode(event: RunEvent): Chunk[] {
+    if ("at" in event) this.run.add(event);
     switch (event.type) {
       case "intent":
         return this.#call(event);
       case "result":
-        return this.#result(event);
+        return [...this.#result(event), ...this.#undoneSteps(event.key)];
       case "request":
-        this.#requests.set(event.key, event);
         return this.#request(event);
       case "decision":
         return this.#decision(event);
       case "plan":
         return [{ type: "data-plan", id: event.key, data: { text: event.text } }];
-      case "step": {
-        const { plan, scope, line, title, status, why } = event;
-        return [{ type: "data-step", id: `${plan}:${scope}`, data: { plan, line, title, status, why } }];
-      }
+      case "step":
+        return [this.#step(event)];
       // A text part cannot be taken back, so words that the audit has yet to pass travel beside the message.
       case "draft":
         return [{ type: "data-draft", data: { key: event.key, kind: event.kind, text: event.text }, transient: true }];
@@ -53,16 +54,27 @@ export class Encoder {
     }
   }
 
-  /** A probe's read may be of what this person must not see, so calls that are aside are never told. */
+  #step(note: StepNote): Chunk {
+    const { plan, scope, line, title, why } = note;
+    const status = stepState(this.run, note) === "undone" ? "undone" : note.status;
+    return { type: "data-step", id: `${plan}:${scope}`, data: { plan, line, title, status, why } };
+  }
+
+  #undoneSteps(key: string): Chunk[] {
+    const scopes = scopesAround(this.run.state.calls.get(key)?.undoes ?? "");
+    return scopes.flatMap((scope) => this.run.steps.get(scope) ?? []).map((note) => this.#step(note));
+  }
+
+  /** A probe may read what this user must not see, so internal calls are never sent. */
   #call({ key, tool, args, aside }: CallHead): Chunk[] {
     if (aside) return [];
-    this.#shown.add(key);
+    this.#sent.add(key);
     return [{ type: "tool-input-available", toolCallId: key, toolName: tool, input: args }];
   }
 
   #result({ key: toolCallId, head, status, denied, value = null, error = "" }: EventOf<"result">): Chunk[] {
-    const call = head && !this.#shown.has(toolCallId) ? this.#call({ key: toolCallId, ...head }) : [];
-    if (!this.#shown.has(toolCallId)) return [];
+    const call = head && !this.#sent.has(toolCallId) ? this.#call({ key: toolCallId, ...head }) : [];
+    if (!this.#sent.has(toolCallId)) return [];
     if (denied) return [...call, { type: "tool-output-denied", toolCallId }];
     if (status === "ok") return [...call, { type: "tool-output-available", toolCallId, output: value }];
     return [...call, { type: "tool-output-error", toolCallId, errorText: error }];
@@ -76,7 +88,7 @@ export class Encoder {
   }
 
   #decision({ key, verdict, args }: EventOf<"decision">): Chunk[] {
-    const request = this.#requests.get(key);
+    const request = this.run.state.requests.get(key);
     // This moves the client's part on from "approval-responded", which it would otherwise send again.
     if (request?.kind === "approval" && verdict === "approved")
       return this.#call({ ...headOf(request), ...(args && { args }) });
@@ -86,7 +98,7 @@ export class Encoder {
   }
 }
 
-/** The stream knows only approvals of calls, so a review is told as a call to `review`. */
+/** The stream knows only approvals of calls, so a review is sent as a call to `review`. */
 function headOf({ kind, key, tool, args, text = "" }: EventOf<"request">): CallHead {
   if (kind === "review") return { key, tool: "review", args: { text } };
   return { key: key.replace(/\/approval$/, ""), tool: tool ?? "", args: args as CallHead["args"] };

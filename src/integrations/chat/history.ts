@@ -2,7 +2,6 @@
 import type { JournalEvent } from "../../core/events.js";
 import type { Outcome } from "../../core/outcome.js";
 import { toOutcome } from "../../runtime/audit/outcome.js";
-import { RunState } from "../../runtime/execution/state.js";
 import { type Chunk, type Encoder, endingChunks } from "./chunks.js";
 
 type Part = { type: string; [field: string]: unknown };
@@ -16,7 +15,7 @@ export function saidIn(event: JournalEvent): string | undefined {
 
 export function toMessages(run: Outcome & { events: JournalEvent[] }, encoder: Encoder): Message[] {
   const messages: Message[] = [];
-  const state = new RunState();
+  const { state } = encoder.run;
   let chunks: Chunk[] = [];
   const endTurn = (outcome: Outcome) =>
     messages.push({
@@ -31,8 +30,7 @@ export function toMessages(run: Outcome & { events: JournalEvent[] }, encoder: E
       messages.push({ id: `message-${messages.length}`, role: "user", parts: [{ type: "text", text }] });
       chunks = [];
     }
-    state.apply(event);
-    chunks.push(...encoder.tell(event));
+    chunks.push(...encoder.encode(event));
   }
   endTurn(run);
   return messages;

@@ -11,7 +11,7 @@ export type { Person } from "./turn.js";
 export type ChatOptions = {
   /** Says who sent a request, or gives `undefined` to turn it away. Without it, a chat is open to whoever has its id. */
   identify?: (request: Request) => Person | undefined | PromiseLike<Person | undefined>;
-  /** Whether each write waits for the user, and a plan that writes for their review, as in the command. */
+  /** Whether each write waits for the user, and a plan that writes for their review, as in the CLI. */
   askBeforeWrites?: boolean;
   /** Hears of faults whose cause the client is not told. `console.error` by default. */
   onError?: (error: unknown) => void;
@@ -24,7 +24,7 @@ const STREAM_HEADERS = {
   "x-accel-buffering": "no",
 };
 
-/** A route: POST carries a chat on and streams it, and GET with `?id=` gives its messages so far. */
+/** A route: POST continues a chat and streams it, and GET with `?id=` gives its messages so far. */
 export function chat(agent: Agent, options: ChatOptions = {}): (request: Request) => Promise<Response> {
   const { identify, askBeforeWrites, onError = console.error } = options;
 
@@ -41,14 +41,14 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
     const run = await agent.show(id).catch((error) => {
       if (!(error instanceof SurefootError && error.code === "not-found")) throw error;
     });
-    const encoder = new Encoder(person.mayApprove ?? (() => true));
+    const encoder = new Encoder(id, person.mayApprove ?? (() => true));
     if (!posted)
       return Response.json(run ? toMessages(run, encoder) : [], { headers: { "cache-control": "no-store" } });
 
-    const here: Chat = { agent, id, person, askBeforeWrites, past: run?.events ?? [] };
-    const turn = "text" in posted ? spokenTurn(here, posted) : answeredTurn(here, posted.answers);
-    const retold = here.past.slice(0, turn.to).map((event) => encoder.tell(event));
-    return streamed(turn, retold.slice(turn.from).flat(), encoder, request.signal, onError);
+    const context: Chat = { agent, id, person, askBeforeWrites, past: run?.events ?? [] };
+    const turn = "text" in posted ? spokenTurn(context, posted) : answeredTurn(context, posted.answers);
+    const resent = context.past.slice(0, turn.to).map((event) => encoder.encode(event));
+    return streamed(turn, resent.slice(turn.from).flat(), encoder, request.signal, onError);
   }
 
   return (request) =>
@@ -62,7 +62,7 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
 }
 
 /** Answers at the run's first event, so that what is refused before then gets an HTTP status. */
-function streamed(turn: Turn, retold: Chunk[], encoder: Encoder, gone: AbortSignal, onError: (error: unknown) => void) {
+function streamed(turn: Turn, resent: Chunk[], encoder: Encoder, gone: AbortSignal, onError: (error: unknown) => void) {
   return new Promise<Response>((respond, refuse) => {
     const left = new AbortController();
     let stream!: ReadableStreamDefaultController<Uint8Array>;
@@ -70,7 +70,7 @@ function streamed(turn: Turn, retold: Chunk[], encoder: Encoder, gone: AbortSign
     let begun = false;
     const write = (line: string) => left.signal.aborted || stream.enqueue(Buffer.from(`data: ${line}\n\n`));
     const send = (chunks: Chunk[]) => {
-      const opening: Chunk[] = begun ? [] : [{ type: "start" }, ...retold];
+      const opening: Chunk[] = begun ? [] : [{ type: "start" }, ...resent];
       for (const chunk of [...opening, ...chunks]) write(JSON.stringify(chunk));
       if (!begun) respond(new Response(body, { headers: STREAM_HEADERS }));
       begun = true;
@@ -81,7 +81,7 @@ function streamed(turn: Turn, retold: Chunk[], encoder: Encoder, gone: AbortSign
       if (!left.signal.aborted) stream.close();
     };
     // When the client leaves, calls in flight end first: cutting a write short would leave it uncertain.
-    turn.take({ drain: AbortSignal.any([gone, left.signal]), onEvent: (event) => send(encoder.tell(event)) }).then(
+    turn.take({ drain: AbortSignal.any([gone, left.signal]), onEvent: (event) => send(encoder.encode(event)) }).then(
       (outcome) => {
         if (outcome.reason !== "model") return end([...endingChunks(outcome), { type: "finish" }]);
         onError(new Error(outcome.summary));

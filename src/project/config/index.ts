@@ -8,10 +8,11 @@ import { errorMessage, SurefootError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
 import type { Contract } from "../../core/tool.js";
+import { readText } from "../files.js";
 import { places } from "./contracts.js";
 import { contractFaults, schemaFaults } from "./faults.js";
 import { configSchema, type WrittenServer } from "./schema.js";
-import { type Fault, type Path, readSource, readText } from "./source.js";
+import { type Fault, type Path, readSource } from "./source.js";
 import { type Environment, expand } from "./variables.js";
 
 export { withContracts } from "./contracts.js";
@@ -87,6 +88,6 @@ async function serverOf(name: string, written: WrittenServer, folder: string): P
   const chosen = { includeTools, excludeTools: [...(written.excludeTools ?? []), ...(written.disabledTools ?? [])] };
   if (url && !command) return { url, headers, type: type && (type === "sse" ? "sse" : "http"), ...chosen };
   if (url || !command) throw new Error(`The server "${name}" needs either a command or a url.`);
-  const fromFile = envFile ? (parseEnv(await readText(resolve(folder, envFile))) as Record<string, string>) : {};
+  const fromFile = envFile ? (parseEnv(await readText(resolve(folder, envFile), 1)) as Record<string, string>) : {};
   return { command, args, env: { ...fromFile, ...written.env }, cwd: resolve(folder, cwd), ...chosen };
 }

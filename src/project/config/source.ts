@@ -1,8 +1,7 @@
 // A config file as a value that remembers its lines.
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLSeq } from "yaml";
 import { errorMessage, SurefootError } from "../../core/errors.js";
+import { readText } from "../files.js";
 
 export type Path = readonly PropertyKey[];
 export type Fault = { path: Path; message: string };
@@ -19,7 +18,7 @@ const MAX_FAULTS = 10;
 
 export async function readSource(file: string): Promise<Source> {
   const isJson = /\.jsonc?$/i.test(file);
-  const text = await readText(file);
+  const text = await readText(file, 1);
   const lineCounter = new LineCounter();
   // YAML holds JSON, so one parser gives the lines of both.
   const document = parseDocument(isJson ? withoutComments(text) : text, {
@@ -109,24 +108,6 @@ const WORDING: Record<string, string> = {
   BAD_DQ_ESCAPE: "Write a backslash as \\\\ inside double quotes",
   UNEXPECTED_TOKEN: "Something here is out of place, or a comma, quote or bracket is missing before it",
 };
-
-export async function readText(file: string, mostMegabytes = 1): Promise<string> {
-  try {
-    // A pipe states no size, so it is the reading that stops at the limit.
-    const bytes = await buffer(createReadStream(file, { end: mostMegabytes * 2 ** 20 }));
-    if (bytes.length > mostMegabytes * 2 ** 20) throw new Error(`it is larger than ${mostMegabytes} MB`);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch (error) {
-    const known = {
-      EISDIR: "it is a folder",
-      ENOENT: "there is no such file",
-      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not saved as UTF-8",
-    };
-    const why = known[(error as { code: keyof typeof known }).code] ?? errorMessage(error);
-    throw new SurefootError("config", `Cannot read ${file}: ${why}.`);
-  }
-}
 
 /** Editors allow comments in their JSON. Blanks take their place, so that lines stay where they were. */
 function withoutComments(json: string): string {

@@ -1,9 +1,9 @@
 import { within } from "../runtime/writes/ledger.js";
-import type { Reading } from "./reader.js";
-import { stateAt } from "./summary.js";
-import type { State, TrialView } from "./views.js";
+import type { RunHistory } from "./history.js";
+import { stopState } from "./states.js";
+import type { State, TrialView } from "./types.js";
 
-export function viewTrials({ events, state, running }: Reading): TrialView[] {
+export function viewTrials({ events, state, running }: RunHistory): TrialView[] {
   const notes = events.filter((event) => event.type === "trial" || event.type === "verdict" || event.type === "lesson");
   const trials = notes.filter((note) => note.type === "trial");
   const scopeOf = (key: string) => key.slice(0, key.lastIndexOf("/"));
@@ -24,6 +24,6 @@ export function viewTrials({ events, state, running }: Reading): TrialView[] {
     const after = events.slice(events.findIndex((event) => event.type === "trial" && event.key === key));
     const reply = after.findIndex(({ type }) => type === "reply");
     const stop = reply < 0 ? state.stop : after[reply - 1];
-    return stop?.type === "stop" ? stateAt(stop) : running ? "running" : "stopped";
+    return stop?.type === "stop" ? stopState(stop) : running ? "running" : "stopped";
   }
 }

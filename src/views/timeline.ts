@@ -1,26 +1,21 @@
 // A run as rows: what was thought, called, observed, refused and decided, and when.
-import { z } from "zod";
 import type { EventOf, JournalEvent } from "../core/events.js";
 import { textOf } from "../core/json.js";
 import { clip, showCall } from "../core/show.js";
-import { within } from "../runtime/writes/ledger.js";
-import { paginate, paging } from "./paging.js";
-import type { Reading } from "./reader.js";
-import { stateAt } from "./summary.js";
-import type { Row, State, TimelineView } from "./views.js";
+import { type Call, within } from "../runtime/writes/ledger.js";
+import type { RunHistory } from "./history.js";
+import { type Paging, paginate } from "./paging.js";
+import { callState, stopState } from "./states.js";
+import type { Row, State, TimelineView } from "./types.js";
 
-export const timelineQuery = paging.extend({
-  only: z.enum(["calls", "writes", "problems"]).optional(),
-  scope: z.string().optional(),
-  program: z.string().optional(),
-});
+export type TimelineQuery = Paging & { only?: "calls" | "writes" | "problems"; scope?: string; program?: string };
 
-/** The event that opens a row. A call also has its `result`, or is `lost` if none can come any more. */
+/** The event that opens a row. One try of a call also has its `result`, or is `lost` if the run stopped without one. */
 type Line = { id: number; event: JournalEvent; result?: EventOf<"result">; lost?: boolean };
 
-const UNSHOWN = new Set<JournalEvent["type"]>(["page", "record", "step", "undoable"]);
+const HIDDEN = new Set<JournalEvent["type"]>(["page", "record", "step", "undoable"]);
 
-export function linesOf({ events, running }: Reading): Line[] {
+export function listLines({ events, running }: RunHistory): Line[] {
   const lines: Line[] = [];
   const inFlight = new Map<string, Line>();
   const lose = (line: Line | undefined) => Object.assign(line ?? {}, { lost: true });
@@ -30,8 +25,8 @@ export function linesOf({ events, running }: Reading): Line[] {
     if (begun) {
       begun.result = event;
       inFlight.delete(event.key);
-    } else if (!UNSHOWN.has(event.type)) {
-      const line = { id: n + 1, event, result: event.type === "result" ? event : undefined };
+    } else if (!HIDDEN.has(event.type)) {
+      const line = { id: n + 1, event };
       lines.push(line);
       if (event.type !== "intent") continue;
       lose(inFlight.get(event.key));
@@ -42,21 +37,22 @@ export function linesOf({ events, running }: Reading): Line[] {
   return lines;
 }
 
-export function viewTimeline(reading: Reading, query: z.infer<typeof timelineQuery>): TimelineView {
-  const { only, scope, program } = query;
-  const callOf = ({ event }: Line) =>
-    event.type === "intent" || event.type === "result" ? reading.state.calls.get(event.key) : undefined;
+export function viewTimeline(run: RunHistory, { only, scope, program, ...paging }: TimelineQuery): TimelineView {
   const tests = {
-    calls: callOf,
-    writes: (line: Line) => callOf(line)?.write,
-    problems: (line: Line) => ["failed", "refused", "uncertain"].includes(stateOf(line) ?? ""),
+    calls: (line: Line) => findCall(run, line),
+    writes: (line: Line) => findCall(run, line)?.write,
+    problems: (line: Line) => ["failed", "refused", "uncertain"].includes(lineState(run, line) ?? ""),
   };
-  let lines = linesOf(reading);
+  let lines = listLines(run);
   if (program !== undefined) lines = underProgram(lines, program);
   if (scope !== undefined) lines = lines.filter(({ event }) => "key" in event && within(event.key, scope));
   if (only) lines = lines.filter(tests[only]);
-  const { items, more } = paginate(lines, query);
-  return { items: items.map((line) => toRow(reading, line)), more, total: lines.length };
+  const { items, more } = paginate(lines, paging);
+  return { items: items.flatMap((line) => toRow(run, line) ?? []), more, total: lines.length };
+}
+
+function findCall({ state }: RunHistory, { event }: Line): Call | undefined {
+  return event.type === "intent" || event.type === "result" ? state.calls.get(event.key) : undefined;
 }
 
 function underProgram(lines: Line[], key: string): Line[] {
@@ -65,24 +61,27 @@ function underProgram(lines: Line[], key: string): Line[] {
   return next < 0 ? rest : rest.slice(0, next);
 }
 
-function stateOf({ event, result, lost }: Line): State | undefined {
-  if (result) return ({ ok: "done", error: "failed", refused: "refused" } as const)[result.status];
-  if (event.type === "intent") return !lost ? "running" : event.write ? "uncertain" : "stopped";
+function lineState(run: RunHistory, line: Line): State | undefined {
+  const { event, result, lost } = line;
+  const call = findCall(run, line);
+  // The ledger has how a call ended. An earlier try has no result of its own.
+  if (call) return callState(event.type === "result" || result ? call : { ...call, status: "uncertain" }, !lost);
   if (event.type === "verdict") return event.passed ? "done" : "failed";
-  return event.type === "stop" ? stateAt(event) : undefined;
+  return event.type === "stop" ? stopState(event) : undefined;
 }
 
-function toRow(reading: Reading, line: Line): Row {
+export function toRow(run: RunHistory, line: Line): Row | undefined {
   const { id, event, result, lost } = line;
-  const [kind, title, detail = "", tags = []] = wordsOf(reading, line);
+  const [kind, title = "", detail = "", tags = []] = describe(run, line) ?? [];
+  if (!kind) return undefined;
   return {
     id,
     kind,
     key: "key" in event ? event.key : undefined,
     title: clip(title, 300),
-    detail: clip(detail, 300),
+    detail: clip(detail, 600),
     tags: tags.filter((tag) => typeof tag === "string"),
-    state: stateOf(line),
+    state: lineState(run, line),
     start: event.type === "ask" ? event.at - event.ms : event.at,
     end: event.type === "intent" && !lost ? (result?.at ?? null) : event.at,
   };
@@ -105,12 +104,13 @@ const VERDICTS = {
 };
 const JUDGES = { audit: "The audit", verify: "The verifier", until: "Your check" };
 
-function wordsOf({ state }: Reading, { event, result }: Line): Words {
+function describe({ state }: RunHistory, { event, result }: Line): Words | undefined {
   switch (event.type) {
     case "intent":
     case "result": {
       const call = state.calls.get(event.key);
-      const observed = result && (result.status === "ok" ? `→ ${textOf(result.value)}` : result.error);
+      const end = event.type === "result" ? event : result;
+      const observed = end && (end.status === "ok" ? `→ ${textOf(end.value)}` : end.error);
       const tags = [call?.write && "write", call?.aside, call?.undoes && "undo", call?.undone && "undone"];
       return [
         "call",
@@ -140,7 +140,12 @@ function wordsOf({ state }: Reading, { event, result }: Line): Words {
     case "request":
       return ["note", ASKS[event.kind], event.tool ? showCall({ tool: event.tool, args: event.args }) : event.why];
     case "decision":
-      return ["person", VERDICTS[event.verdict], event.text, [event.by && `by ${event.by}`, event.args && "edited"]];
+      return [
+        "person",
+        VERDICTS[event.verdict],
+        event.verdict === "approved" ? "" : event.text,
+        [event.by && `by ${event.by}`, (event.args || (event.verdict === "approved" && event.text)) && "edited"],
+      ];
     case "verdict":
       return ["audit", `${JUDGES[event.by]} ${event.passed ? "passed it" : "sent it back"}`, event.reasons.join(" ")];
     case "stop":
@@ -168,7 +173,7 @@ function wordsOf({ state }: Reading, { event, result }: Line): Words {
     case "trial":
       return ["note", `Trial ${event.trial}`, event.lessons.join(" ")];
     case "lesson":
-      return ["note", "Lesson", event.text];
+      return ["note", "Lesson", event.text, [event.rule && `rule: ${event.rule}`]];
     case "scores":
       return ["note", "Scored the candidates", event.rows[0]?.text];
     case "choice":
@@ -179,6 +184,6 @@ function wordsOf({ state }: Reading, { event, result }: Line): Words {
     case "record":
     case "step":
     case "undoable":
-      return ["note", event.type];
+      return undefined;
   }
 }

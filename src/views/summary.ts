@@ -1,14 +1,13 @@
-import type { EventOf } from "../core/events.js";
 import { clip } from "../core/show.js";
 import { toOutcome } from "../runtime/audit/outcome.js";
-import type { Reading } from "./reader.js";
-import type { RunView, State } from "./views.js";
+import type { RunHistory } from "./history.js";
+import type { RunView } from "./types.js";
 
-export function viewRun({ id, events, state, running }: Reading, fault: string | null): RunView {
+export function viewRun({ id, events, state, running }: RunHistory, fault: string | null): RunView {
   const { calls: made, pending, ...outcome } = toOutcome(id, state, running);
   const calls = { ok: 0, error: 0, refused: 0, uncertain: 0 };
   for (const { status } of made) calls[status] += 1;
-  const notes = events.filter(({ type }) => type !== "step" && type !== "intent" && type !== "result");
+  const notes = [...state.notes.values()];
   const plans = notes.filter((note) => note.type === "plan");
   const has = (kind: string) => notes.some(({ type }) => type === kind);
   const [first, ...replies] = state.rounds;
@@ -26,9 +25,4 @@ export function viewRun({ id, events, state, running }: Reading, fault: string |
     programs: notes.flatMap((note) => (note.type === "program" ? [note.key] : [])),
     has: { workflow: has("workflow"), trials: has("trial"), scores: has("scores") },
   };
-}
-
-export function stateAt({ status, reason }: EventOf<"stop">): State {
-  if (reason === "cancelled" || reason === "interrupted") return "stopped";
-  return ({ done: "done", paused: "waiting", incomplete: "failed" } as const)[status];
 }

@@ -4,15 +4,15 @@ import type { Toolbox } from "../core/toolbox.js";
 import { type PlanNode, planGraph } from "../languages/plan/draw.js";
 import { readPlan, type WrittenStep } from "../languages/plan/read.js";
 import { type Paging, paginate } from "./paging.js";
-import type { GraphView } from "./views.js";
+import type { GraphView } from "./types.js";
 
-export type Placed = WrittenStep & { depth: number };
+export type PlacedStep = WrittenStep & { depth: number };
 
-const flat = (steps: WrittenStep[], depth = 0): Placed[] =>
+const flat = (steps: WrittenStep[], depth = 0): PlacedStep[] =>
   steps.flatMap((step) => [{ ...step, depth }, ...flat(step.steps, depth + 1)]);
 
 /** More than `count` whole steps, if the plan has them, and a start of its text that holds them. */
-export function firstSteps(whole: string, count: number): { steps: Placed[]; text: string } {
+export function firstSteps(whole: string, count: number): { steps: PlacedStep[]; text: string } {
   for (let length = 128 * (count + 2); length < whole.length; length *= 2) {
     const text = whole.slice(0, length);
     // The cut may have fallen inside the last.

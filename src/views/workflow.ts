@@ -1,10 +1,10 @@
 import { SurefootError } from "../core/errors.js";
 import { workflowView } from "../languages/flowchart/view.js";
 import { listPending } from "../runtime/audit/outcome.js";
-import type { Reading } from "./reader.js";
-import type { State, WorkflowView } from "./views.js";
+import type { RunHistory } from "./history.js";
+import type { State, WorkflowView } from "./types.js";
 
-export async function viewWorkflow({ id, events, state }: Reading): Promise<WorkflowView> {
+export async function viewWorkflow({ id, events, state }: RunHistory): Promise<WorkflowView> {
   const view = await workflowView(events);
   if (!view) throw new SurefootError("not-found", `The run "${id}" has no workflow.`);
   const { nodes, edges, path } = view;

@@ -1,0 +1,77 @@
+// The shapes of the views. They import no runtime code, so that the browser app can use them.
+import type { CallStatus, Outcome, Pending } from "../core/outcome.js";
+import type { Paged } from "./paging.js";
+
+/** How a step, a call or a node of a workflow stands now. */
+export type State =
+  "todo" | "running" | "waiting" | "done" | "skipped" | "failed" | "refused" | "uncertain" | "undone" | "stopped";
+
+/** `plan` marks a review whose text is a plan, which the editor can open. */
+export type PendingView = Pending & { plan?: true };
+
+/** An outcome without its list of calls, and with what there is to see of the run. */
+export type RunView = Omit<Outcome, "calls" | "pending"> & {
+  goal: string;
+  /** The last thing that the user said after the goal. */
+  reply: string | null;
+  started: number;
+  updated: number;
+  /** How many events this view sums up: the place from which to follow the stream. */
+  events: number;
+  calls: Record<CallStatus, number>;
+  pending: PendingView[];
+  /** Why this server could not resume the run, where the journal does not say. */
+  fault: string | null;
+  /** A `nested` plan splits one step of another. */
+  plans: { key: string; revises: string | null; nested: boolean }[];
+  programs: string[];
+  has: { workflow: boolean; trials: boolean; scores: boolean };
+};
+
+export type GraphView = {
+  nodes: { id: string; label: string; detail?: string; state?: State; line?: number }[];
+  edges: { from: string; to: string; label?: string; taken?: boolean }[];
+};
+
+export type StepView = {
+  line: number;
+  depth: number;
+  title: string;
+  /** The step's keys as the plan writes them: `["call", "fridge.count({})"]`. */
+  keys: [string, string][];
+  state: State;
+  why?: string;
+  /** The prefix of its calls' keys, once it has started. */
+  scope?: string;
+  /** What its last call returned, clipped. */
+  result?: string;
+};
+
+export type WorkflowView = { graph: GraphView; path: string[] };
+
+/** A line of the timeline. Its texts are clipped: the events with its key hold the whole. */
+export type Row = {
+  /** The place of its first event in the run, from 1. */
+  id: number;
+  kind: "thought" | "call" | "person" | "audit" | "note";
+  key?: string;
+  title: string;
+  detail: string;
+  tags: string[];
+  state?: State;
+  start: number;
+  /** `null` while it has not ended. */
+  end: number | null;
+};
+
+export type TimelineView = Paged<Row> & { total: number };
+
+export type TrialView = {
+  key: string;
+  trial: number;
+  state: State;
+  /** The lessons that it began with. */
+  lessons: string[];
+  faults: { by: string; reason: string }[];
+  learned: { text: string; rule?: string }[];
+};
