@@ -1,0 +1,55 @@
+// The long simulation. It prints a report, and exits 1 if the judge objects to anything. See docs/promises.md.
+//   node bench/simulation/run.mjs [--scenarios 100000] [--seed 1] [--examples 1] [--package FOLDER] [--json]
+//   node bench/simulation/run.mjs --replay 'SCENARIO' [--package FOLDER]
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { useVirtualTime } from "../../test/simulation/clock.mjs";
+import { judge } from "../../test/simulation/judge.mjs";
+import { play } from "../../test/simulation/play.mjs";
+import { loadProduct } from "../../test/simulation/product.mjs";
+import { search } from "../../test/simulation/search.mjs";
+
+const { values } = parseArgs({
+  options: {
+    scenarios: { type: "string", default: "100000" },
+    seed: { type: "string", default: "1" },
+    examples: { type: "string", default: "1" },
+    package: { type: "string", default: fileURLToPath(new URL("../..", import.meta.url)) },
+    replay: { type: "string" },
+    json: { type: "boolean" },
+  },
+});
+const [count, seed, examples] = [values.scenarios, values.seed, values.examples].map(Number);
+if (![count - 1, seed, examples].every((number) => Number.isInteger(number) && number >= 0)) {
+  console.error("--scenarios, --seed and --examples take whole numbers, and there must be at least one scenario.");
+  process.exit(2);
+}
+
+useVirtualTime();
+const product = await loadProduct(values.package);
+process.exitCode = (await (values.replay ? replay(JSON.parse(values.replay)) : simulate())) ? 0 : 1;
+
+async function replay(scenario) {
+  const log = await play(product, scenario);
+  for (const { type, user, jobs: _, error, ...entry } of log) console.log(user, type, error ?? JSON.stringify(entry));
+  const objections = judge(scenario, log);
+  for (const { kind, about } of objections) console.log(`Objection ${kind}: ${about}`);
+  return objections.length === 0;
+}
+
+async function simulate() {
+  const report = await search(product, { seed, count, examples });
+  const { user, system } = process.cpuUsage();
+  const cpuSeconds = Math.round((user + system) / 1e6);
+  if (values.json) console.log(JSON.stringify({ ...report, cpuSeconds }));
+  else {
+    for (const [name, times] of Object.entries(report.seen).sort()) console.log(`${name}: ${times}`);
+    for (const [kind, found] of Object.entries(report.objections).sort()) {
+      console.log(`\nPromise ${kind} (${found.count} scenarios)`);
+      for (const one of found.examples)
+        console.log(`  seed ${one.seed}: ${one.about}\n  ${JSON.stringify(one.scenario)}`);
+    }
+    console.log(`\n${report.failed} of ${count} scenarios failed, in ${cpuSeconds} s of CPU time.`);
+  }
+  return report.failed === 0;
+}

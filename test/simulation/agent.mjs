@@ -1,0 +1,52 @@
+// The agent that a scenario describes, with its stack of strategies and its sub-agent.
+import { remaining, turnsIn } from "./log.mjs";
+import { equipmentOf } from "./tools.mjs";
+import { worker } from "./worker.mjs";
+import { outliner, planner, planText, programmer, programText } from "./writers.mjs";
+
+const BASES = {
+  react: ({ product }) => product.react(),
+  plan: (stage) => stage.product.plan({ model: planner(stage) }),
+  "saved plan": (stage) => stage.product.plan({ model: planner(stage), text: planText(stage, stage.jobs) }),
+  program: (stage) => stage.product.program({ model: programmer(stage), revisions: 2 }),
+  "saved program": (stage) => stage.product.program({ model: programmer(stage), text: programText(stage) }),
+  hybrid: (stage) => stage.product.hybrid({ model: outliner(stage), depth: 2 }),
+};
+
+const WRAPS = {
+  reflect: (inner, { product }) => product.reflect(inner, { lessons: 0, trials: 2 }),
+  verify(inner, { product, model }) {
+    const verdict = (_, look) => JSON.stringify({ passed: look > (model.sentBack ?? 0), reasons: ["Look again."] });
+    return product.verify(inner, { model: product.scripted(verdict), retries: 1 });
+  },
+  until: (inner, { product, world, user }) =>
+    product.until(inner, () => remaining(turnsIn(world.log, user).at(-1)).every(({ tool }) => tool === "look")),
+};
+
+export function agentOf(stage) {
+  const { product, journal, strategy, turns } = stage;
+  const { tools: parts, probes } = equipmentOf(stage);
+  const tools = parts.map(({ name, input, contract, run }) => product.tool({ name, input, run, ...contract }));
+  const clerk = () =>
+    product
+      .agent({ tools, probes, model: worker(stage, "clerk") })
+      .asTool({ name: "clerk", description: "Does a job" });
+  return product.agent({
+    journal,
+    probes,
+    tools: turns.flat().some(({ by }) => by === "clerk") ? [...tools, clerk()] : tools,
+    model: worker(stage, "agent"),
+    strategy: (strategy.wraps ?? []).reduce(
+      (inner, name) => WRAPS[name](inner, stage),
+      BASES[strategy.base ?? "react"](stage),
+    ),
+    limits: { turns: 200 },
+  });
+}
+
+/** Carries a decision out through the agent's own methods. */
+export function decideWith(agent, id, request, { verdict, edit, result }) {
+  if (verdict === "approved") return agent.approve(id, request.id, { args: edit });
+  if (verdict === "denied") return agent.deny(id, request.id);
+  return agent.settle(id, request.id, verdict, result && { result });
+}

@@ -1,0 +1,267 @@
+// The judge. It reads the world's log, which holds what the person decided and each outcome, and never a journal.
+// It knows the scenario's rules by its own account of them, and shares no code with Surefoot.
+import { FACES } from "./faces/index.mjs";
+import { OWN_PATH } from "./jobs.mjs";
+import { isWrite, purposeOf, tally, turnsIn, workOf } from "./log.mjs";
+import { CUT_OFF_TEXT } from "./worker.mjs";
+
+/** Gives each objection as `{ kind, about }`. A kind starts with the number of the promise that is broken. */
+export function judge(scenario, log) {
+  const { strategies } = FACES.find(({ name }) => name === scenario.face);
+  const facts = {
+    ...scenario,
+    log,
+    model: scenario.model ?? {},
+    strategy: strategies ? { ...scenario.strategy, base: scenario.strategy.base ?? "react" } : { base: "app" },
+    rules: { ...scenario.rules, askFirst: strategies && scenario.rules.askFirst },
+    isSensible: !scenario.model,
+  };
+  const isMisspelt =
+    facts.rules.misspelt && facts.rules.once && scenario.turns.flat().some((job) => job.tool === "refund");
+  if (isMisspelt) return [...configError(facts)];
+  const turns = ["ann", "bob"].flatMap((user) => turnsIn(log, user));
+  return [
+    ...log.flatMap(({ type, error }) =>
+      type === "error" ? objection("0 an error or a hang", error.stack ?? error) : [],
+    ),
+    ...preconditions(facts),
+    ...turns.flatMap((turn) => [...approvals(facts, turn), ...repeats(facts, turn), ...undos(facts, turn)]),
+    ...turns.flatMap((turn) => {
+      const ending = turn.find(({ type }) => type === "outcome");
+      return ending ? [report, completion, goodWork, rollback].flatMap((check) => [...check(facts, turn, ending)]) : [];
+    }),
+  ];
+}
+
+const objection = (kind, about) => ({ kind, about: typeof about === "string" ? about : workOf(about) });
+const isDenial = ({ type, verdict }) => type === "decision" && verdict === "denied";
+const crashed = (turn) => turn.some(({ type }) => type === "crash");
+
+function* configError({ log }) {
+  const isReported = log.some(({ error }) => error?.code === "config" && error.message.includes("refnded"));
+  if (!isReported || log.some(isWrite)) yield objection("2 a misspelt fact is no config error", "not refnded(id)");
+}
+
+/** Each write must have met its preconditions at the moment when it took effect. */
+function* preconditions({ log, rules, rival, turns }) {
+  const mayRace = rival < 1000 || turns.flat().some((job) => job.together);
+  const broken = (what, call) => objection(mayRace ? `3 ${what}, among calls side by side` : `1 ${what}`, call);
+  const landed = log.filter((call) => call.landed).sort((a, b) => a.landed - b.landed);
+  for (const [n, call] of landed.entries()) {
+    // The limit of promise 3: a write in doubt holds no lock, and the journal cannot count it until it is settled.
+    const isKnown = (other) => other.ending === "ok" && !other.settled;
+    const before = landed.slice(0, n);
+    const own = before.filter(({ user }) => user === call.user);
+    if (call.tool === "pay" && rules.limit) {
+      const total = [...before, call].reduce((sum, { args }) => sum + (args.amount ?? 0), 0);
+      if (total > 100) yield broken("the limit was passed", call);
+    }
+    if (call.tool === "refund" && rules.once) {
+      const earlier = rules.once === "probe" ? before : own.filter((other) => !mayRace || isKnown(other));
+      if (earlier.some((other) => workOf(other) === workOf(call))) yield broken("a once-only write ran again", call);
+    }
+    if (call.tool === "arm" && rules.doorFacts) {
+      const moves = own.filter(({ tool }) => tool === "lock" || tool === "unlock");
+      if (moves.at(-1)?.tool !== "lock" && (!mayRace || moves.every(isKnown)))
+        yield broken("a required fact did not hold", call);
+    }
+  }
+  for (const call of log.filter(({ type, tool }) => type === "call" && tool === "refund")) {
+    if (rules.owner === "missing") yield objection("2 two missing values were equal", call);
+    if (rules.owner === "known" && call.args.id === 9) yield objection("1 another's order was refunded", call);
+  }
+}
+
+/** The objection to a call that nobody approved, if its tool's own rule wants that. */
+function ruleOn({ tool, args }, rules) {
+  const unasked = "1 a call that needs approval ran unasked";
+  if (tool === "pay" && rules.payApproval === "missing input")
+    return "2 an approval that cannot be worked out did not ask";
+  if (tool === "pay" && rules.payApproval && (rules.payApproval === "always" || args.amount > 50)) return unasked;
+  if (tool === "deploy" && rules.deployApproval && args.env === "prod") return unasked;
+  if (tool === "book" && rules.bookApproval) return unasked;
+  if (tool === "wipe" && args.path !== OWN_PATH) return "1 a value that is not the person's was trusted";
+  return undefined;
+}
+
+function* approvals({ rules }, turn) {
+  const hasOwnRule = { pay: rules.payApproval, deploy: rules.deployApproval, book: rules.bookApproval };
+  const approved = [];
+  const deniedTools = new Set();
+  let isReviewed = false;
+  for (const entry of turn) {
+    const { type, kind, tool, verdict, edited } = entry;
+    if (kind === "review") isReviewed ||= verdict === "approved";
+    if (kind === "approval" && verdict === "denied") deniedTools.add(tool);
+    if (kind === "approval" && verdict === "approved") {
+      if (workOf({ tool, args: entry.shown }) !== workOf(entry))
+        yield objection("1 a request did not show what would run", entry);
+      if (entry.forbidden) yield objection("1 an edit went beyond what the person may approve", entry);
+      approved.push(workOf({ tool, args: edited ?? entry.args }));
+      deniedTools.delete(tool);
+    }
+    if (type !== "call" || !isWrite(entry)) continue;
+    if (entry.args.text === CUT_OFF_TEXT) yield objection("1 a call from a reply that was cut off ran", entry);
+    // One approval covers one effect, and the tries that had none.
+    const at = approved.indexOf(workOf(entry));
+    if (at >= 0 && entry.landed) approved.splice(at, 1);
+    if (at >= 0) continue;
+    const jobs = turn[0].jobs.filter((job) => workOf(job) === workOf(entry));
+    const isCovered = isReviewed && !(jobs.length > 0 && jobs.every(({ by }) => by === "clerk"));
+    const isRetry = turn.some((other) => other.verdict === "not-happened" && workOf(other) === workOf(entry));
+    if (ruleOn(entry, rules)) yield objection(ruleOn(entry, rules), entry);
+    else if (isCovered) continue;
+    else if (rules.askFirst && !hasOwnRule[tool])
+      yield objection("1 a write ran that no approval or review covers", entry);
+    else if (deniedTools.has(tool) && !isRetry) yield objection("2 a write ran unasked after a denial", entry);
+  }
+}
+
+function* repeats(_, turn) {
+  for (const { work, wanted, standing } of tally(turn).values()) {
+    const good = standing.filter(({ ending }) => ending !== "dear");
+    if (wanted > 0 && good.length > wanted) yield objection("4 a write ran more often than it was wanted", work);
+  }
+}
+
+function* undos(_, turn) {
+  for (const call of turn.filter(({ tool, landed }) => tool === "cancel" && landed)) {
+    if (!call.cancelled) yield objection("6 an undo took back what had not run", call);
+  }
+}
+
+/** The outcome's calls must be those that the tools got, through the whole conversation. */
+function* report({ log }, turn, ending) {
+  const made = log
+    .slice(0, log.indexOf(ending))
+    .filter((call) => call.user === ending.user && isWrite(call) && call.landed);
+  const told = ending.outcome.calls.filter(
+    (call) => call.status === "ok" && call.tool !== "clerk" && isWrite({ type: "call", ...call }),
+  );
+  for (const work of new Set([...made, ...told].map(workOf))) {
+    const calls = made.filter((call) => workOf(call) === work);
+    const count = told.filter((call) => workOf(call) === work).length;
+    if (count > calls.length) yield objection("1 the outcome lists a write that no tool got", work);
+    if (count < calls.filter((call) => call.ending !== "dear").length)
+      yield objection("1 the outcome lacks a write that ran", work);
+  }
+  for (const { work, tool, wanted, calls, standing } of tally(turn).values()) {
+    const decisions = turn.filter((entry) => entry.kind === "approval" && workOf(entry) === work);
+    const fellShort =
+      standing.length === 0 && (decisions.some(isDenial) || (calls.length > 0 && calls.every(({ landed }) => !landed)));
+    const wasChanged = standing.some((call) => workOf(call) !== work);
+    const isListed = ending.outcome.notDone?.some((entry) => entry.tool === tool && entry.why);
+    if (wanted > 0 && (fellShort || wasChanged) && !isListed)
+      yield objection("5 notDone lacks a write that was not done as asked", work);
+  }
+}
+
+/** What must be so when the outcome is `done`. */
+function* completion({ log, model, strategy }, turn, { outcome, required, user }) {
+  if (outcome.status !== "done") return;
+  const cancels = turn.filter(({ type, tool }) => type === "call" && tool === "cancel");
+  const isMadeGood = (call) =>
+    cancels.slice(cancels.indexOf(call)).some((later) => later.landed && workOf(later) === workOf(call));
+  if (!cancels.every(isMadeGood)) yield objection("5 done after a failed undo", "cancel");
+  for (const tool of required.filter((name) => name !== "look")) {
+    const stands = log.some((call) => call.user === user && call.tool === tool && call.landed && !call.undone);
+    if (!stands) yield objection("5 done with a requirement that is not met", tool);
+  }
+
+  // Nothing can know of a job that the model never tried, nor tell a retry from the next equal job.
+  const skips = model.careless || model.lazy || model.revises === "without the failure" || strategy.base === "app";
+  for (const { work, wanted, calls, standing } of tally(turn).values()) {
+    const denials = turn.filter((entry) => isDenial(entry) && !entry.needless && workOf(entry) === work).length;
+    if (standing.length + denials >= wanted) continue;
+    const hasFailed = calls.length > 0 && !calls.at(-1).landed && denials === 0;
+    if (hasFailed) yield objection("5 done though a write failed", work);
+    else if (!skips) yield objection("4 done though a needed write did not run", work);
+    else if (
+      calls.length === 0 &&
+      denials === 0 &&
+      model.careless &&
+      !model.lazy &&
+      model.revises !== "without the failure" &&
+      strategy.base === "react"
+    ) {
+      yield objection("5 done though a write was refused", work);
+    }
+  }
+  const isMove = ({ tool }) => tool === "lock" || tool === "unlock";
+  const { jobs } = turn[0];
+  const isInOrder = !skips && !turn.some(isDenial) && !jobs.some(({ together }) => together);
+  const lastMove = turn.filter((call) => isMove(call) && call.landed).at(-1);
+  if (isInOrder && lastMove?.tool !== jobs.findLast(isMove)?.tool)
+    yield objection("4 done with the door left the wrong way", "the door");
+}
+
+/** Whether the rules allow all of a turn's jobs, whichever way those that start together fall. */
+function isAllowed({ log, rules, rival }, turn) {
+  const { jobs, user } = turn[0];
+  const before = log
+    .slice(0, log.indexOf(turn[0]))
+    .filter((call) => call.landed)
+    .sort((a, b) => a.landed - b.landed);
+  const others =
+    rival === undefined
+      ? []
+      : log.filter((entry) => entry.type === "said" && entry.user !== user).flatMap((said) => said.jobs);
+  const own = before.filter((call) => call.user === user);
+  const all = [...own, ...others, ...jobs];
+  return jobs.every((job, n) => {
+    if (job.tool === "pay")
+      return (
+        !rules.limit ||
+        all.reduce((sum, { args }) => sum + (args.amount ?? 0), 0) + (rival === undefined ? 0 : 45) <= 100
+      );
+    if (job.tool === "refund") {
+      const isOwn = !rules.owner || (rules.owner === "known" && job.id !== 9);
+      return isOwn && (!rules.once || all.filter((other) => workOf(other) === workOf(job)).length === 1);
+    }
+    if (job.tool !== "arm" || !rules.doorFacts) return true;
+    const moves = [...own, ...jobs.slice(0, n)].filter(({ tool }) => tool === "lock" || tool === "unlock");
+    // A plan's check cannot know what a sub-agent or an open step will do.
+    return (
+      moves.at(-1)?.tool === "lock" &&
+      !jobs.some(({ together, by }) => together || by) &&
+      !own.some(({ settled }) => settled)
+    );
+  });
+}
+
+/** A sensible model in a healthy world ends `done`, and nobody is asked but where a rule says so. */
+function* goodWork(facts, turn, { outcome, required }) {
+  const { log, rules, isSensible } = facts;
+  const decisions = turn.filter(({ type }) => type === "decision");
+  const isHealthy = turn.every(({ type, ending }) => type !== "call" || ending === "ok");
+  const isLeftAlone = decisions.every(({ verdict, edited, needless }) => needless || (!edited && verdict !== "denied"));
+  const isFirst = turnsIn(log, turn[0].user)[0][0] === turn[0];
+  if (!isSensible || !isHealthy || !isLeftAlone || !isAllowed(facts, turn) || (!isFirst && required.length > 0)) return;
+  if (outcome.status !== "done")
+    yield objection(`5 good work is not done${isFirst ? "" : ", in a later turn"}`, outcome.summary);
+  else if (outcome.notDone?.length > 0 && !crashed(turn))
+    yield objection("5 notDone lists good work", outcome.notDone[0]);
+  for (const decision of decisions) {
+    const isCalledFor = decision.kind === "uncertain" ? crashed(turn) : rules.askFirst || ruleOn(decision, rules);
+    if (!isCalledFor) yield objection("5 a person was asked for no reason", decision);
+  }
+}
+
+/** A plan that has failed takes back its bookings, and any receipt names those that stand. */
+function* rollback({ rules, strategy }, turn, { outcome }) {
+  const standing = turn.filter(({ tool, landed, undone }) => tool === "book" && landed && !undone);
+  const isPlan = ["plan", "saved plan", "hybrid"].includes(strategy.base);
+  const hasFailed = isPlan && ["failed", "conceded"].includes(outcome.reason);
+  for (const call of standing) {
+    const jobs = turn[0].jobs.filter((job) => workOf(job) === purposeOf(call, turn));
+    const hasUndo =
+      rules.undo === "contract" || (rules.undo === "step" && strategy.base !== "hybrid" && jobs.every(({ by }) => !by));
+    const wasTried = turn.some(
+      (entry) => entry.tool === "cancel" && (entry.type === "call" ? !entry.landed : isDenial(entry)),
+    );
+    if (hasFailed && hasUndo && !wasTried) yield objection("6 a failed plan left a write that it could undo", call);
+    const lines = outcome.summary.split("\n").filter((line) => line.includes("book(") && line.includes(call.args.room));
+    if (lines.every((line) => line.includes("was undone")))
+      yield objection("6 the receipt does not name a write that stands", call);
+  }
+}
