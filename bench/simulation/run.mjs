@@ -3,7 +3,7 @@
 //   node bench/simulation/run.mjs --replay 'SCENARIO' [--package FOLDER]
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { useVirtualTime } from "../../test/simulation/clock.mjs";
+import { startVirtualTime } from "../../test/simulation/clock.mjs";
 import { judge } from "../../test/simulation/judge.mjs";
 import { play } from "../../test/simulation/play.mjs";
 import { loadProduct } from "../../test/simulation/product.mjs";
@@ -25,7 +25,7 @@ if (![count - 1, seed, examples].every((number) => Number.isInteger(number) && n
   process.exit(2);
 }
 
-useVirtualTime();
+startVirtualTime();
 const product = await loadProduct(values.package);
 process.exitCode = (await (values.replay ? replay(JSON.parse(values.replay)) : simulate())) ? 0 : 1;
 

@@ -48,7 +48,7 @@ function advance() {
 }
 
 /** Replaces this process's timers for good, so the simulation needs a process of its own. */
-export function useVirtualTime() {
+export function startVirtualTime() {
   globalThis.setTimeout = (...args) => new Timer(...args);
   globalThis.clearTimeout = (timer) => timers.delete(timer);
   timerPromises.setTimeout = sleep;
