@@ -10,8 +10,8 @@ import { SCHEMA } from "./schema.js";
 const PATIENCE_MS = 30_000;
 const CONNECTIONS = 10;
 
-/** A statement, which each connection prepares once under its name. */
-export type Statement = { name: string; text: string };
+/** A statement, which each connection prepares once if it has a name. */
+export type Statement = { name?: string; text: string };
 
 /** The connections to one database. The first statement opens them, and makes the tables if they are missing. */
 export class Database {

@@ -7,6 +7,7 @@ const FAULTS: [code: RegExp, cause: string, cure: string][] = [
   [/^(42501|3F)/, "does not let this user keep a journal", "Grant the user a schema in which it may create tables."],
   [/^25006/, "is read-only", "Point the journal's URL at the primary server."],
   [/^53100/, "has a full disk", "Free some space there, then resume the run."],
+  [/^53200/, "has run out of memory", "If many writes hold locks at once, raise its max_locks_per_transaction."],
   [/^53300/, "has too many connections", "Raise its max_connections, or run fewer processes."],
   [/^42704/, "is too old", "Surefoot needs PostgreSQL 14 or later."],
   [/^XX00[12]/, "has damaged data", "Restore the database from a backup."],

@@ -5,6 +5,7 @@ import { busy, closedJournal, type Journal, lostRun, type Ownership, searchWords
 import { Database } from "./database.js";
 import { postgresLessons } from "./lessons.js";
 import { Presence } from "./presence.js";
+import { WriteLocks } from "./write-locks.js";
 
 /** A shared lock can be had only when the owner's exclusive one is gone, and is in no other asker's way. */
 const FREE = "(run.owner IS NULL OR pg_try_advisory_xact_lock_shared(run.owner))";
@@ -16,14 +17,17 @@ const OWN = {
 };
 
 // The update locks the run's row, so an append and a takeover cannot cross. If an answer was lost and the statement
-// comes again, it finds its own total and its own batch, and changes nothing.
+// comes again, it finds its own total and its own batch, and changes nothing. $10 lists the connections
+// that must still be there, because they hold the locks of the write that is about to start.
 const APPEND = {
   name: "append",
   text: `WITH fenced AS (
            UPDATE surefoot_runs
            SET total = $4, status = coalesce($6, status), updated = coalesce($7, updated),
                words = coalesce($8, words), head = coalesce($9, head)
-           WHERE id = $1 AND fence = $2 AND total IN ($3, $4) RETURNING id
+           WHERE id = $1 AND fence = $2 AND total IN ($3, $4)
+             AND NOT EXISTS (SELECT FROM unnest($10::bigint[]) AS key WHERE pg_try_advisory_xact_lock_shared(key))
+           RETURNING id
          ), added AS (
            INSERT INTO surefoot_batches SELECT id, $4, $5 FROM fenced WHERE $3 <> $4 ON CONFLICT DO NOTHING
          )
@@ -42,7 +46,9 @@ const REMOVE = { name: "remove", text: "DELETE FROM surefoot_runs WHERE id = $1 
 
 const READ = {
   name: "read",
-  text: "SELECT total, events FROM surefoot_batches WHERE run = $1 AND total > $2 ORDER BY total",
+  // The run's own total comes last, as a batch of no events, so that a missing end is noticed like any other hole.
+  text: `SELECT total, events FROM surefoot_batches WHERE run = $1 AND total > $2
+         UNION ALL SELECT total, NULL FROM surefoot_runs WHERE id = $1 AND total > $2 ORDER BY total, events NULLS LAST`,
 };
 
 const LIST = {
@@ -68,6 +74,7 @@ export function postgres(url: string, { silenceSeconds = 10 }: PostgresOptions =
   const presence = new Presence(database, silenceSeconds * 1000, () => {
     for (const [fence, id] of unreleased) void release(id, fence);
   });
+  const writeLocks = new WriteLocks(database, presence);
   let closed = false;
 
   async function release(id: string, fence: string): Promise<void> {
@@ -77,7 +84,7 @@ export function postgres(url: string, { silenceSeconds = 10 }: PostgresOptions =
 
   async function take(id: string, fence: string): Promise<number> {
     if (closed) throw closedJournal();
-    await presence.show();
+    await presence.show().catch((error) => Promise.reject(database.explain(error)));
     const { rows } = await database.query<{ total: number }>(OWN, [id, fence, presence.lock]).catch((error) => {
       unreleased.set(fence, id); // It may have been taken all the same.
       throw error;
@@ -91,16 +98,17 @@ export function postgres(url: string, { silenceSeconds = 10 }: PostgresOptions =
     let total = await take(id, fence);
     let failure: unknown;
     return {
-      // Every append waits for the server's disk, so `flush` has nothing to add.
-      async append(events, { head }) {
+      // Every append waits for the server's disk, so `flush` only marks the intent of a write.
+      async append(events, { flush, head }) {
         if (failure) throw failure;
         const listed = head
           ? [head.status, head.updated, searchWords(head), JSON.stringify(head)]
           : Array(4).fill(null);
-        const values = [id, fence, total, total + events.length, JSON.stringify(events), ...listed];
+        const sessions = flush ? writeLocks.sessionsOf(id) : [];
+        const values = [id, fence, total, total + events.length, JSON.stringify(events), ...listed, sessions];
         try {
           const { rowCount } = await database.query(APPEND, values, { patient: true });
-          if (rowCount === 0) throw lostRun(id);
+          if (rowCount === 0) throw sessions.length > 0 ? lostLocks(id) : lostRun(id);
           total += events.length;
         } catch (error) {
           // The batch may have landed, so only a new owner knows where the next one goes.
@@ -118,8 +126,8 @@ export function postgres(url: string, { silenceSeconds = 10 }: PostgresOptions =
     isOwned: async (id) => (await database.query(IS_OWNED, [id])).rows[0]?.owned ?? false,
     async read(id, skip = 0) {
       const events: JournalEvent[] = [];
-      for (const row of (await database.query<{ total: number; events: string }>(READ, [id, skip])).rows) {
-        const batch: JournalEvent[] = JSON.parse(row.events);
+      for (const row of (await database.query<{ total: number; events: string | null }>(READ, [id, skip])).rows) {
+        const batch: JournalEvent[] = JSON.parse(row.events ?? "[]");
         const wanted = row.total - skip - events.length;
         if (wanted > batch.length) {
           throw new SurefootError("journal", `The run "${id}" has lost events. Restore the database from a backup.`);
@@ -141,9 +149,17 @@ export function postgres(url: string, { silenceSeconds = 10 }: PostgresOptions =
         throw error;
       });
     },
+    lock: (locks, signal, run) => writeLocks.lock(locks, signal, run),
     async close() {
       closed = true;
       await Promise.all([presence.end(), database.close()]);
     },
   };
+}
+
+function lostLocks(id: string): SurefootError {
+  return new SurefootError(
+    "busy",
+    `The run "${id}" lost its locks with its connection to PostgreSQL, so its next write did not start. Resume the run.`,
+  );
 }

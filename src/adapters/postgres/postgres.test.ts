@@ -4,6 +4,7 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { headOf, journalContract, record, said } from "../../core/journal.fixture.js";
+import { alone, HOLD, isKeptWaiting, lock, locksContract, startProcess } from "../locks.fixture.js";
 import { type PostgresOptions, postgres } from "./index.js";
 import { emptySchema, POSTGRES, sql, without } from "./postgres.fixture.js";
 
@@ -79,6 +80,80 @@ test("a server that hangs up is named, without the password", async () => {
 
 describe.skipIf(without("the tests of the PostgreSQL journal", POSTGRES))("on a real server", () => {
   journalContract(async () => postgres(await emptySchema()));
+  locksContract("postgres", postgres, emptySchema);
+
+  test("a frozen holder loses its locks", async () => {
+    const url = await emptySchema();
+    const child = await startProcess("postgres", [url, { silenceSeconds: 2 }], HOLD);
+    const journal = open(url);
+    await isKeptWaiting(journal, [alone("a")]);
+    child.kill("SIGSTOP");
+    await lock(journal, [alone("a")]);
+  });
+
+  describe("when the connection is lost between a check and its intent", () => {
+    async function lose() {
+      const url = await emptySchema();
+      const link = await wire(url);
+      const journal = open(link.url);
+      const [owner, bystander] = [await journal.own("r"), await journal.own("bystander")];
+      const release = await lock(journal, [alone("a")], 30_000, "r");
+      link.cut();
+      link.down = false;
+      await (await lock(open(url), [alone("a")]))();
+      return { journal, owner, bystander, release };
+    }
+
+    test("the intent is refused, even once the process has connected again", async () => {
+      const { journal, owner } = await lose();
+      await lock(journal, [alone("b")], 30_000, "r");
+      await expect(owner.append([said("intent")], { flush: true })).rejects.toThrow(/lost its locks/);
+      expect(await journal.read("r")).toEqual([]);
+    });
+
+    test("a write in flight can still record its result, and the next one can start", async () => {
+      const { journal, owner, release } = await lose();
+      await owner.append([said("result")], { flush: false });
+      await release();
+      await lock(journal, [alone("a")], 30_000, "r");
+      await owner.append([said("intent")], { flush: true });
+      expect(await journal.read("r")).toHaveLength(2);
+    });
+
+    test("other runs of the process go on", async () => {
+      const { journal, bystander } = await lose();
+      await bystander.append([said("intent")], { flush: true });
+      expect(await journal.read("bystander")).toHaveLength(1);
+    });
+  });
+
+  test("a request that waits through an outage takes all of its locks again", async () => {
+    const url = await emptySchema();
+    const link = await wire(url);
+    const [journal, other] = [open(link.url), open(url)];
+    const release = await lock(other, [alone("b")]);
+    const waiting = lock(journal, [alone("a"), alone("b")]);
+    await soon(() =>
+      lock(other, [alone("a")], 300).then(
+        (free) => Promise.reject(free()),
+        () => {},
+      ),
+    );
+    link.cut();
+    await release();
+    link.down = false;
+    await waiting;
+    await isKeptWaiting(other, [alone("a")]);
+  });
+
+  test("a run whose last batch is gone is refused, and not replayed short", async () => {
+    const url = await emptySchema();
+    const journal = open(url);
+    await record(journal, headOf("r"));
+    await record(journal, headOf("r"));
+    await sql(url, "DELETE FROM surefoot_batches WHERE total = 2");
+    await expect(journal.read("r")).rejects.toThrow(/has lost events/);
+  });
 
   test("processes that start together make the tables once, and one of them gets the run", async () => {
     const url = await emptySchema();

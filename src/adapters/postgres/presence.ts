@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
-import type { Client } from "pg";
+import { closedJournal } from "../../core/journal.js";
 import type { Database } from "./database.js";
+import { randomKey, Session } from "./session.js";
 
 /**
  * Shows other processes that this one is alive: one connection holds one advisory lock, however many runs it owns.
@@ -8,13 +8,15 @@ import type { Database } from "./database.js";
  * clocks are ever compared.
  */
 export class Presence {
-  readonly lock = randomBytes(8).readBigInt64BE().toString();
+  readonly lock = randomKey();
   readonly #database: Database;
   readonly #silenceMs: number;
   readonly #onBeat: () => void;
-  #client: Promise<Client> | undefined;
+  #session: Session | undefined;
+  #connecting: Promise<Session> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #beating = false;
+  #ended = false;
 
   constructor(database: Database, silenceMs: number, onBeat: () => void) {
     this.#database = database;
@@ -22,52 +24,43 @@ export class Presence {
     this.#onBeat = onBeat;
   }
 
-  async show(): Promise<Client> {
+  /** Gives the connection, which is made again if it was lost. Throws the driver's own errors. */
+  async show(): Promise<Session> {
+    if (this.#ended) throw closedJournal();
     this.#timer ??= setInterval(() => this.#beat(), this.#silenceMs / 5).unref();
-    this.#client ??= this.#connect();
-    const client = this.#client;
-    try {
-      return await client;
-    } catch (error) {
-      if (this.#client === client) this.#client = undefined;
-      throw this.#database.explain(error);
-    }
+    if (this.#session?.isOpen) return this.#session;
+    this.#connecting ??= this.#connect().finally(() => {
+      this.#connecting = undefined;
+    });
+    return this.#connecting;
   }
 
   async end(): Promise<void> {
+    this.#ended = true;
     clearInterval(this.#timer);
-    const client = await this.#client?.catch(() => undefined);
-    // Referenced again, or the process could exit in the middle of this wait.
-    (client as Referenced | undefined)?.ref();
-    await client?.end();
+    await this.#connecting?.catch(() => {});
+    await this.#session?.end();
   }
 
-  async #connect(): Promise<Client> {
-    const client = await this.#database.client();
-    client.on("error", () => void client.end());
-    try {
-      await client.connect();
-      await client.query(`SET idle_session_timeout = ${this.#silenceMs}; SELECT pg_advisory_lock(${this.lock})`);
-    } catch (error) {
-      void client.end();
+  async #connect(): Promise<Session> {
+    const session = new Session(await this.#database.client());
+    await session.open(this.lock, this.#silenceMs).catch((error) => {
+      void session.end();
       throw error;
-    }
-    client.once("end", () => {
-      this.#client = undefined;
     });
-    (client as Referenced).unref();
-    return client;
+    this.#session = session;
+    return session;
   }
 
   async #beat(): Promise<void> {
     if (this.#beating) return;
     this.#beating = true;
-    // A failure needs no report: the next beat connects again, and until then the fence keeps every run safe.
-    const client = await this.show().catch(() => undefined);
-    await client?.query("SELECT 1").then(this.#onBeat, () => void client.end());
+    try {
+      await (await this.show()).query({ text: "SELECT 1" }, undefined, { background: true });
+      this.#onBeat();
+    } catch {
+      // The next beat connects again, and until then the fence keeps every run safe.
+    }
     this.#beating = false;
   }
 }
-
-/** pg's client has these, but its published types do not. */
-type Referenced = Client & { ref(): void; unref(): void };

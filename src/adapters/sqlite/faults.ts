@@ -41,6 +41,21 @@ export function damaged(path: string, what: string): SurefootError {
   return new SurefootError("journal", `The journal ${path} is damaged (${what}). ${DAMAGED}`);
 }
 
+export function lostWrites(path: string, witness: string): SurefootError {
+  return new SurefootError(
+    "journal",
+    `The journal ${path} is damaged (it has lost its latest events), so its runs could repeat their writes. ` +
+      `Check what they did. Then, to go on without those events, make ${witness} an empty file.`,
+  );
+}
+
+export function notErased(path: string): SurefootError {
+  return new SurefootError(
+    "journal",
+    `The text was deleted, but stays in ${path}-wal while another program reads the journal. Close it and prune again.`,
+  );
+}
+
 /** libsql has no name for some of SQLite's extended codes, whose low byte is the plain code. */
 const PLAIN_CODES: Record<number, string> = { 5: "BUSY", 8: "READONLY", 10: "IOERR", 11: "CORRUPT" };
 

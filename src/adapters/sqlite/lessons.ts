@@ -3,7 +3,7 @@ import { SurefootError } from "../../core/errors.js";
 import { isObject, parseJson } from "../../core/json.js";
 import { counted, edited, type Lesson, type Lessons } from "../../core/lessons.js";
 import { scopedTerms } from "../scoped-terms.js";
-import { inTransaction } from "./database.js";
+import { inTransaction } from "./transaction.js";
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS lessons (
@@ -69,7 +69,13 @@ export function sqliteLessons(database: Database.Database): Lessons {
       read(scope === undefined ? ofAll.all(limit, offset) : ofScope.all(key(scope), limit, offset)),
     edit: (id, change) => update(id, (lesson) => edited(lesson, change)),
     count: (id, helped) => update(id, (lesson) => counted(lesson, helped)),
-    forget: async (id) => inTransaction(database, () => remove(id)),
+    forget: async (id) =>
+      inTransaction(database, () => {
+        if (!remove(id)) return false;
+        // The index keeps the words of a deleted row until it is merged.
+        database.exec("INSERT INTO lesson_terms (lesson_terms) VALUES ('optimize')");
+        return true;
+      }),
   };
 }
 

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { accessSync, constants, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import Database from "libsql";
 import { codeOf } from "./faults.js";
+import { makeFile, makeFolder } from "./permissions.js";
 
 export const BUSY_TIMEOUT_MS = 10_000;
 
@@ -12,17 +13,21 @@ export const BUSY_TIMEOUT_MS = 10_000;
  */
 export class Locks {
   readonly #folder: string;
+  readonly #mode: number;
   /** A handle that is collected lets its lock go, so each stays referenced here. */
   readonly #held = new Map<string, Database.Database>();
 
-  constructor(folder: string) {
+  constructor(folder: string, mode: number) {
     this.#folder = folder;
+    this.#mode = mode;
   }
 
   /** Gives whether the run was free. */
   take(id: string): boolean {
     return this.inTurn(() => {
-      const handle = tryLock(this.#fileOf(id));
+      const file = this.#fileOf(id);
+      makeFile(file, this.#mode);
+      const handle = tryLock(file);
       if (handle) this.#held.set(id, handle);
       return handle !== undefined;
     });
@@ -46,6 +51,7 @@ export class Locks {
     const file = this.#fileOf(id);
     if (!existsSync(file)) return false;
     return this.inTurn(() => {
+      if (!existsSync(file)) return false;
       const handle = tryLock(file);
       if (!handle) return true;
       handle.close();
@@ -59,8 +65,10 @@ export class Locks {
    * owners could hold a deleted file and its successor.
    */
   inTurn<T>(work: () => T): T {
-    mkdirSync(this.#folder, { recursive: true });
-    const turn = lock(join(this.#folder, "turn"), BUSY_TIMEOUT_MS);
+    const file = join(this.#folder, "turn");
+    makeFolder(this.#folder, this.#mode);
+    makeFile(file, this.#mode);
+    const turn = lock(file, BUSY_TIMEOUT_MS);
     try {
       return work();
     } finally {
@@ -75,7 +83,7 @@ export class Locks {
 
 function lock(file: string, timeout: number): Database.Database {
   // On a file that it may only read, SQLite begins the transaction all the same, and locks nothing.
-  accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
+  accessSync(file, constants.W_OK);
   const handle = new Database(file, { timeout });
   try {
     // No prepared statement here: one would keep the connection, and so the lock, alive after `close`.

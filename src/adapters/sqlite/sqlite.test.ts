@@ -16,6 +16,7 @@ import { text } from "node:stream/consumers";
 import Database from "libsql";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { headOf, journalContract, record, said } from "../../core/journal.fixture.js";
+import { locksContract } from "../locks.fixture.js";
 import { sqlite } from "./index.js";
 
 const folder = mkdtempSync(join(tmpdir(), "surefoot-sqlite-"));
@@ -24,6 +25,7 @@ const newPath = () => join(folder, `${files++}`, "deep", "journal.db");
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 journalContract(() => sqlite(newPath()));
+locksContract("sqlite", sqlite, newPath);
 
 /** Runs `script` in another process, with the built `journal` open. `shell` comes before the command. */
 function elsewhere(path: string, script: string, shell = ""): ChildProcess & { stdout: NodeJS.ReadableStream } {
@@ -69,7 +71,7 @@ describe("ownership", () => {
     await once(child, "exit");
     await record(journal, headOf("r"));
     expect(await journal.read("r")).toEqual([said("kept"), said("hello")]);
-    expect(readdirSync(`${path}-locks`)).toEqual(["turn"]);
+    expect(readdirSync(`${path}-locks`)).toEqual(["flushes", "turn"]);
   });
 
   test("processes that race to make a journal and own a run never own it together", async () => {
@@ -99,7 +101,7 @@ describe("ownership", () => {
   test("a user who may not write a lock file does not get the run", async () => {
     const path = newPath();
     await sqlite(path).own("r");
-    chmodSync(folder, 0o755);
+    for (const above of [folder, join(path, "../.."), join(path, ".."), `${path}-locks`]) chmodSync(above, 0o755);
     for (const name of readdirSync(`${path}-locks`)) chmodSync(join(`${path}-locks`, name), 0o444);
     const script = `
       if (process.getuid() === 0) process.setuid(65534);
