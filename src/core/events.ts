@@ -1,5 +1,6 @@
 // What a journal holds. These are stored formats: a change that old journals cannot be read under needs a new
 // JOURNAL_VERSION and a migration.
+import type { Attachment } from "./attachments.js";
 import type { Json, JsonObject } from "./json.js";
 import type { ReplyPart } from "./model.js";
 import type { Pending, Reason, Status } from "./outcome.js";
@@ -22,8 +23,8 @@ export type RunSettings = {
 
 /** The run begins, the user speaks again, or the run stops. After some stops it carries on. */
 type Lifecycle =
-  | { type: "start"; version: number; goal: string; settings: RunSettings }
-  | { type: "reply"; text: string }
+  | { type: "start"; version: number; goal: string; settings: RunSettings; files?: Attachment[] }
+  | { type: "reply"; text: string; files?: Attachment[] }
   | {
       type: "stop";
       status: Status;
@@ -39,8 +40,21 @@ type Lifecycle =
 /** What a model saw and said. A context is exactly these events, and the results of the calls that they hold. */
 type ModelTraffic =
   /** Opens the context, or starts it afresh. `window` is in tokens. */
-  | { type: "page"; page: string; system: string; text: string; tools: string[]; window: number }
-  | { type: "tell"; key: string; page: string; text: string }
+  | {
+      type: "page";
+      page: string;
+      system: string;
+      text: string;
+      tools: string[];
+      window: number;
+      /** The bytes that one result may take. */
+      resultBytes?: number;
+      /** The user's files that go with the text, by their place among all that the run was given. */
+      files?: number[];
+      /** The keys of the calls that the text repeats from the context before. */
+      carried?: string[];
+    }
+  | { type: "tell"; key: string; page: string; text: string; files?: number[] }
   /** The nth call in `parts` has the key `KEY/call-n`. */
   | {
       type: "ask";
@@ -50,9 +64,18 @@ type ModelTraffic =
       parts: ReplyPart[];
       /** Input and output tokens. */
       tokens: [number, number];
+      /** How many of the input tokens were read from the provider's cache, and how many were written to it. */
+      cached?: [number, number];
+      /** How many of the output tokens were reasoning. */
+      reasoning?: number;
+      /** In US dollars. Without it the cost is not known. */
+      cost?: number;
       ms: number;
+      /** The reply is not whole. Its calls are left out of `parts`. */
       cutOff?: true;
-      /** The calls, counted from 1, whose arguments were no JSON object, with what the model wrote. */
+      /** The provider refused to reply, and this is its reason. */
+      refusal?: string;
+      /** The calls, counted from 1, whose arguments could not be read, with the text that is at fault. */
       garbled?: Record<string, string>;
     };
 
@@ -103,7 +126,15 @@ export type Verdict = "approved" | "denied" | "answered" | "happened" | "not-hap
 type Waiting =
   | ({ type: "request"; key: string } & Pending)
   /** `text` is an answer, a reason for a denial, or an edited plan. `args` are edited arguments. */
-  | { type: "decision"; key: string; verdict: Verdict; text?: string; args?: JsonObject; by?: string };
+  | {
+      type: "decision";
+      key: string;
+      verdict: Verdict;
+      text?: string;
+      args?: JsonObject;
+      by?: string;
+      files?: Attachment[];
+    };
 
 export type StepStatus = "running" | "done" | "skipped" | "failed";
 

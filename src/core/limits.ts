@@ -10,6 +10,10 @@ export type Limits = {
   seconds: number;
   /** Seconds for one call, counted from its last report of progress. */
   toolSeconds: number;
+  /** The longest that a model may stay silent, in seconds. */
+  modelSeconds: number;
+  /** US dollars since the user last spoke. It needs the model's price to be known. */
+  cost?: number;
   /** Calls in flight at once. */
   parallel: number;
   /** Tokens in one context, for a model that states no window of its own. */
@@ -21,21 +25,22 @@ export const DEFAULT_LIMITS: Limits = {
   tokens: 5_000_000,
   seconds: 3600,
   toolSeconds: 60,
+  modelSeconds: 300,
   parallel: 16,
   window: 100_000,
 };
 
-/** A longer timer overflows, and fires at once. */
-const MAX_SECONDS = 2_000_000;
+/** A timer of more seconds overflows, and fires at once. */
+const MAX_AMOUNT = 2_000_000;
 
 export function resolveLimits(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
-  rejectUnknownKeys("There is no limit", given, Object.keys(limits));
+  rejectUnknownKeys("There is no limit", given, [...Object.keys(limits), "cost"]);
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue;
-    const isTime = name === "seconds" || name === "toolSeconds";
-    if (!(value > 0 && (isTime ? value <= MAX_SECONDS : Number.isSafeInteger(value)))) {
-      const wanted = isTime ? `above 0 and at most ${MAX_SECONDS}` : "a whole number above 0";
+    const takesFractions = /seconds|cost/i.test(name);
+    if (!(value > 0 && (takesFractions ? value <= MAX_AMOUNT : Number.isSafeInteger(value)))) {
+      const wanted = takesFractions ? `above 0 and at most ${MAX_AMOUNT}` : "a whole number above 0";
       throw new SurefootError("config", `limits.${name} must be ${wanted}, not ${value}.`);
     }
     limits[name as keyof Limits] = value;

@@ -1,5 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { isObject, type Json, type JsonObject, toJson } from "./json.js";
+import { isInexactNumber, isObject, type Json, type JsonObject, toJson } from "./json.js";
+import { mergeSchemas, referenced } from "./subschemas.js";
 
 /** A Standard Schema (Zod, Valibot, ArkType, …), a JSON Schema, or what the AI SDK's `jsonSchema()` makes. */
 export type SchemaInput<T = unknown> = StandardSchemaV1<unknown, T> | object;
@@ -25,18 +26,28 @@ export function showIssues(issues: readonly Issue[]): string {
   return shown.map((text) => text.replace(/\.$/, "")).join("; ");
 }
 
-/** The schema that `node` stands for, following references within `root`. */
+/** The schema that `node` stands for, following references within `root` and joining the parts of an `allOf`. */
 export function resolved(node: Json | undefined, root: JsonObject): JsonObject {
-  let at = node;
-  for (let hops = 0; hops < 16 && isObject(at) && typeof at.$ref === "string" && at.$ref.startsWith("#"); hops++) {
-    const steps = at.$ref.split("/").slice(1);
-    at = steps.reduce<Json | undefined>(
-      (parent, step) => (isObject(parent) ? parent[step.replaceAll("~1", "/").replaceAll("~0", "~")] : undefined),
-      root,
-    );
-  }
-  return isObject(at) ? at : {};
+  if (!isObject(node)) return {};
+  if (node.$ref === undefined && node.allOf === undefined) return node;
+  const visited = new Set<Json>();
+  const join = (part: Json | undefined): JsonObject => {
+    if (!isObject(part) || visited.has(part)) return {};
+    visited.add(part);
+    const { $ref, allOf, ...own } = part;
+    const parts = [
+      typeof $ref === "string" ? referenced($ref, root) : undefined,
+      ...(Array.isArray(allOf) ? allOf : []),
+    ];
+    return [...parts.map(join), own].reduce(mergeSchemas);
+  };
+  // Kept, because the gate asks again on every call.
+  const known = joined.get(node) ?? join(node);
+  joined.set(node, known);
+  return known;
 }
+
+const joined = new WeakMap<JsonObject, JsonObject>();
 
 /** The schema of each named property. */
 export function schemaProperties(node: Json | undefined, root: JsonObject): JsonObject {
@@ -68,7 +79,8 @@ async function fromStandard(schema: StandardSchemaV1): Promise<Schema> {
     json: await describe(schema),
     validate(value) {
       const result = standard.validate(value);
-      return result instanceof Promise ? result.then(read) : read(result);
+      const finish = (found: StandardSchemaV1.Result<unknown>) => guardNumbers(value, read(found));
+      return result instanceof Promise ? result.then(finish) : finish(result);
     },
   };
 }
@@ -91,42 +103,38 @@ async function fromAiSdk(input: object): Promise<Schema> {
     json,
     async validate(value) {
       const result = await validate(value);
-      return result.success ? result : { issues: [{ path: [], message: result.error.message }] };
+      return result.success ? guardNumbers(value, result) : { issues: [{ path: [], message: result.error.message }] };
     },
   };
 }
 
 async function fromJsonSchema(json: JsonObject): Promise<Schema> {
-  const { Validator } = await import("@cfworker/json-schema");
-  const draft = /draft-0[467]/.exec(String(json.$schema))?.[0];
-  // The validator marks the schema that it is given, so it gets a copy. Its own test for "url" can take exponential time.
-  const copy = JSON.parse(JSON.stringify(json), (key, part) => (key === "format" && part === "url" ? "uri" : part));
-  const validator = new Validator(copy, draft === "draft-04" ? "4" : draft ? "7" : "2020-12", false);
-  return {
-    json,
-    validate(value) {
-      const { valid, errors } = validator.validate(value);
-      return valid ? { value } : { issues: toIssues(errors) };
-    },
-  };
+  const { validate } = (await import("./schema-validator.js")).fromJsonSchema(json);
+  return { json, validate: (value) => guardNumbers(value, validate(value) as Validation) };
 }
 
-/** Keywords whose errors only introduce the errors beneath them. */
-const INTRODUCTIONS = /^(properties|items|prefixItems|additionalProperties|patternProperties|\$ref|allOf|anyOf|if)$/;
+const TOO_MANY_DIGITS = "has more digits than a number can hold exactly";
 
-function toIssues(errors: { keyword: string; instanceLocation: string; error: string }[]): Issue[] {
-  const causes = errors.filter(({ keyword }) => !INTRODUCTIONS.test(keyword));
-  // The validator also counts a known property as additional once it has failed its own schema.
-  const explained = (place: string) =>
-    causes.some((one) => one.keyword !== "false" && `${one.instanceLocation}/`.startsWith(`${place}/`));
-  return causes
-    .filter(({ keyword, instanceLocation }) => keyword !== "false" || !explained(instanceLocation))
-    .map(({ keyword, instanceLocation, error }) => {
-      const path = instanceLocation.split("/").slice(1).map(decodeURIComponent);
-      const missing = keyword === "required" && /"(.*)"/.exec(error)?.[1];
-      if (missing) return { path: [...path, missing], message: "is required" };
-      const mistyped = keyword === "type" && /^Instance type "(\w+)" is invalid\. Expected (.*)\.$/.exec(error);
-      if (mistyped) return { path, message: `expected ${mistyped[2]?.replaceAll('"', "")}, received ${mistyped[1]}` };
-      return { path, message: keyword === "false" ? "is not expected" : error.replace(/^Instance /, "") };
-    });
+/** A long number travels as a string. This refuses one that a schema rounded, and explains one that it did not take. */
+function guardNumbers(given: Json, result: Validation): Validation {
+  if (!result.issues) {
+    const path = result.value === given ? undefined : findRounded(given, result.value);
+    return path ? { issues: [{ path, message: TOO_MANY_DIGITS }] } : result;
+  }
+  const issues = result.issues.map(({ path, message }) => {
+    const value = path.reduce<unknown>((parent, step) => Object(parent)[step], given);
+    const isLong = typeof value === "string" && isInexactNumber(value) && /number|int/.test(message);
+    return { path, message: isLong ? `${TOO_MANY_DIGITS}, and is not taken as a string` : message };
+  });
+  return { issues };
+}
+
+function findRounded(given: Json | undefined, parsed: unknown): string[] | undefined {
+  if (typeof given === "string") return typeof parsed === "number" && isInexactNumber(given) ? [] : undefined;
+  if (typeof given !== "object" || typeof parsed !== "object" || !given || !parsed) return undefined;
+  for (const key in given) {
+    const path = findRounded((given as JsonObject)[key], (parsed as JsonObject)[key]);
+    if (path) return [key, ...path];
+  }
+  return undefined;
 }

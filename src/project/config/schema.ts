@@ -72,6 +72,8 @@ const limits = z
     tokens: count.describe("Tokens since the user last spoke"),
     seconds: seconds.describe("Seconds of work without a pause"),
     toolSeconds: seconds.describe("Seconds for one call, from its last report of progress"),
+    modelSeconds: seconds.describe("The longest that a model may stay silent"),
+    cost: numeric(z.number().positive()).describe("US dollars since the user last spoke"),
     parallel: count.describe("Calls in flight at once"),
     window: count.describe("Tokens on one page, for a model that states no window"),
   } satisfies Record<keyof Limits, z.ZodType>)
