@@ -9,3 +9,6 @@ export function hiding(values: Iterable<string | undefined>): (text: string) => 
     .sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
 }
+
+/** The name of a variable, header or flag whose value is a key. */
+export const KEY_NAME = /key|token|secret|passw|pwd|credential|auth|cookie|(?<![a-z])pa(t|ss)(?![a-z])/i;

@@ -1,23 +1,25 @@
 // One MCP server: starting it, calling it, and telling a call that failed from one whose fate is unknown.
-import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  type CallToolRequestParams,
   type CallToolResult,
-  Client,
+  type Client,
+  type ClientOptions,
   type Tool as Listed,
   ProtocolError,
+  type RequestOptions,
   SdkError,
   SdkErrorCode,
-  SdkHttpError,
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { errorMessage, SurefootError, UncertainError } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
-import { hiding } from "../../core/secrets.js";
+import { SurefootError, UncertainError } from "../../core/errors.js";
+import { hiding, KEY_NAME } from "../../core/secrets.js";
 import { clip } from "../../core/show.js";
-import type { CallOptions } from "../../core/tool.js";
+import { TolerantClient } from "./client.js";
+import { describeFailure, httpStatus, needsLogin, wasNotTaken } from "./failure.js";
 import { CUT_SHORT, type HttpServer, httpTransport, speaksSse } from "./http.js";
+import { StoredLogin } from "./oauth.js";
 import { type StdioServer, StdioTransport } from "./stdio.js";
 
 export type McpServer = (StdioServer | HttpServer) & {
@@ -33,38 +35,49 @@ export type McpOptions = {
   signal?: AbortSignal;
 };
 
-type Session = { client: Client; transport: Transport; ready: Promise<void> };
+/** For a caller that passes on more of a server than its tools. */
+export type Hooks = {
+  clientOptions?: ClientOptions;
+  /** Gets the client of each session, before it connects. */
+  prepare?(client: Client): void;
+  /** A session has begun: the first, or one that replaces a lost one. */
+  started?(client: Client): void;
+};
 
-const { version } = createRequire(import.meta.url)("../../../package.json");
-const MAX_PAGES = 1000;
+type Session = { client: Client; transport: Transport; requests: number };
+
 /** The gate times each call, so the client's own timer is as long as a timer can be. */
-const LONGEST_TIMER = 2 ** 31 - 1;
+export const LONGEST_TIMER = 2 ** 31 - 1;
 
 export class Connection {
   readonly name: string;
   readonly #server: McpServer;
   readonly #options: McpOptions;
-  readonly #hide: (text: string) => string;
-  /** Of sessions that the server forgot. Closing one at once would leave its other calls in doubt. */
-  readonly #stale = new Set<Transport>();
-  #session?: Session;
+  readonly #hooks: Hooks;
+  readonly #login: StoredLogin | undefined;
+  /** A session that the server forgot stays open until its other calls have their answers. */
+  readonly #open = new Set<Transport>();
+  #session: Promise<Session> | undefined;
+  #latest: Transport | undefined;
+  /** Whether to ask for MCP 2026-07-28 first. That can crash an older stdio server, so those must refuse `initialize`. */
+  #probes: boolean;
   #closed = false;
 
-  constructor(name: string, server: McpServer, options: McpOptions) {
+  constructor(name: string, server: McpServer, options: McpOptions, hooks: Hooks = {}) {
     this.name = name;
     this.#server = server;
     this.#options = { ...options, startSeconds: options.startSeconds ?? 120 };
-    this.#hide = hiding(listSecrets(server));
+    this.#hooks = hooks;
+    this.#probes = "url" in server && URL.canParse(server.url) && !speaksSse(server);
+    this.#login = "url" in server && !hasOwnAuth(server) ? new StoredLogin(server) : undefined;
   }
 
   async list(): Promise<Listed[]> {
     const { includeTools, excludeTools = [] } = this.#server;
-    let session: Session | undefined;
+    const { signal } = this.#options;
     try {
-      session = this.#open(this.#options.signal);
-      await session.ready;
-      if (!session.client.getServerCapabilities()?.tools) return [];
-      const { tools } = await session.client.listTools(undefined, this.#starting(this.#options.signal));
+      const options = { ...this.#starting(), signal, cacheMode: "bypass" as const };
+      const { tools } = await this.#send((client) => client.listTools(undefined, options));
       return (
         [...new Map(tools.map((listed) => [listed.name, listed])).values()]
           .filter(({ name }) => (includeTools?.includes(name) ?? true) && !excludeTools.includes(name))
@@ -72,111 +85,172 @@ export class Connection {
           .filter(({ execution }) => execution?.taskSupport !== "required")
       );
     } catch (error) {
-      this.#options.signal?.throwIfAborted();
+      signal?.throwIfAborted();
       const what = "url" in this.#server ? "url and headers" : "command and args";
-      throw new SurefootError("config", this.#told(`cannot be used (check its ${what})`, error, session));
+      throw new SurefootError("config", this.#explain(`cannot be used (check its ${what})`, error));
     }
   }
 
-  async call(listed: Listed, args: JsonObject, options: CallOptions, isResent = false): Promise<CallToolResult> {
-    if (this.#closed) throw new Error(`The MCP server "${this.name}" has been closed.`);
-    const session = this.#session ?? this.#open();
-    await session.ready.catch((error) => {
-      throw new Error(this.#told("is gone, so the call was not made", error, session));
-    });
+  async call(
+    listed: Listed,
+    params: Omit<CallToolRequestParams, "name">,
+    options: RequestOptions,
+  ): Promise<CallToolResult> {
+    // A write whose result misses its own schema has still happened, so that is no failure.
+    const toolDefinition = { ...listed, outputSchema: undefined };
+    const all = { ...options, timeout: LONGEST_TIMER, toolDefinition };
+    const result = await this.use((client) => client.callTool({ ...params, name: listed.name }, all), options.signal);
+    if (!result.isError) return result;
+    // An error often quotes the key that was refused.
+    const hide = hiding(this.#keys());
+    const content = result.content.map((part) => (part.type === "text" ? { ...part, text: hide(part.text) } : part));
+    return { ...result, content };
+  }
+
+  /** Makes one request. It throws the server's `ProtocolError`, an `UncertainError`, or an `Error` if it did not run. */
+  async use<T>(request: (client: Client) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    let isSent = false;
     try {
-      return await session.client.callTool(
-        { name: listed.name, arguments: args },
-        {
-          signal: options.signal,
-          timeout: LONGEST_TIMER,
-          onprogress: ({ message, progress, total }) =>
-            options.progress(message ?? (total ? `${progress} of ${total}` : String(progress))),
-          // A write whose result misses its own schema has still happened, so that is no failure.
-          toolDefinition: { ...listed, outputSchema: undefined },
-        },
-      );
+      return await this.#send((client) => {
+        isSent = true;
+        return request(client).catch((error) => {
+          isSent = !wasNotTaken(error);
+          throw error;
+        });
+      });
     } catch (error) {
-      options.signal.throwIfAborted();
-      if (error instanceof ProtocolError && error.data !== CUT_SHORT) throw new Error(this.#hide(error.message));
-      const status = error instanceof SdkHttpError ? error.status : undefined;
-      // The server has forgotten the session, as after a restart. The specification asks for a new one.
-      if (status === 404 && session.transport.sessionId !== undefined && !isResent) {
-        this.#forget(session);
-        this.#stale.add(session.transport);
-        return this.call(listed, args, options, true);
+      signal?.throwIfAborted();
+      if (!isSent) throw new Error(this.#explain("did not take the call", error));
+      if (error instanceof ProtocolError && error.data !== CUT_SHORT) {
+        throw new ProtocolError(error.code, this.#hide(error.message), error.data);
       }
-      if ((status !== undefined && status < 500 && status !== 408) || neverConnected(error)) {
-        throw new Error(this.#told("did not take the call", error, session));
-      }
-      throw new UncertainError(this.#told("was lost during the call", error, session));
+      throw new UncertainError(this.#explain("was lost during the call", error));
     }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    const transport = this.#session?.transport;
-    if (transport instanceof StreamableHTTPClientTransport) {
-      await Promise.race([transport.terminateSession().catch(() => {}), sleep(1000, null, { ref: false })]);
+    if (this.#latest instanceof StreamableHTTPClientTransport) {
+      await Promise.race([this.#latest.terminateSession().catch(() => {}), sleep(1000, null, { ref: false })]);
     }
-    await Promise.all([transport, ...this.#stale].map((one) => one?.close()));
+    await Promise.all([...this.#open].map((transport) => transport.close()));
   }
 
-  /** Starts a session. Once it has ended, the next call starts another. */
-  #open(signal?: AbortSignal): Session {
+  async #send<T>(request: (client: Client) => Promise<T>, isResent = false): Promise<T> {
+    const session = await this.#current();
+    session.requests++;
+    try {
+      return await request(session.client);
+    } catch (error) {
+      if (isResent || !(await this.#isForgotten(session, error))) throw error;
+      // As after a restart. The request was turned away, and the specification asks for a new session.
+      this.#drop(session.transport);
+      return await this.#send(request, true);
+    } finally {
+      if (--session.requests === 0 && session.transport !== this.#latest) void session.transport.close();
+    }
+  }
+
+  /** The specification says 404. Many servers say 400, as they do to a bad request, so a ping tells the two apart. */
+  async #isForgotten({ client, transport }: Session, error: unknown): Promise<boolean> {
+    const status = httpStatus(error);
+    if (transport.sessionId === undefined) return false;
+    if (status !== 400) return status === 404 || status === 410;
+    return client.ping(this.#starting()).then(
+      () => false,
+      (again) => httpStatus(again) === 400,
+    );
+  }
+
+  /** Once a session has ended, the next request starts another. */
+  #current(): Promise<Session> {
+    if (this.#closed) throw new Error("it has been closed");
+    if (this.#latest instanceof StdioTransport && this.#latest.ending) this.#drop(this.#latest);
+    this.#session ??= this.#start().catch((error) => {
+      this.#session = undefined;
+      throw error;
+    });
+    return this.#session;
+  }
+
+  async #start(): Promise<Session> {
     const server = this.#server;
-    const transport = "url" in server ? httpTransport(server) : new StdioTransport(server);
-    // Asking for the newest protocol first can crash an older stdio server, and costs an HTTP one a request.
-    const mode = "url" in server && !speaksSse(server) ? "auto" : "legacy";
-    const client = new Client({ name: "surefoot", version }, { listMaxPages: MAX_PAGES, versionNegotiation: { mode } });
-    const starting = this.#starting(signal);
+    const transport =
+      "url" in server
+        ? httpTransport(server, server.authProvider ?? this.#login?.authProvider)
+        : new StdioTransport(server);
+    this.#open.add(transport);
+    this.#latest = transport;
+    const mode = this.#probes ? "auto" : "legacy";
+    const client = new TolerantClient({ ...this.#hooks.clientOptions, versionNegotiation: { mode } });
+    this.#hooks.prepare?.(client);
+    const starting = { ...this.#starting(), signal: this.#options.signal?.aborted ? undefined : this.#options.signal };
+    const started = new AbortController();
     // The client times only its requests, and the older HTTP transport can hang before the first.
-    const late = sleep(starting.timeout, null, { signal, ref: false }).then(() => {
+    const late = sleep(starting.timeout, null, { signal: started.signal, ref: false }).then(() => {
       throw new SdkError(SdkErrorCode.RequestTimeout, "late");
     });
-    const session = { client, transport, ready: Promise.race([client.connect(transport, starting), late]) };
-    session.ready.catch(() => transport.close().finally(() => this.#forget(session)));
-    client.onclose = () => this.#forget(session);
-    this.#session = session;
-    return session;
+    starting.signal?.addEventListener("abort", () => started.abort(), { signal: started.signal });
+    try {
+      await Promise.race([client.connect(transport, starting), late]);
+    } catch (error) {
+      await transport.close();
+      this.#open.delete(transport);
+      if (this.#probes || this.#closed || !(error instanceof ProtocolError)) throw error;
+      this.#probes = true;
+      return await this.#start().catch(() => {
+        this.#probes = false;
+        throw error;
+      });
+    } finally {
+      started.abort();
+    }
+    client.onclose = () => {
+      this.#open.delete(transport);
+      this.#drop(transport);
+    };
+    this.#hooks.started?.(client);
+    return { client, transport, requests: 0 };
   }
 
-  #forget(session: Session): void {
-    if (this.#session === session) this.#session = undefined;
+  #drop(transport: Transport): void {
+    if (this.#latest === transport) this.#session = undefined;
   }
 
-  #starting(signal: AbortSignal | undefined) {
-    return { signal, timeout: Number(this.#options.startSeconds) * 1000 };
+  #starting(): { timeout: number } {
+    return { timeout: Number(this.#options.startSeconds) * 1000 };
   }
 
-  #told(what: string, error: unknown, session: Session | undefined): string {
-    const ending = session?.transport instanceof StdioTransport ? session.transport.ending : undefined;
+  #explain(what: string, error: unknown): string {
     const isLate = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
-    const why = isLate ? `it did not answer in ${this.#options.startSeconds} s` : (ending ?? describeCause(error));
-    return `The MCP server "${this.name}" ${what}: ${clip(this.#hide(why), 1500)}`;
+    const isClosed = error instanceof SdkError && error.code === SdkErrorCode.ConnectionClosed;
+    const ending = isClosed && this.#latest instanceof StdioTransport ? this.#latest.ending : undefined;
+    const why = isLate ? `it did not answer in ${this.#options.startSeconds} s` : (ending ?? describeFailure(error));
+    const hint = this.#login && needsLogin(error) ? `. To sign in, run: surefoot login ${this.name}` : "";
+    return `The MCP server "${this.name}" ${what}: ${clip(this.#hide(why), 1500)}${hint}`;
+  }
+
+  #hide(text: string): string {
+    return hiding([...listSettings(this.#server), ...this.#keys()])(text);
+  }
+
+  /** The settings that are surely keys. A tool's own error keeps the others, such as a folder from `env`. */
+  #keys(): (string | undefined)[] {
+    const server = this.#server;
+    const named = Object.entries(("url" in server ? server.headers : server.env) ?? {});
+    return [
+      ...named.filter(([name]) => KEY_NAME.test(name)).map(([, value]) => value),
+      ...(this.#login?.secrets ?? []),
+    ];
   }
 }
 
-function listSecrets(server: McpServer): string[] {
+function listSettings(server: McpServer): string[] {
   if (!("url" in server)) return Object.values(server.env ?? {});
   const query = URL.canParse(server.url) ? [...new URL(server.url).searchParams.values()] : [];
   return [server.url, ...query, ...Object.values(server.headers ?? {})];
 }
 
-function listCauses(error: unknown): unknown[] {
-  const chain = [error];
-  for (let at = error; at instanceof Error && at.cause && chain.length < 8; at = at.cause) chain.push(at.cause);
-  return chain;
-}
-
-const codeOf = (error: unknown) => String((error as { code?: unknown } | null)?.code);
-
-function describeCause(error: unknown): string {
-  if (error instanceof SdkHttpError) return `HTTP ${error.status} ${error.data.text || error.statusText || ""}`.trim();
-  const deepest = listCauses(error).at(-1);
-  return errorMessage(deepest) || codeOf(deepest);
-}
-
-function neverConnected(error: unknown): boolean {
-  return listCauses(error).some((cause) => /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/.test(codeOf(cause)));
+function hasOwnAuth({ authProvider, headers = {} }: HttpServer): boolean {
+  return authProvider !== undefined || Object.keys(headers).some((name) => name.toLowerCase() === "authorization");
 }

@@ -13,13 +13,14 @@ const answer = ({ body }: Seen, response: ServerResponse, result: object, header
 const saying = (text: string) => ({ content: [{ type: "text", text }] });
 
 /** A server with sessions, and with one tool on each page of its list. */
-async function shop(onCall: (request: Seen, response: ServerResponse) => unknown, pages = 1) {
+async function shop(onCall: (request: Seen, response: ServerResponse) => unknown, pages = 1, onPing = onCall) {
   let sessions = 0;
   const server = await loopback((request, response) => {
     const { id, method, params } = request.body;
     if (request.method !== "POST") return response.writeHead(405).end();
     if (id === undefined) return response.writeHead(202).end();
     if (method === "tools/call") return onCall(request, response);
+    if (method === "ping") return onPing(request, response);
     if (method === "initialize") {
       const hello = {
         protocolVersion: "2025-06-18",
@@ -63,6 +64,9 @@ test.each([
   ["four", "four"],
   ["", ""],
   ["12345678901234567890", "12345678901234567890"],
+  ['{"ids": [9130000000000000517]}', { ids: ["9130000000000000517"] }],
+  ["3.10", "3.10"],
+  ["1e5", "1e5"],
 ])("the text %j is the value %j, though the tool promised structured content", async (text, value) => {
   const { tools } = await shop((request, response) => answer(request, response, saying(text)));
   expect((await use(tools, "t1")).value).toEqual(value);
@@ -85,13 +89,47 @@ test("a call that the server refused has plainly failed, and the token is not in
   expect(error.message).toMatch(/"shop".*HTTP 403 \[hidden\] has expired/);
 });
 
-test("a session that the server forgot is started again", async () => {
+test.each([404, 400])("a session that the server forgot, as it says with %i, is started again", async (status) => {
   const { tools } = await shop((request, response) =>
     request.headers["mcp-session-id"] === "s1"
-      ? response.writeHead(404).end()
+      ? response.writeHead(status).end()
       : answer(request, response, saying("ok")),
   );
   expect((await use(tools, "t1")).value).toBe("ok");
+});
+
+test("a 400 for a bad request keeps the session, and is not sent again", async () => {
+  const refuse = (_, response) => response.writeHead(400).end("bad sku");
+  const { failure, seen } = await shop(refuse, 1, (request, response) => answer(request, response, {}));
+  expect((await failure()).message).toMatch(/did not take the call: HTTP 400 bad sku/);
+  expect(seen.filter(({ body }) => body.method === "initialize")).toHaveLength(1);
+  expect(seen.filter(({ body }) => body.method === "tools/call")).toHaveLength(1);
+});
+
+test("a call that could not connect has failed", async () => {
+  const { failure, stop } = await shop((request, response) => answer(request, response, {}, { connection: "close" }));
+  await stop();
+  await expect.poll(async () => (await failure()).message).toMatch(/did not take the call.*ECONNREFUSED/);
+  expect(await failure()).not.toBeInstanceOf(UncertainError);
+});
+
+const LONG = '{"content":[],\n"structuredContent":{"id":9130000000000000517,"rate":0.12345678901234567891,"n":2}}';
+
+test.each([
+  ["application/json", (message: string) => message],
+  ["text/event-stream", (message: string) => `${message.replace(/^/gm, "data: ").replace("\n", "\r\n")}\r\n\r\n`],
+])("long numbers keep every digit in %s", async (type, frame) => {
+  const { tools } = await shop(({ body }, response) =>
+    response.writeHead(200, { "content-type": type }).end(frame(`{"jsonrpc":"2.0","id":${body.id},"result":${LONG}}`)),
+  );
+  expect((await use(tools, "t1")).value).toEqual({ id: "9130000000000000517", rate: "0.12345678901234567891", n: 2 });
+});
+
+test("a tool's own error does not repeat the token", async () => {
+  const { failure } = await shop((request, response) =>
+    answer(request, response, { ...saying(`${TOKEN} may not do that`), isError: true }),
+  );
+  expect((await failure()).message).toBe("[hidden] may not do that");
 });
 
 test("a server that wants a key, or is not there, is named with the cause", async () => {

@@ -1,23 +1,30 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import { type Json, parseJson, textOf, toJson } from "../../core/json.js";
+import { canonical, type Json, parseJson, textOf } from "../../core/json.js";
 import type { Media } from "../../core/tool.js";
+import { longNumbersAsText } from "./numbers.js";
 
-/** A result's `structuredContent`, else its text parsed as JSON, else the text. Files go to `attach`. */
+/** A result's `structuredContent`, else its text parsed as JSON, else the text. All the rest goes to `attach`. */
 export function valueOfResult(result: CallToolResult, attach: (media: Media) => void): Json {
-  const parts = (result.content ?? []).map(partOf);
-  const text = parts.filter((part) => typeof part === "string").join("\n");
+  const parts = result.content.map(readBlock);
+  const texts = parts.filter((part) => typeof part === "string");
   const files = parts.filter((part) => typeof part !== "string");
-  const structured = result.structuredContent === undefined ? undefined : toJson(result.structuredContent);
-  if (result.isError) throw new Error(text || textOf(structured ?? "The tool failed, and gave no reason."));
+  const structured = result.structuredContent === undefined ? undefined : exactly(result.structuredContent, files);
+  if (result.isError) throw new Error(texts.join("\n") || textOf(structured ?? "The tool failed, and gave no reason."));
   for (const file of files) attach(file);
-  if (structured !== undefined) return files.length > 0 ? without(files, structured) : structured;
-  const value = parseJson(text);
-  // A long run of digits is an id, which a number would round.
-  const isRounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return value === undefined || isRounded ? text : value;
+  if (structured === undefined) return valueOfText(texts.join("\n"));
+  const whole = canonical(structured);
+  const news = texts.filter((text) => ![text, valueOfText(text)].some((said) => whole.includes(canonical(said))));
+  if (news.join("")) attach({ mediaType: "text/plain", data: Buffer.from(news.join("\n")).toString("base64") });
+  return structured;
 }
 
-function partOf(block: CallToolResult["content"][number]): string | Media {
+function valueOfText(text: string): Json {
+  const value = parseJson(text);
+  // `3.10` may be a version and `1e5` a code, so text is a number only if nothing of it is lost.
+  return value === undefined || (typeof value === "number" && String(value) !== text.trim()) ? text : value;
+}
+
+function readBlock(block: CallToolResult["content"][number]): string | Media {
   switch (block.type) {
     case "text":
       return block.text;
@@ -37,7 +44,8 @@ function partOf(block: CallToolResult["content"][number]): string | Media {
 }
 
 /** Servers repeat a file in `structuredContent`, where a model would get it as text. */
-function without(files: Media[], value: Json): Json {
+function exactly(structured: unknown, files: Media[]): Json {
   const attached = new Set(files.map(({ data }) => data));
-  return JSON.parse(JSON.stringify(value, (_, part) => (part && attached.has(part) ? "[attached]" : part)));
+  const withoutFiles = (_: string, part: string) => (part && attached.has(part) ? "[attached]" : part);
+  return JSON.parse(longNumbersAsText(JSON.stringify(structured, files.length > 0 ? withoutFiles : undefined)));
 }

@@ -1,9 +1,16 @@
 // The official stdio transport ends only the process that it started, which under `npx` is not the server.
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import {
+  deserializeMessage,
+  type JSONRPCMessage,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { type ProcessGroup, startGroup } from "../../core/process-group.js";
+import { Lines } from "./lines.js";
+import { markLongNumbers } from "./numbers.js";
 
 export type StdioServer = {
   command: string;
@@ -13,7 +20,7 @@ export type StdioServer = {
   cwd?: string;
 };
 
-const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
+export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const KEPT_LOG = 2000;
 /** Milliseconds for a server to end by itself, once its input is closed. */
 const GRACE = 1000;
@@ -23,7 +30,7 @@ export class StdioTransport implements Transport {
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
   readonly #server: StdioServer;
-  readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
+  readonly #lines = new Lines();
   #group?: Promise<ProcessGroup>;
   #exited?: Promise<unknown>;
   #closed?: Promise<void>;
@@ -50,7 +57,7 @@ export class StdioTransport implements Transport {
       throw new Error(`there is no command "${command}"${/\s/.test(command) ? " (put its arguments in args)" : ""}`);
     });
     for (const source of [child, child.stdin]) source?.on("error", (error: Error) => this.onerror?.(error));
-    child.stdout?.on("data", (chunk) => this.#receive(chunk));
+    child.stdout?.setEncoding("utf8").on("data", (text) => this.#receive(text));
     child.stderr?.setEncoding("utf8").on("data", (text) => {
       this.#log = (this.#log + text).slice(-KEPT_LOG);
     });
@@ -79,18 +86,14 @@ export class StdioTransport implements Transport {
     for (const stream of group.child.stdio) stream?.destroy();
   }
 
-  #receive(chunk: Buffer): void {
-    try {
-      this.#buffer.append(chunk);
-    } catch {
+  #receive(text: string): void {
+    if (this.#lines.unfinished > MAX_MESSAGE_BYTES) {
       this.#ending ??= `it sent a message of over ${MAX_MESSAGE_BYTES / 2 ** 20} MB`;
-      void this.close();
+      return void this.close();
     }
-    for (;;) {
+    for (const line of this.#lines.take(text)) {
       try {
-        const message = this.#buffer.readMessage();
-        if (!message) return;
-        this.onmessage?.(message);
+        this.onmessage?.(deserializeMessage(markLongNumbers(line)));
       } catch (error) {
         // Servers log to the wrong stream, and such a line harms nothing.
         this.onerror?.(error as Error);
