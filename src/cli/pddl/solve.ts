@@ -1,4 +1,4 @@
-import { MOST, solve } from "../../languages/pddl/solve.js";
+import { MAX, solve } from "../../languages/pddl/solve.js";
 import { type Command, numberFlag, readDomain, readProblem, tell, writeText } from "./command.js";
 
 export const command: Command = {
@@ -22,8 +22,8 @@ Prints a plan, one step a line. Exits 1 if there is none, or if a limit is reach
     let told = 0;
     const solution = await solve(readProblem(problem, readDomain(domain)), {
       optimal: flags.optimal === true,
-      seconds: numberFlag(flags, "seconds", 0.001, MOST.seconds),
-      megabytes: numberFlag(flags, "megabytes", 1, MOST.megabytes),
+      seconds: numberFlag(flags, "seconds", 0.001, MAX.seconds),
+      megabytes: numberFlag(flags, "megabytes", 1, MAX.megabytes),
       onProgress({ seconds, expanded, estimate }) {
         if (seconds < told + 2) return;
         told = seconds;

@@ -1,6 +1,9 @@
 /** Work that pauses at each `yield`, so that the event loop gets a turn. */
 export type Work<Result> = Generator<void, Result, void>;
 
+/** Work that takes turns with other work. Each `yield` gives roughly how many numbers it has touched since the last. */
+export type Effort<Result> = Generator<number, Result, void>;
+
 /** A limit was reached. The message says which. */
 export class Exhausted extends Error {}
 
@@ -43,6 +46,11 @@ export class Budget {
   take(bytes: number): void {
     this.#bytes += bytes;
     if (this.#bytes > this.#megabytes * 2 ** 20) throw new Exhausted(`No answer within ${this.#megabytes} MB.`);
+  }
+
+  /** Whether work that the search can do without may take so much more. Two thirds of the memory are kept from it. */
+  canSpare(bytes: number): boolean {
+    return 3 * (this.#bytes + bytes) < this.#megabytes * 2 ** 20;
   }
 
   /** A copy of `array` with room for at least `length` numbers. */

@@ -20,7 +20,7 @@ export const loose = (count: number, goal: string) => `(define (problem loose) (
   (:init (hand-empty) ${numbered(count, (n) => `(on-table b${n}) (clear b${n})`)}) (:goal (and ${goal})))`;
 
 /** It has no plan, and far too many states to prove that. */
-export const ENDLESS = loose(14, "(on b0 b1) (on b1 b0)");
+export const ENDLESS = loose(14, "(or (and (on b0 b1) (on b1 b0)) (and (on b2 b3) (on b3 b2)))");
 
 export const ROADS = [
   `(:predicates (at ?x) (road ?x ?y)) (:functions (total-cost) (toll ?x ?y) - number)

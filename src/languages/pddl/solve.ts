@@ -1,7 +1,7 @@
 import { Budget, Exhausted, type Work } from "./budget.js";
 import { ground } from "./ground/ground.js";
 import { type Problem, startingCost } from "./model.js";
-import { greedy } from "./search/greedy.js";
+import { type Found, findPlan } from "./search/portfolio.js";
 import { shorten } from "./search/shorten.js";
 import { Space } from "./search/space.js";
 
@@ -36,7 +36,7 @@ export type Solution = {
   message: string;
 };
 
-export const MOST = { seconds: 2_000_000, megabytes: 8192 };
+export const MAX = { seconds: 2_000_000, megabytes: 8192 };
 
 /** Searches for a plan. It works in short slices, between which the event loop runs. */
 export async function solve(problem: Problem, options: SolveOptions = {}): Promise<Solution> {
@@ -45,21 +45,24 @@ export async function solve(problem: Problem, options: SolveOptions = {}): Promi
     ["seconds", seconds],
     ["megabytes", megabytes],
   ] as const) {
-    if (!(value > 0 && value <= MOST[name])) throw new RangeError(`${name} must be above 0 and at most ${MOST[name]}.`);
+    if (!(value > 0 && value <= MAX[name])) throw new RangeError(`${name} must be above 0 and at most ${MAX[name]}.`);
   }
-  const search = optimal ? (await import("./search/astar.js")).astar : greedy;
+  const astar = optimal ? (await import("./search/astar.js")).astar : undefined;
   const budget = new Budget(seconds, megabytes);
-  let found: { space: Space; steps: number[] } | undefined;
+  let found: Found | undefined;
 
   function* work(): Work<void> {
     const task = yield* ground(problem, budget);
     if (!task) return;
     if (budget.isDue()) yield;
     const space = new Space(task);
-    const steps = yield* search(space, budget);
-    if (!steps) return;
-    found = { space, steps };
-    if (!optimal) yield* shorten(steps, space, budget);
+    if (astar) {
+      const steps = yield* astar(space, budget);
+      found = steps && { space, steps };
+    } else {
+      found = yield* findPlan(space, budget);
+      if (found) yield* shorten(found.steps, found.space, budget);
+    }
   }
 
   const ended = (status: Solution["status"], message: string, plan: string[] = [], cost: number | null = null) => {

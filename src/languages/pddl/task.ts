@@ -13,6 +13,9 @@ export type Task = {
   basicCount: number;
   init: Int32Array;
   goal: Int32Array;
+  objectCount: number;
+  /** A basic fact as numbers: its predicate, and then its objects. */
+  termsOf(fact: number): number[];
   operators: {
     needs: Lists;
     costs: Float64Array;
@@ -20,6 +23,8 @@ export type Task = {
     firstEffect: Int32Array;
     /** As a plan writes it: `(stack a b)`. */
     nameOf(operator: number): string;
+    /** Its action's number, and then its objects. */
+    termsOf(operator: number): number[];
   };
   effects: { conditions: Lists; adds: Lists; deletes: Lists };
   rules: { bodies: Lists; heads: Int32Array };

@@ -14,7 +14,7 @@ export type Verdict = {
   message: string;
 };
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** Judges a plan. A malformed step anywhere outranks a false precondition before it. */
 export function validate(problem: Problem, planText: string): Verdict {
@@ -78,8 +78,8 @@ function defectOf(
 /** The very facts that keep a formula from holding, or "" if it holds. */
 function whyFalse(world: World, formula: Formula, binding: Binding): string {
   const reasons = [...new Set(culprits(world, formula, binding))];
-  const more = reasons.length > MOST_NAMED ? `, and ${reasons.length - MOST_NAMED} more` : "";
-  return reasons.slice(0, MOST_NAMED).join(" and ") + more;
+  const more = reasons.length > MAX_NAMED ? `, and ${reasons.length - MAX_NAMED} more` : "";
+  return reasons.slice(0, MAX_NAMED).join(" and ") + more;
 }
 
 function culprits(world: World, formula: Formula, binding: Binding): string[] {

@@ -14,7 +14,7 @@ import {
 export type Binding = Map<string, string>;
 
 /** Facts and bindings tried in one state. */
-const MOST_TESTS = 10_000_000;
+const MAX_TESTS = 10_000_000;
 
 /** A formula with so many quantified variables that it cannot be judged in good time. */
 export class TooLargeError extends RangeError {}
@@ -151,7 +151,7 @@ export class World {
   #count(): void {
     if (this.#changes !== this.facts.changes)
       [this.#changes, this.#derived, this.#tests] = [this.facts.changes, undefined, 0];
-    if (++this.#tests > MOST_TESTS)
+    if (++this.#tests > MAX_TESTS)
       throw new TooLargeError("The problem is too large to judge: one step takes more than 10 million tests.");
   }
 }

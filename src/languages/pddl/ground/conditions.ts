@@ -6,7 +6,7 @@ import { BATCH, type Join, type Values } from "./join.js";
 import type { Condition, Schemas } from "./schemas.js";
 
 /** Values of quantified variables that are tried for one action, rule or goal, during which nothing can yield. */
-const MOST_TRIES = 1_000_000;
+const MAX_TRIES = 1_000_000;
 
 type Definition = { rules: Rule[]; stratum: number; recursive: boolean };
 
@@ -135,7 +135,7 @@ export class Conditions {
     for (;;) {
       const found = join.next();
       this.tries += found === "busy" ? BATCH : 1;
-      if (this.tries > MOST_TRIES) throw new Exhausted("One condition has more than a million cases.");
+      if (this.tries > MAX_TRIES) throw new Exhausted("One condition has more than a million cases.");
       if (found !== "busy") return found === "match";
     }
   }

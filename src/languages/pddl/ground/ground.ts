@@ -1,6 +1,7 @@
 // From a problem to a ground task.
 import type { Budget, Work } from "../budget.js";
 import { atomText, type Problem, stepCost } from "../model.js";
+import type { Table } from "../table.js";
 import { ListsBuilder, type Task } from "../task.js";
 import { Conditions } from "./conditions.js";
 import { Join, type Pattern, type Values } from "./join.js";
@@ -27,7 +28,22 @@ export function* ground(problem: Problem, budget: Budget): Work<Task | undefined
   }
   const { factCount, basicCount } = conditions;
   const facts = { factCount, basicCount, init: new Int32Array(init), goal: new Int32Array(new Set(goal)) };
-  return yield* prune({ ...facts, ...operators.build(), ...derived }, budget);
+  const terms = { objectCount: schemas.objects.length, termsOf: termsOfFacts(schemas) };
+  return yield* prune({ ...facts, ...terms, ...operators.build(), ...derived }, budget);
+}
+
+function termsOfFacts({ relations }: Schemas): Task["termsOf"] {
+  const changing = [...relations.values()].filter(({ added, deleted }) => added || deleted);
+  return (fact) => {
+    const predicate = changing.findLastIndex(({ firstFact }) => firstFact <= fact);
+    return termsOfRow(predicate, changing[predicate]!.table, fact - changing[predicate]!.firstFact);
+  };
+}
+
+function termsOfRow(head: number, { cells, width }: Table, row: number): number[] {
+  const terms = [head];
+  for (let at = 0; at < width; at++) terms.push(cells[row * width + at]!);
+  return terms;
 }
 
 class Operators {
@@ -70,18 +86,19 @@ class Operators {
   build(): Pick<Task, "operators" | "effects"> {
     const { actions, rows } = this;
     const { objects } = this.schemas;
+    const numbers = new Map(this.schemas.actions.map((action, number) => [action, number]));
+    const termsOf = (operator: number) =>
+      termsOfRow(numbers.get(actions[operator]!)!, actions[operator]!.instances.relation.table, rows[operator]!);
     const nameOf = (operator: number) => {
-      const { action, instances } = actions[operator]!;
-      const args = new Int32Array(instances.slots.length);
-      instances.relation.table.read(rows[operator]!, args);
+      const [, ...args] = termsOf(operator);
       return atomText(
-        action.name,
-        Array.from(args, (object) => objects[object]!),
+        actions[operator]!.action.name,
+        args.map((object) => objects[object]!),
       );
     };
     const [costs, firstEffect] = [new Float64Array(this.costs), new Int32Array(this.firstEffect)];
     return {
-      operators: { needs: this.needs.build(), costs, firstEffect, nameOf },
+      operators: { needs: this.needs.build(), costs, firstEffect, nameOf, termsOf },
       effects: { conditions: this.when.build(), adds: this.adds.build(), deletes: this.deletes.build() },
     };
   }

@@ -7,13 +7,16 @@ const TRUE = 1;
 const FALSE = 2;
 const EITHER = 3;
 
-export function* prune(task: Task, budget: Budget): Work<Task> {
-  const { wanted, useful } = yield* relevance(task, budget);
+/** `banned` has a 1 for each operator that is already known to be in no plan. */
+export function* prune(task: Task, budget: Budget, banned?: Uint8Array): Work<Task> {
+  const { wanted, useful } = yield* relevance(task, budget, banned);
   const { operators, effects, rules } = task;
   const renamed = new Int32Array(task.factCount);
+  const original = new Int32Array(task.factCount);
   let factCount = 0;
   let basicCount = 0;
   for (let fact = 0; fact < task.factCount; fact++) {
+    original[factCount] = fact;
     renamed[fact] = wanted[fact] ? factCount++ : -1;
     if (fact < task.basicCount) basicCount = factCount;
   }
@@ -27,11 +30,14 @@ export function* prune(task: Task, budget: Budget): Work<Task> {
     basicCount,
     init: rename(task.init),
     goal: rename(task.goal),
+    objectCount: task.objectCount,
+    termsOf: (fact) => task.termsOf(original[fact]!),
     operators: {
       needs,
       costs: new Float64Array(kept.costs),
       firstEffect: new Int32Array(kept.firstEffect),
       nameOf: (operator) => operators.nameOf(kept.operators[operator]!),
+      termsOf: (operator) => operators.termsOf(kept.operators[operator]!),
     },
     effects: {
       conditions: select(effects.conditions, kept.effects, renamed),
@@ -46,7 +52,11 @@ export function* prune(task: Task, budget: Budget): Work<Task> {
 }
 
 /** Works back from the goal. An operator is useful if it can give a fact a value that is wanted. */
-function* relevance({ factCount, goal, operators, effects, rules, negations }: Task, budget: Budget) {
+function* relevance(
+  { factCount, goal, operators, effects, rules, negations }: Task,
+  budget: Budget,
+  banned?: Uint8Array,
+) {
   const wanted = new Uint8Array(factCount);
   const useful = new Uint8Array(operators.costs.length);
   const adders = invert(effects.adds, factCount);
@@ -74,6 +84,7 @@ function* relevance({ factCount, goal, operators, effects, rules, negations }: T
   function followEffects({ starts, items }: Lists, fact: number, gives: number): void {
     for (let at = starts[fact]!; at < starts[fact + 1]!; at++) {
       const operator = owners[items[at]!]!;
+      if (banned?.[operator]) continue;
       // An effect on a fact that matters may have to be brought about, or avoided.
       wantAll(effects.conditions, items[at]!, EITHER);
       if (useful[operator] || !(wanted[fact]! & gives)) continue;

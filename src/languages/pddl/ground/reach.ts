@@ -3,7 +3,7 @@ import { type Budget, Exhausted, type Work } from "../budget.js";
 import { Join, type Pattern, type Relation, type Unknown, type Values } from "./join.js";
 import { type Condition, guardsOf, type Schemas } from "./schemas.js";
 
-const MOST_MATCHES = 2_000_000;
+const MAX_MATCHES = 2_000_000;
 
 /** Wherever `body` matches and `tests` may hold, the facts of `heads` may come about. */
 type Clause = {
@@ -33,7 +33,7 @@ export function* reach(schemas: Schemas, budget: Budget): Work<void> {
       const found = join.next();
       if (found !== "match") return found === "done";
       if (!allMayHold(tests, values)) continue;
-      if (++matches > MOST_MATCHES) {
+      if (++matches > MAX_MATCHES) {
         throw new Exhausted(`The problem has more than 2 million ground actions and effects, reached at "${name}".`);
       }
       for (let at = 0; at < heads.length; at++) heads[at]!.relation.add(values, heads[at]!.slots);

@@ -15,7 +15,7 @@ import {
 
 const SECTIONS = [":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"];
 const ACTION_KEYS = [":parameters", ":precondition", ":effect"];
-const MOST_DERIVED = 1000;
+const MAX_DERIVED = 1000;
 const UNSUPPORTED = new Map([
   [":durative-action", "Durative actions"],
   [":process", "Processes"],
@@ -128,8 +128,8 @@ function readRules(nodes: Node[], outer: Scope): Map<Rule, Node> {
   const heads = nodes.map((node) => {
     const [head, body] = operands(node, 2) as [Node, Node];
     const name = nameOf(listOf(head, "a predicate")[0], "a predicate", head);
-    if (names.add(name).size > MOST_DERIVED)
-      throw new PddlError(node, `More than ${MOST_DERIVED} predicates are derived.`);
+    if (names.add(name).size > MAX_DERIVED)
+      throw new PddlError(node, `More than ${MAX_DERIVED} predicates are derived.`);
     const [parameters, scope] = declare(head.items.slice(1), outer);
     const declared = predicates.get(name) ?? parameters;
     if (declared.length !== parameters.length)

@@ -4,13 +4,13 @@ import { PddlError, type Place } from "../model.js";
 /** A word, or a list, whose `word` is empty. */
 export type Node = Place & { word: string; items: Node[] };
 
-const MOST_CHARACTERS = 20_000_000;
-const MOST_NESTING = 200;
+const MAX_CHARACTERS = 20_000_000;
+const MAX_NESTING = 200;
 const NO_ITEMS: Node[] = [];
 const START: Place = { line: 1, column: 1 };
 
 function readLists(text: string): Node[] {
-  if (text.length > MOST_CHARACTERS) throw new PddlError(START, "The text is longer than 20 million characters.");
+  if (text.length > MAX_CHARACTERS) throw new PddlError(START, "The text is longer than 20 million characters.");
   // A "?" starts a new word, since people write (aircraft?a).
   const token = /\r\n?|\n|;[^\r\n]*|[()]|\?[^\s();?]*|[^\s();?]+/g;
   const source = text.replace(/^\ufeff/, "").toLowerCase();
@@ -24,7 +24,7 @@ function readLists(text: string): Node[] {
     const column = match.index - lineStart + 1;
     if (word === "(") {
       const list: Node = { line, column, word: "", items: [] };
-      if (open.push(list) > MOST_NESTING) throw new PddlError(list, `Lists nest more than ${MOST_NESTING} deep.`);
+      if (open.push(list) > MAX_NESTING) throw new PddlError(list, `Lists nest more than ${MAX_NESTING} deep.`);
       items.push(list);
       items = list.items;
     } else if (word === ")") {

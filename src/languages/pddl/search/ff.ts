@@ -3,13 +3,15 @@ import { lengthsOf, type Task } from "../task.js";
 import { type Relaxation, relax } from "./relax.js";
 
 /** Sums can grow exponentially, so they stop here. That costs guidance, never a plan. */
-const MOST_COST = 0x3fff;
-const UNREACHED = MOST_COST + 1;
+const MAX_COST = 0x3fff;
+const UNREACHED = MAX_COST + 1;
 
 export class FF {
   /** The operators that the last relaxed plan can start with hold `round`. */
   readonly preferred: Int32Array;
   round = 0;
+  /** Roughly how many numbers the last estimate touched. */
+  effort = 0;
   readonly relaxed: Relaxation;
   /** For each move: how many facts it still lacks, in the lowest `shift` bits, and above them its cost so far. */
   private readonly progress: Int32Array;
@@ -66,6 +68,19 @@ export class FF {
       .sort((a, b) => costs[a]! - costs[b]!);
   }
 
+  /** Sets the bit of each basic fact that the last relaxed plan has to bring about. */
+  markSubgoals(bits: Int32Array, basicCount: number): void {
+    for (let at = 0; at < this.subgoalCount; at++) {
+      const fact = this.subgoals[at]!;
+      if (fact < basicCount && this.supporters[fact]! >= 0) bits[fact >> 5]! |= 1 << fact;
+    }
+  }
+
+  /** The facts of the task that the last relaxed plan has to bring about. */
+  unmetSubgoals(): number[] {
+    return Array.from(this.subgoals.subarray(1, this.subgoalCount)).filter((fact) => this.supporters[fact]! >= 0);
+  }
+
   /** Dijkstra's algorithm, where a move costs the sum of what it needs. Gives the highest bucket that it used. */
   private explore(facts: Int32Array, count: number): number {
     const { progress, shift, costs, supporters, buckets, entries } = this;
@@ -77,6 +92,7 @@ export class FF {
     const lacking = (1 << shift) - 1;
     let used = 0;
     let highest = 0;
+    let effort = progress.length >> 3;
     for (let at = 0; at < count; at++) {
       costs[facts[at]!] = 0;
       supporters[facts[at]!] = -1;
@@ -94,6 +110,7 @@ export class FF {
       buckets[cost] = entries[entry + 1]!;
       const fact = entries[entry]!;
       if (costs[fact]! < cost) continue;
+      effort += 8 + firstUser[fact + 1]! - firstUser[fact]!;
       const gain = (cost << shift) - 1;
       for (let at = firstUser[fact]!, end = firstUser[fact + 1]!; at < end; at++) {
         const move = userItems[at]!;
@@ -101,7 +118,7 @@ export class FF {
         progress[move] = packed;
         if ((packed & lacking) !== 0) continue;
         let sum = packed >> shift;
-        if (sum < cost || sum > MOST_COST) sum = MOST_COST;
+        if (sum < cost || sum > MAX_COST) sum = MAX_COST;
         for (let n = firstGiven[move]!, last = firstGiven[move + 1]!; n < last; n++) {
           const given = givenItems[n]!;
           if (costs[given]! <= sum) continue;
@@ -115,6 +132,7 @@ export class FF {
         }
       }
     }
+    this.effort = effort;
     return highest;
   }
 

@@ -5,11 +5,9 @@ import { Heap } from "./heap.js";
 
 /** Extra turns for the queues of preferred steps after progress. A large boost starves the rest on a plateau. */
 const BOOST = 20;
-/** Added to an estimate, it puts a state behind every novel one. */
-const STALE = 2 ** 28;
 
 /** A queue holds runs of steps, a run for each state. Among equal keys the oldest run comes first. */
-type Queue = { runs: Heap; turns: number; preferredOnly: boolean; byNovelty: boolean };
+type Queue = { runs: Heap; turns: number; preferredOnly: boolean };
 
 export class Frontier {
   /** The step that was last popped. */
@@ -21,33 +19,30 @@ export class Frontier {
   private readonly queues: Queue[];
   private readonly budget: Budget;
 
-  constructor(budget: Budget) {
+  /** It has a queue for each entry of `preferredOnly`. */
+  constructor(preferredOnly: boolean[], budget: Budget) {
     this.budget = budget;
-    this.queues = [
-      { runs: new Heap(budget), turns: 0, preferredOnly: true, byNovelty: false },
-      { runs: new Heap(budget), turns: 0, preferredOnly: false, byNovelty: true },
-      { runs: new Heap(budget), turns: 0, preferredOnly: true, byNovelty: true },
-    ];
+    this.queues = preferredOnly.map((preferredOnly) => ({ runs: new Heap(budget), turns: 0, preferredOnly }));
   }
 
   boost(): void {
     for (const queue of this.queues) if (queue.preferredOnly) queue.turns -= BOOST;
   }
 
-  /** Queues the first `count` operators of a state, of which the first `preferred` are preferred. */
-  push(node: number, operators: Int32Array, count: number, preferred: number, estimate: number, novel: boolean): void {
+  /** Queues the first `count` operators of a state, of which the first `preferred` are preferred, with a key for each queue. */
+  push(node: number, operators: Int32Array, count: number, preferred: number, keys: Float64Array): void {
     const { queues, used: first } = this;
     const room = first + count + 3 * queues.length;
     if (room > this.cells.length) this.cells = this.budget.grown(this.cells, room);
     const { cells } = this;
     for (let at = 0; at < count; at++) cells[first + at] = operators[at]!;
     for (let at = 0, run = first + count; at < queues.length; at++, run += 3) {
-      const { runs, preferredOnly, byNovelty } = queues[at]!;
+      const { runs, preferredOnly } = queues[at]!;
       const length = preferredOnly ? preferred : count;
       cells[run] = node;
       cells[run + 1] = first;
       cells[run + 2] = first + length;
-      if (length > 0) runs.push(run, byNovelty && !novel ? STALE + estimate : estimate, node);
+      if (length > 0) runs.push(run, keys[at]!, node);
     }
     this.used = room;
   }

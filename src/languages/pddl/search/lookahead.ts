@@ -8,8 +8,8 @@ import { holds, type Space, type State } from "./space.js";
 const UNPLANNED = 2 ** 24;
 
 /** A leap cannot yield, so it ends after this many steps, or this many moves tested. */
-const MOST_STEPS = 500;
-const MOST_TESTS = 300_000;
+const MAX_STEPS = 500;
+const MAX_TESTS = 300_000;
 
 export class Lookahead {
   private readonly space: Space;
@@ -17,7 +17,7 @@ export class Lookahead {
   private readonly givers: Lists;
   /** How many of the moves that are still to be made need each fact. */
   private readonly demand: Int32Array;
-  private tests = 0;
+  tests = 0;
 
   constructor(space: Space, heuristic: FF) {
     const { gives, factCount } = heuristic.relaxed;
@@ -35,7 +35,7 @@ export class Lookahead {
     this.tests = 0;
     this.demand.fill(0);
     for (const aim of aims) this.count(supporters[aim]!, 1);
-    while (taken.length < MOST_STEPS && this.tests < MOST_TESTS && !this.space.isGoal(state)) {
+    while (taken.length < MAX_STEPS && this.tests < MAX_TESTS && !this.space.isGoal(state)) {
       const { at, move } = this.gentlest(aims, state);
       if (at < 0) break;
       this.count(supporters[aims.splice(at, 1)[0]!]!, -1);

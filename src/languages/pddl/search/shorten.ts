@@ -2,7 +2,7 @@ import type { Budget, Work } from "../budget.js";
 import { holds, type Space } from "./space.js";
 
 /** Steps that may be replayed in all, since the work grows with the square of a plan's length. */
-const MOST_REPLAYS = 500_000;
+const MAX_REPLAYS = 500_000;
 
 /** Drops from `plan` each step that the goal can do without, with the later steps that depended on it. */
 export function* shorten(plan: number[], space: Space, budget: Budget): Work<void> {
@@ -25,7 +25,7 @@ export function* shorten(plan: number[], space: Space, budget: Budget): Work<voi
   }
 
   space.open(before);
-  for (let at = 0; at < plan.length && replays < MOST_REPLAYS; ) {
+  for (let at = 0; at < plan.length && replays < MAX_REPLAYS; ) {
     const rest = restWithout(at);
     if (rest) {
       plan.length = at;

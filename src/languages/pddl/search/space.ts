@@ -8,6 +8,7 @@ export class Space {
   readonly task: Task;
   /** How many words of a state hold basic facts. */
   readonly width: number;
+  readonly goal: State;
   /** Whether some effect depends on a derived fact. If none does, `apply` takes unopened states too. */
   readonly readsDerived: boolean;
   /** The facts that are true in the state that was last opened. */
@@ -15,6 +16,8 @@ export class Space {
   factCount = 0;
   /** The operators that `listApplicable` found. */
   readonly applicable: Int32Array;
+  /** How many operators it looked at. */
+  tested = 0;
   /** Each operator is listed under one fact that it needs, so that most are never looked at. */
   private readonly watchers: Lists;
   private readonly triggered: Lists;
@@ -30,6 +33,7 @@ export class Space {
     this.readsDerived = task.effects.conditions.items.some((fact) => fact >= task.basicCount);
     this.facts = new Int32Array(factCount + 1);
     this.applicable = new Int32Array(operators.costs.length);
+    this.goal = this.stateOf(task.goal);
     this.spare = this.blank();
     this.watchers = watchersOf(task);
     this.triggered = invert(rules.bodies, factCount);
@@ -43,13 +47,17 @@ export class Space {
   }
 
   initial(): State {
+    return this.stateOf(this.task.init);
+  }
+
+  stateOf(facts: Iterable<number>): State {
     const state = this.blank();
-    for (const fact of this.task.init) state[fact >> 5]! |= 1 << fact;
+    for (const fact of facts) state[fact >> 5]! |= 1 << fact;
     return state;
   }
 
-  /** Lists a state's facts and works out its derived ones. Conditions can only be tested in an opened state. */
-  open(state: State): void {
+  /** Lists a state's facts and works out its derived ones, and gives the effort. Conditions can only be tested in an opened state. */
+  open(state: State): number {
     const { facts, width } = this;
     this.clearDerived(state);
     let count = 0;
@@ -62,6 +70,7 @@ export class Space {
     }
     this.factCount = count;
     if (this.task.factCount > this.task.basicCount) this.derive(state);
+    return this.factCount + this.task.negations.length + this.task.rules.bodies.items.length;
   }
 
   isGoal(state: State): boolean {
@@ -77,7 +86,9 @@ export class Space {
     const { needs } = this.task.operators;
     let count = 0;
     facts[factCount] = this.task.factCount;
+    this.tested = 0;
     for (let n = 0; n <= factCount; n++) {
+      this.tested += 1 + starts[facts[n]! + 1]! - starts[facts[n]!]!;
       for (let at = starts[facts[n]!]!, end = starts[facts[n]! + 1]!; at < end; at++) {
         if (holds(state, needs, items[at]!)) applicable[count++] = items[at]!;
       }

@@ -8,13 +8,27 @@ export class Tree {
   /** For each state, side by side: its parent, and the operator or, below 0, one of `leaps`. */
   private links: Int32Array = new Int32Array(1024);
   private readonly leaps: number[][] = [];
+  private readonly spare: State;
   private readonly space: Space;
   private readonly budget: Budget;
 
   constructor(space: Space, budget: Budget) {
     this.states = new Table(space.width, budget);
+    this.spare = space.blank();
     this.space = space;
     this.budget = budget;
+  }
+
+  /** Takes a step from a node into `state`, and says whether that is a new state, which is then the last node. */
+  grow(parent: number, operator: number, state: State): boolean {
+    const { space, states, spare } = this;
+    const node = states.size;
+    if (space.readsDerived) this.open(parent, spare);
+    else states.read(parent, spare);
+    space.apply(spare, operator, state);
+    if (states.add(state) < node) return false;
+    this.link(node, parent, operator);
+    return true;
   }
 
   link(node: number, parent: number, operator: number): void {
