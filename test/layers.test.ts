@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
 
@@ -49,6 +49,9 @@ test("importing surefoot loads no provider, parser, native addon or server", () 
   const hook = `export function load(url, context, next) { process._rawDebug(url); return next(url, context); }`;
   const script = `(await import("node:module")).register("data:text/javascript,${hook}"); await import("surefoot");`;
   const loaded = execFileSync("sh", ["-c", '"$0" --input-type=module -e "$1" 2>&1', process.execPath, script]);
-  const packages = new Set(String(loaded).match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g));
+  // The build inlines some packages, and then only the source maps name them.
+  const maps = (String(loaded).match(/^file:.*/gm) ?? []).map((url) => new URL(`${url}.map`)).filter(existsSync);
+  const inlined = maps.flatMap((map) => JSON.parse(readFileSync(map, "utf8")).sources);
+  const packages = new Set([loaded, ...inlined].join("\n").match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g));
   expect([...packages].sort()).toEqual(["fastest-levenshtein"]);
 });

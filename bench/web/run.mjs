@@ -9,8 +9,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { sqlite } from "../../dist/adapters/sqlite/index.js";
-import { agent } from "../../dist/agent.js";
-import { plan } from "../../dist/strategies/plan/index.js";
+import { agent, plan } from "../../dist/index.js";
 import { tools } from "./surefoot.config.mjs";
 
 const SAMPLES = Number(process.argv[2]) || 7;

@@ -1,0 +1,107 @@
+// The build's step after tsc. Node spends far longer on finding and linking a module than on running it, so each entry
+// of the package is written again, on top of a few shared chunks with source maps. What is imported lazily stays lazy.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, posix, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "rolldown";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const { exports, dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+/** These are on the way to the CLI's first output, and loading their many files would take most of its time. */
+const INLINED = [
+  "@eslint-community/regexpp",
+  "@exodus/bytes",
+  "@modelcontextprotocol/client",
+  "@modelcontextprotocol/server",
+  "acorn",
+  "acorn-walk",
+  "commander",
+  "cross-spawn",
+  "fastest-levenshtein",
+  "markdown-it",
+  "p-limit",
+  "picocolors",
+  "yaml",
+  "zod",
+];
+/** Each of these shares one chunk with all that it imports, apart from what is in an earlier one. */
+const ROOTS = {
+  library: /src.index\.ts$/,
+  cli: /src.(cli.program|project.project)\.ts$/,
+  expressions: /src.languages.program.expression\.ts$/,
+  plans: /src.languages.plan.check\.ts$/,
+};
+const groups = Object.entries(ROOTS).map(([name, test], at, all) => ({ name, test, priority: all.length - at }));
+
+const packages = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name));
+const external = packages.map((name) => new RegExp(`^${name}(/|$)`));
+
+/** Code finds files by its own place, so `import.meta.url` stays the place where tsc puts its module. */
+const keepModuleUrls = {
+  name: "keep-module-urls",
+  transform: {
+    filter: { id: { exclude: /node_modules/ }, code: "import.meta.url" },
+    handler(code, id) {
+      const place = relative("src", id).replaceAll("\\", "/").replace(/\.ts$/, ".js");
+      return {
+        code: code.replaceAll("import.meta.url", `new URL("<dist>/${place}", import.meta.url).href`),
+        map: null,
+      };
+    },
+  },
+  renderChunk: (code, { fileName }) => ({
+    code: code.replaceAll('"<dist>/', `"${posix.relative(posix.dirname(fileName), ".") || "."}/`),
+    map: null,
+  }),
+};
+
+const bundle = (input, output, options) =>
+  build({
+    input,
+    external,
+    platform: "node",
+    plugins: [keepModuleUrls],
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+    ...options,
+    output: {
+      dir: "dist",
+      chunkFileNames: "chunks/[name].js",
+      sourcemap: true,
+      charset: "ascii",
+      comments: false,
+      ...output,
+    },
+  });
+const sourcesOf = (names) => Object.fromEntries(names.map((name) => [name, `src/${name}.ts`]));
+const entries = Object.values(exports).flatMap((file) => /^\.\/dist\/(.*)\.js$/.exec(file)?.[1] ?? []);
+
+rmSync("dist/chunks", { recursive: true, force: true });
+const [{ output: chunks }] = await Promise.all([
+  // The CLI and the library share their chunks, so that a config module gets the same classes as the CLI.
+  bundle(
+    sourcesOf([...entries, "cli/main"]),
+    { codeSplitting: { groups } },
+    { preserveEntrySignatures: "allow-extension" },
+  ),
+  // Temporal bundles this file once more for its sandbox, where most of ours could not load.
+  bundle(sourcesOf(["adapters/temporal/workflow"])),
+  // `surefoot pddl solve` runs from this one file. All else is left to the chunks.
+  bundle(
+    { "cli/bin": "src/cli/bin.cts" },
+    { format: "cjs", entryFileNames: "[name].cjs", codeSplitting: false },
+    { external: ["./main.js", "./eval.js", "./export.js"], makeAbsoluteExternalsRelative: false },
+  ),
+]);
+
+// The licences of the inlined packages ask that their notices go with every copy.
+const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
+const folders = new Set(modules.flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));
+const notices = [...folders].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), "utf8"))].join(
+    "\n\n",
+  );
+});
+writeFileSync("dist/chunks/LICENSES.txt", notices.join("\n\n---\n\n"));
