@@ -5,13 +5,17 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 
-const FRIDGE = ["--config", resolve("examples/fridge/surefoot.config.mjs")];
+// The journal lies beside the config, so each test names the example through a file of its own.
+const FRIDGE = ["--config", join("config", "fridge.mjs")];
+const FRIDGE_CONFIG = `export { default } from "${pathToFileURL("examples/fridge/surefoot.config.mjs")}";`;
 const PLAN = ["run", "--plan", resolve("examples/fridge/plan.md"), ...FRIDGE];
 
 /** The built command, in a folder of its own with a fridge in it. */
 function place(files = {}) {
   const folder = mkdtempSync(join(tmpdir(), "surefoot-command-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
+  mkdirSync(join(folder, "config"));
+  writeFileSync(join(folder, FRIDGE[1]), FRIDGE_CONFIG);
   for (const [name, text] of Object.entries({ "fridge.json": '{"milk": 1, "eggs": 4}', ...files })) {
     writeFileSync(join(folder, name), text);
   }

@@ -109,6 +109,8 @@ async function prune(project: Project, flags: ProjectFlags & { olderThan: number
   for (const id of named) await (await project.runner()).show(id);
   const ids = named.length > 0 ? named : await endedBefore(journal, Date.now() - flags.olderThan * 86_400_000);
   for (const id of ids) await journal.remove(id);
+  // SQLite rebuilds its file as it closes, and a failure to do so must be told.
+  await journal.close();
   if (flags.json) printJson({ pruned: ids });
   else print(`Deleted ${ids.length} run${ids.length === 1 ? "" : "s"}.`);
   return 0;

@@ -85,8 +85,8 @@ async function planGoal(
 }
 
 async function start(project: Project, flags: NewRun & FollowFlags & ProjectFlags, recipe: Recipe): Promise<number> {
-  const { id, model, config } = flags;
-  const { goal, options } = await prepareRun({ ...recipe, model, config }, flags);
+  const { id, model } = flags;
+  const { goal, options } = await prepareRun({ ...recipe, ...project.origin, model }, flags);
   const [first] = id === undefined ? [] : await (await project.journal()).read(id);
   if (first && !flags.quiet) tell(`The run "${id}" exists, and keeps the goal and the options that it started with.`);
   return follow(project, flags, (runner, following) => runner.run(goal, { ...following, ...options }));

@@ -15,17 +15,14 @@ export function register(program: Command): void {
     .action(action(serve));
 }
 
-async function serve(
-  project: Project,
-  { port, json, model, config }: { port: number } & ProjectFlags,
-): Promise<number> {
+async function serve(project: Project, { port, json, model }: { port: number } & ProjectFlags): Promise<number> {
   const { startServer } = await import("../server/index.js");
   const { url, token, close } = await startServer(
     {
       folder: project.folder,
       journal: await project.journal(),
       runner: await project.runner(),
-      recipe: { model, config },
+      recipe: { ...project.origin, model },
       toolbox: async () => (await project.agentConfig()).toolbox,
       stopped: (outcome) => savePlan(project, outcome),
     },

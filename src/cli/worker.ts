@@ -67,13 +67,13 @@ async function work(project: Project, flags: WorkerFlags): Promise<number> {
 }
 
 async function schedulePlan(project: Project, flags: ScheduleFlags, name: string): Promise<number> {
-  const { cron, yes, config } = flags;
+  const { cron, yes } = flags;
   const plan = await readText(flags.plan);
   // Only the workers need have the tools, so `surefoot check` is left to find what depends on them.
   const { problems } = (await import("../languages/plan/steps.js")).parsePlan(plan);
   if (problems.length > 0) throw new SurefootError("usage", showProblems(problems, plan, flags.plan));
   const sender = await throughTemporal(await project.journal(), flags);
-  const { goal, options } = await prepareRun({ plan, config }, { ...flags, file: flags.plan });
+  const { goal, options } = await prepareRun({ ...project.origin, plan }, { ...flags, file: flags.plan });
   await sender.schedule(name, goal, { ...options, cron });
   if (flags.json) printJson({ schedule: name, cron });
   else print(`Scheduled "${name}" for ${cron}.${yes ? "" : " Without --yes, each run pauses before it writes."}`);

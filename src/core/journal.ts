@@ -95,3 +95,9 @@ export function newerJournal(where: string, version: number): SurefootError {
 export function searchWords({ id, goal }: RunHead): string {
   return `${id}\n${goal}`.toLowerCase().replaceAll("\0", " ");
 }
+
+export function inListOrder(a: RunHead, b: RunHead): number {
+  return (
+    Number(b.status === "paused") - Number(a.status === "paused") || b.updated - a.updated || (a.id < b.id ? -1 : 1)
+  );
+}

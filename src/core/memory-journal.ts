@@ -1,5 +1,5 @@
 import type { JournalEvent } from "./events.js";
-import { busy, type Journal, lostRun, type RunHead, searchWords } from "./journal.js";
+import { busy, inListOrder, type Journal, lostRun, type RunHead, searchWords } from "./journal.js";
 import { memoryLessons } from "./memory-lessons.js";
 
 /** A long-lived process must not grow for ever, so finished runs beyond this many are forgotten, oldest first. */
@@ -62,10 +62,4 @@ export function memory(): Journal {
     },
     async close() {},
   };
-}
-
-function inListOrder(a: RunHead, b: RunHead): number {
-  return (
-    Number(b.status === "paused") - Number(a.status === "paused") || b.updated - a.updated || (a.id < b.id ? -1 : 1)
-  );
 }

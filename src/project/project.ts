@@ -1,6 +1,7 @@
 // The folder that the command works in: its config, its journal, and the runs there.
 import { once } from "node:events";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { LIBRARY } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
@@ -13,10 +14,15 @@ import type { AgentConfig } from "../runtime/scope.js";
 import { buildStrategy, needsModel, type Recipe } from "./recipe.js";
 import { NO_MODEL, Setup } from "./setup.js";
 
-export type ProjectFlags = { config?: string; journal?: string; model?: string; json?: boolean };
+export type ProjectFlags = { config?: string; journal?: string; model?: string; json?: boolean; id?: string };
+
+/** `--config` as it was typed, and the folder that it was typed in. */
+type Origin = { config?: string; folder?: string };
 
 export type Project = {
   folder: string;
+  /** The part of a new run's recipe by which any folder finds its config. */
+  origin: Origin;
   /** That of the agent which a config module exports. */
   strategy?: Strategy;
   /** Opened on first use, so that a command which needs none leaves nothing behind. */
@@ -38,8 +44,11 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
   let verbs: Runner | undefined;
 
   /** A run keeps the config that it was started with, unless this command names another. */
-  function loadSetup({ config }: Recipe): Setup | Promise<Setup> {
-    if (config === undefined || flags.config !== undefined) return own;
+  function loadSetup(origin: Origin): Setup | Promise<Setup> {
+    if (origin.config === undefined || flags.config !== undefined) return own;
+    // On a worker's machine, or in a project that has moved, only the path as it was typed leads to the config.
+    const first = resolve(origin.folder ?? folder, origin.config);
+    const config = existsSync(first) ? first : origin.config;
     const setup = others.get(config) ?? Setup.read(folder, config);
     others.set(config, setup);
     return setup;
@@ -83,12 +92,20 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
 
   function journal(): Promise<Journal> {
     const place = flags.journal ?? own.journalPlace ?? own.options.journal ?? process.env.SUREFOOT_JOURNAL;
-    opened ??= openJournal(place || join(folder, ".surefoot", "runs.db"));
+    opened ??= place ? openJournal(place) : openDefaultJournal();
     return opened;
+  }
+
+  async function openDefaultJournal(): Promise<Journal> {
+    const { defaultJournal } = await import("./default-journal.js");
+    // `--id` names a run of this config, never one of another.
+    const followsLinks = flags.config === undefined && (flags.id === undefined || own.folder === undefined);
+    return defaultJournal({ current: folder, home: own.folder ?? folder, followsLinks });
   }
 
   return {
     folder,
+    origin: { config: flags.config, folder },
     strategy: own.options.strategy,
     journal,
     async runner() {

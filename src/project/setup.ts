@@ -1,6 +1,6 @@
 // A config, whether a file of settings or a module that exports an agent, as what a run works with.
 import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AGENT_OPTIONS, type AgentOptions, resolveAgent } from "../agent.js";
 import { errorMessage, SurefootError } from "../core/errors.js";
@@ -17,14 +17,17 @@ export const NO_MODEL = `No model is named. Name one with --model, with SUREFOOT
 /** Servers and models are opened on first use, and once. */
 export class Setup {
   readonly options: AgentOptions;
+  /** Where the config is, if there is one. */
+  readonly folder: string | undefined;
   readonly #config: Config | undefined;
   readonly #models = new Map<string, Promise<Model>>();
   readonly #closing = new AbortController();
   #agentConfig: Promise<AgentConfig> | undefined;
   #closeServers: (() => Promise<void>) | undefined;
 
-  private constructor(options: AgentOptions, config?: Config) {
+  private constructor(options: AgentOptions, folder?: string, config?: Config) {
     this.options = options;
+    this.folder = folder;
     this.#config = config;
   }
 
@@ -38,10 +41,11 @@ export class Setup {
       const both = `${basename(file)} and ${basename(another)}`;
       throw new SurefootError("config", `There are both ${both}. Keep one, or choose with --config.`);
     }
-    if (/\.[cm]?[jt]s$/i.test(file)) return new Setup(await exportedBy(resolve(folder, file)));
+    if (/\.[cm]?[jt]s$/i.test(file))
+      return new Setup(await exportedBy(resolve(folder, file)), dirname(resolve(folder, file)));
     const config = await readConfig(file);
     const { instructions, providerOptions, probes, limits } = config;
-    return new Setup({ instructions, providerOptions, probes, limits }, config);
+    return new Setup({ instructions, providerOptions, probes, limits }, config.folder, config);
   }
 
   /** Whether it is a module's agent, with a strategy of its own. */
