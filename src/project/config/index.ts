@@ -10,6 +10,7 @@ import type { Limits } from "../../core/limits.js";
 import type { Contract } from "../../core/tool.js";
 import { readText } from "../files.js";
 import { places } from "./contracts.js";
+import { fromEditor, isEditorFile } from "./editors.js";
 import { contractFaults, schemaFaults } from "./faults.js";
 import { configSchema, type WrittenServer } from "./schema.js";
 import { type Fault, type Path, readSource } from "./source.js";
@@ -47,8 +48,8 @@ export function findConfig(folder: string): string | undefined {
 export async function readConfig(file: string, env: Environment = process.env): Promise<Config> {
   const source = await readSource(file);
   const home = dirname(resolve(file));
-  const folder = /^\.(vscode|cursor|gemini|roo)$/.test(basename(home)) ? dirname(home) : home;
-  const expanded = expand(source.value, env, folder);
+  const folder = /^\.(vscode|cursor|gemini|qwen|roo|zed)$/.test(basename(home)) ? dirname(home) : home;
+  const expanded = expand(isEditorFile(file) ? fromEditor(file, source.value) : source.value, env, folder);
   if (expanded.faults.length > 0) throw source.refuse(expanded.faults);
   const { data, error } = configSchema.safeParse(expanded.value);
   if (error) throw source.refuse(schemaFaults(error.issues));
@@ -83,10 +84,11 @@ function resolveJournal(written: string, folder: string): string {
 }
 
 async function serverOf(name: string, written: WrittenServer, folder: string): Promise<McpServer> {
-  const { command, args, envFile, cwd = ".", headers, type, includeTools } = written;
+  const { command, args, envFile, cwd = ".", headers, oauth, type, tools } = written;
+  const includeTools = written.includeTools ?? (tools?.includes("*") ? undefined : tools);
   const url = written.url ?? written.serverUrl ?? written.httpUrl;
   const chosen = { includeTools, excludeTools: [...(written.excludeTools ?? []), ...(written.disabledTools ?? [])] };
-  if (url && !command) return { url, headers, type: type && (type === "sse" ? "sse" : "http"), ...chosen };
+  if (url && !command) return { url, headers, oauth, type: type && (type === "sse" ? "sse" : "http"), ...chosen };
   if (url || !command) throw new Error(`The server "${name}" needs either a command or a url.`);
   const fromFile = envFile ? (parseEnv(await readText(resolve(folder, envFile), 1)) as Record<string, string>) : {};
   return { command, args, env: { ...fromFile, ...written.env }, cwd: resolve(folder, cwd), ...chosen };

@@ -29,9 +29,9 @@ const model = z
   })
   .partial();
 
-const server = z
+export const serverSchema = z
   .strictObject({
-    type: z.enum(["stdio", "http", "streamable-http", "streamableHttp", "streamable_http", "sse"]),
+    type: z.enum(["stdio", "local", "remote", "http", "streamable-http", "streamableHttp", "streamable_http", "sse"]),
     command: text.describe("The program that serves MCP on its standard input and output"),
     args: z.array(z.string()),
     env: texts,
@@ -41,9 +41,21 @@ const server = z
     serverUrl: url.describe("The same as url"),
     httpUrl: url.describe("The same as url"),
     headers: texts,
+    oauth: z
+      .strictObject({
+        clientId: text.describe("A client that is registered already. Without it, Surefoot registers one"),
+        clientSecret: text,
+        scopes: z.union([z.array(text), text.transform((all) => all.split(/\s+/))]),
+        callbackPort: numeric(z.number().int().positive().max(65535)).describe(
+          "On 127.0.0.1. By default, any free one",
+        ),
+      })
+      .partial()
+      .describe("For surefoot login"),
     disabled: z.boolean(),
     enabled: z.boolean(),
     includeTools: z.array(text).describe("Take only these tools"),
+    tools: z.array(text).describe('The same as includeTools, and "*" for all'),
     excludeTools: z.array(text).describe("Leave these tools out"),
     disabledTools: z.array(text).describe("The same as excludeTools"),
     ...ignored("name", "description", "autoApprove", "alwaysAllow", "trust", "timeout", "transportType"),
@@ -85,8 +97,8 @@ export const configSchema = z
     model: z.union([text, model]).describe("anthropic:NAME, openai:NAME, google:NAME, local, or an endpoint"),
     instructions: z.string().describe("What the model is told at the top of every page"),
     providerOptions: z.record(z.string(), z.record(z.string(), z.json())).describe("Passed to the AI SDK's provider"),
-    mcpServers: z.record(z.string(), server),
-    servers: z.record(z.string(), server).describe("The same as mcpServers"),
+    mcpServers: z.record(z.string(), serverSchema),
+    servers: z.record(z.string(), serverSchema).describe("The same as mcpServers"),
     tools: z.record(z.string(), contract).describe("Contracts, by the name of the tool"),
     probes: z.record(z.string(), text).describe("For a fact, the expression that asks whether it holds now"),
     limits,
@@ -95,7 +107,7 @@ export const configSchema = z
   })
   .partial();
 
-export type WrittenServer = z.output<typeof server>;
+export type WrittenServer = z.output<typeof serverSchema>;
 
 /** The JSON Schema with which editors complete and check a config. */
 export function configJsonSchema(): object {

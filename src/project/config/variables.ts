@@ -5,10 +5,17 @@ import type { Fault, Path } from "./source.js";
 
 export type Environment = Record<string, string | undefined>;
 
-const VARIABLE = /(\$?)\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g;
+const VARIABLE = /(\$?)\$\{(?:(env|input):)?([A-Za-z_][\w-]*|(?<=input:)[^}:]+|\/)(?::-([^}]*))?\}/g;
+/** Only the editor itself can fill these in. */
+const EDITORS_OWN =
+  /(?<!\$)\$\{(?:(?:config|command|workspaceFolder):(?!-)[^}]{0,200}|\{ *(?:secrets|inputs)\.[^}]{0,200}\})\}/;
 /** In an expression, a template literal keeps its own `${…}`. */
 const TEMPLATE_OR_VARIABLE = new RegExp(`\`[^\`]*\`|${VARIABLE.source}`, "g");
 const MAX_DEPTH = 64;
+
+const isInServer = ([section]: Path) => section === "mcpServers" || section === "servers";
+
+export const toVariableName = (text: string): string => text.toUpperCase().replace(/\W/g, "_");
 
 /** Fills in `${NAME}`, `${NAME:-default}` and editors' spellings of them. `$${` stands for `${`. */
 export function expand(config: unknown, env: Environment, folder: string): { value: unknown; faults: Fault[] } {
@@ -18,16 +25,21 @@ export function expand(config: unknown, env: Environment, folder: string): { val
     workspaceFolderBasename: basename(folder),
     userHome: homedir(),
     pathSeparator: sep,
+    "/": sep,
+    workspaceRoot: folder,
+    cwd: folder,
   };
   const known = new Map(Object.entries({ ...editors, ...env }));
 
   function fill(text: string, path: Path): string {
     const pattern = path[0] === "tools" || path[0] === "probes" ? TEMPLATE_OR_VARIABLE : VARIABLE;
+    const [own] = (isInServer(path) && EDITORS_OWN.exec(text)) || [];
+    if (own) faults.push({ path, message: `Only an editor can fill in ${own}. Write its value, or \${NAME}.` });
     return text.replace(pattern, (found, escaped, kind, written?: string, otherwise?: string) => {
       if (written === undefined) return found;
       if (escaped) return found.slice(1);
       // An editor would ask the user for an input.
-      const name = kind === "input" ? written.toUpperCase().replaceAll("-", "_") : written;
+      const name = kind === "input" ? toVariableName(written) : written;
       const value = known.get(name) || (otherwise ?? known.get(name));
       if (value === undefined) faults.push({ path, message: `${found} has no value. Set ${name} in the environment.` });
       return value ?? "";
@@ -43,7 +55,7 @@ export function expand(config: unknown, env: Environment, folder: string): { val
     // The schema would drop this key without a word.
     if (Object.hasOwn(value, "__proto__"))
       faults.push({ path: [...path, "__proto__"], message: "No key can be __proto__." });
-    const isServer = path.length === 2 && (path[0] === "mcpServers" || path[0] === "servers");
+    const isServer = path.length === 2 && isInServer(path);
     if (isServer && (value.disabled === true || value.enabled === false)) return { disabled: true };
     // A section whose lines are all commented out is as good as absent.
     const entries = Object.entries(value).filter(
