@@ -169,5 +169,6 @@ export type EventOf<Type extends JournalEvent["type"]> = Extract<JournalEvent, {
 /** What a listener hears: each entry of the journal, and passing news that is not kept. */
 export type RunEvent =
   | JournalEvent
-  | { type: "draft"; key: string; kind: "text" | "reasoning"; text: string }
+  /** With `restart`, the request is being tried again, and the earlier drafts with this key are void. */
+  | { type: "draft"; key: string; kind: "text" | "reasoning"; text: string; restart?: true }
   | { type: "progress"; key: string; text: string };

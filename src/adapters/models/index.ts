@@ -30,5 +30,11 @@ export async function modelFrom(spec: ModelSpec, options: ModelOptions = {}): Pr
   const { keyNames, urlName, url } = HOSTED[provider];
   const key = apiKey || keyNames.map((keyName) => env[keyName]).find(Boolean);
   if (!key) throw new SurefootError("config", `The model "${provider}:${name}" needs a key. Set ${keyNames[0]}.`);
-  return hosted(provider, name, endpoint(env[urlName] || url, key));
+  const address = env[urlName]?.trim() || url;
+  return hosted(provider, name, endpoint(provider === "anthropic" ? withVersion(address) : address, key));
+}
+
+/** Anthropic's own clients add `/v1` to ANTHROPIC_BASE_URL, and the AI SDK does not. Both ways of writing it work. */
+function withVersion(address: string): string {
+  return `${address.replace(/(\/v1)?\/*$/, "")}/v1`;
 }

@@ -39,13 +39,15 @@ describe.each([
   };
 
   test.each(["whole", "streamed"])("a %s reply goes back with its reasoning and signature, in order", async (how) => {
-    const { origin, seen } = await serve(api);
-    const outcome = await (await at(origin)).run("How much milk?", how === "streamed" ? { onEvent() {} } : {});
+    const refusals = how === "whole" ? [failing(400, "This account may not stream.")] : [];
+    const { origin, seen } = await serve(api, ...refusals);
+    const outcome = await (await at(origin)).run("How much milk?");
     expect(outcome).toMatchObject({ status: "done", answer: ANSWER, usage: { inputTokens: 20, outputTokens: 10 } });
-    expect(seen.map((one) => [api.keyOf(one), Boolean(api.isStream(one))])).toEqual(
+    const answered = seen.slice(refusals.length);
+    expect(answered.map((one) => [api.keyOf(one), Boolean(api.isStream(one))])).toEqual(
       Array(2).fill([KEY, how === "streamed"]),
     );
-    const [first = [], second = []] = seen.map(({ body }) => api.toMessages(body));
+    const [first = [], second = []] = answered.map(({ body }) => api.toMessages(body));
     expect(second.slice(0, first.length)).toEqual(first);
     expect(second.slice(first.length)).toMatchObject(api.sentBack);
   });
@@ -60,7 +62,7 @@ describe.each([
     expect(await worker.resume(outcome.id)).toMatchObject({ answer: ANSWER });
   });
 
-  test("a rate limit is waited out, and a page that is too long is started afresh", async () => {
+  test("a rate limit is waited out, and a context that is too long is started afresh", async () => {
     const { origin } = await serve(api, failing(429, "Slow down", { "retry-after": "0" }), failing(400, api.tooLong));
     const worker = await at(origin);
     const { events, answer } = await worker.show((await worker.run("How much milk?")).id);

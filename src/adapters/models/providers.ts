@@ -1,7 +1,7 @@
 // The AI SDK's providers, each loaded when it is named.
-import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { SurefootError } from "../../core/errors.js";
-import type { Model } from "../../core/model.js";
+import { type Model, withProviderDefaults } from "../../core/model.js";
 import { hiding } from "../../core/secrets.js";
 
 export type Endpoint = { baseURL: string; apiKey?: string; headers?: Record<string, string>; window?: number };
@@ -13,7 +13,6 @@ type Hosted = {
   /** The environment variables that the provider's own SDKs read. */
   urlName: string;
   keyNames: string[];
-  defaults: SharedV3ProviderOptions;
   load(name: string, connection: Connection): Promise<LanguageModelV3>;
 };
 
@@ -22,36 +21,30 @@ export const HOSTED: Record<"anthropic" | "openai" | "google", Hosted> = {
     url: "https://api.anthropic.com/v1",
     urlName: "ANTHROPIC_BASE_URL",
     keyNames: ["ANTHROPIC_API_KEY"],
-    // A page only grows, so each turn can read the one before from the cache. Anthropic caches only on request.
-    defaults: { anthropic: { cacheControl: { type: "ephemeral" } } },
     load: async (name, connection) => (await import("@ai-sdk/anthropic")).createAnthropic(connection)(name),
   },
   openai: {
     url: "https://api.openai.com/v1",
     urlName: "OPENAI_BASE_URL",
     keyNames: ["OPENAI_API_KEY"],
-    // The journal is a run's only state: reasoning comes back encrypted, not as a pointer that may expire.
-    defaults: { openai: { store: false } },
     load: async (name, connection) => (await import("@ai-sdk/openai")).createOpenAI(connection)(name),
   },
   google: {
     url: "https://generativelanguage.googleapis.com/v1beta",
     urlName: "GOOGLE_GENERATIVE_AI_BASE_URL",
     keyNames: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"],
-    defaults: {},
     load: async (name, connection) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(connection)(name),
   },
 };
 
 export async function hosted(provider: keyof typeof HOSTED, name: string, endpoint: Endpoint): Promise<Model> {
-  const { load, defaults } = HOSTED[provider];
-  return adapted(await load(name, connectionTo(endpoint)), endpoint.window, defaults);
+  return adapted(await HOSTED[provider].load(name, connectionTo(endpoint)), endpoint.window);
 }
 
 export async function openaiCompatible(name: string, endpoint: Endpoint): Promise<Model> {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   const provider = createOpenAICompatible({ ...connectionTo(endpoint), name: "openaiCompatible", includeUsage: true });
-  return adapted(provider(name), endpoint.window, {});
+  return { ...adapted(provider(name), endpoint.window), origin: new URL(endpoint.baseURL).origin };
 }
 
 export function connectionTo({ baseURL, apiKey = "", headers }: Endpoint): Connection {
@@ -80,13 +73,11 @@ export function connectionTo({ baseURL, apiKey = "", headers }: Endpoint): Conne
   };
 }
 
-function adapted(model: LanguageModelV3, window: number | undefined, defaults: SharedV3ProviderOptions): Model {
-  const filled = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions => {
-    const providerOptions = { ...options.providerOptions };
-    for (const [name, values] of Object.entries(defaults))
-      providerOptions[name] = { ...values, ...providerOptions[name] };
-    return { ...options, providerOptions };
-  };
+function adapted(model: LanguageModelV3, window: number | undefined): Model {
+  const filled = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions => ({
+    ...options,
+    providerOptions: withProviderDefaults(model, options.providerOptions),
+  });
   return {
     specificationVersion: model.specificationVersion,
     provider: model.provider,

@@ -11,7 +11,7 @@ export type ModelSettings = {
   baseURL?: string;
   apiKey?: string;
   headers?: Record<string, string>;
-  /** Tokens that fit on one page. */
+  /** Tokens that fit in one context. */
   window?: number;
   /** For the embedded model. */
   threads?: number;

@@ -41,7 +41,7 @@ function anthropic(): Api {
     { type: "message_stop" },
   ];
   return {
-    path: /^\/messages$/,
+    path: /^(\/v1)?\/messages$/,
     keyOf: ({ headers }) => headers["x-api-key"],
     isStream: ({ body }) => body.stream,
     whole: [message([thinking, redacted, use], "tool_use"), message([{ type: "text", text: ANSWER }], "end_turn")],

@@ -10,7 +10,7 @@ import { inputContent, outputContent, toFinishReason } from "./content.js";
 export type OtelOptions = {
   /** The agent's name in its spans. */
   name?: string;
-  /** Whether spans hold goals, pages, replies, arguments, results and the text of errors. */
+  /** Whether spans hold goals, contexts, replies, arguments, results and the text of errors. */
   content?: boolean;
 };
 
@@ -94,11 +94,14 @@ function closing(
       return { attributes, failure: status === "incomplete" ? [reason ?? "_OTHER", summary] : undefined };
     }
     case "ask": {
-      const { usage, finishReason } = result as Generated;
+      const { usage, finishReason, cost } = result as Generated;
       const attributes = {
         "gen_ai.usage.input_tokens": usage.inputTokens.total,
         "gen_ai.usage.cache_read.input_tokens": usage.inputTokens.cacheRead,
+        "gen_ai.usage.cache_creation.input_tokens": usage.inputTokens.cacheWrite,
         "gen_ai.usage.output_tokens": usage.outputTokens.total,
+        "gen_ai.usage.reasoning.output_tokens": usage.outputTokens.reasoning,
+        "surefoot.cost": cost,
         "gen_ai.response.finish_reasons": [toFinishReason(finishReason)],
       };
       return { attributes };

@@ -1,6 +1,7 @@
 // A config file as a value that remembers its lines.
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLSeq } from "yaml";
 import { errorMessage, SurefootError } from "../../core/errors.js";
+import { isInexactNumber } from "../../core/json.js";
 import { readText } from "../files.js";
 
 export type Path = readonly PropertyKey[];
@@ -47,6 +48,7 @@ export async function readSource(file: string): Promise<Source> {
       const holder = ancestors.at(key === "value" ? -3 : -2) as { key?: unknown } | undefined;
       if (/^(args|env|headers)$/.test(String(holder?.key)) && node.value !== null)
         node.value = node.source ?? node.value;
+      else if (typeof node.value === "number" && isInexactNumber(node.source ?? "")) node.value = node.source;
     },
   });
 

@@ -9,8 +9,8 @@ export function contextAt(
   key: string,
 ): { messages: LanguageModelV3Message[]; tools: string[] } | undefined {
   const at = events.findIndex((event) => event.type === "ask" && event.key === key);
-  const ask = events[at];
-  if (ask?.type !== "ask") return undefined;
-  const page = RunState.of(id, events.slice(0, at)).pages.get(ask.page);
-  return page && { messages: page.messages(), tools: page.opening.tools };
+  const reply = events[at];
+  if (reply?.type !== "ask") return undefined;
+  const context = RunState.of(id, events.slice(0, at)).pages.get(reply.page);
+  return context && { messages: context.messages(), tools: context.opening.tools };
 }

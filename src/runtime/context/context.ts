@@ -2,11 +2,14 @@ import type { LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-
 import type { EventOf } from "../../core/events.js";
 import type { Media } from "../../core/tool.js";
 import type { Call, Calls } from "../writes/ledger.js";
+import { isText } from "./files.js";
 import { resultBytes, showObservation } from "./observation.js";
 
 /** About what a provider's framing adds to a message or a call, and what it charges for an image. */
 const FRAME_BYTES = 60;
 const MEDIA_BYTES = 6000;
+/** The cap in contexts that state none. It must stay, since providers reject reasoning once what came before it changes. */
+const OLD_RESULT_BYTES = 60_000;
 
 /** What a model sees. It only grows, and is derived from the journal alone. */
 export class Context {
@@ -42,20 +45,20 @@ export class Context {
     this.#push({ role: "user", content: [{ type: "text", text }] }, Buffer.byteLength(text));
   }
 
-  reply(ask: EventOf<"ask">, round: number): void {
+  reply(reply: EventOf<"ask">, round: number): void {
     this.#close();
     this.round = round;
-    this.lastReply = ask;
+    this.lastReply = reply;
     this.untriedMedia = false;
-    this.#reported = { tokens: ask.tokens[0], bytes: this.#bytes };
+    this.#reported = { tokens: reply.tokens[0], bytes: this.#bytes };
     // Providers reject an empty message.
-    if (ask.parts.length === 0) return;
-    this.#push({ role: "assistant", content: ask.parts }, Buffer.byteLength(JSON.stringify(ask.parts)));
-    for (const part of ask.parts) {
+    if (reply.parts.length === 0) return;
+    this.#push({ role: "assistant", content: reply.parts }, Buffer.byteLength(JSON.stringify(reply.parts)));
+    for (const part of reply.parts) {
       if (part.type !== "tool-call") continue;
       const { toolCallId, toolName } = part;
       this.ids.add(toolCallId);
-      this.#open.push({ key: `${ask.key}/call-${this.#open.length + 1}`, toolCallId, toolName });
+      this.#open.push({ key: `${reply.key}/call-${this.#open.length + 1}`, toolCallId, toolName });
     }
   }
 
@@ -85,9 +88,12 @@ export class Context {
     let bytes = 0;
     const content = this.#open.map(({ key, toolCallId, toolName }): LanguageModelV3ToolResultPart => {
       const call = this.#calls.get(key);
-      const value = showObservation(call, resultBytes(this.opening.window));
+      const value = showObservation(
+        call,
+        this.opening.resultBytes ?? Math.min(resultBytes(this.opening.window), OLD_RESULT_BYTES),
+      );
       if (call) this.#seen.push(call);
-      if (call?.media) media.push(...call.media);
+      if (call?.media) media.push(...call.media.filter((file) => !isText(file)));
       bytes += Buffer.byteLength(value) + FRAME_BYTES;
       const type = call?.status === "ok" ? "text" : "error-text";
       return { type: "tool-result", toolCallId, toolName, output: { type, value } };

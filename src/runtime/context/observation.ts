@@ -2,10 +2,11 @@
 import { textOf } from "../../core/json.js";
 import { clip, showCall } from "../../core/show.js";
 import type { Call } from "../writes/ledger.js";
+import { decodeText, isText } from "./files.js";
 
 /** The bytes that one result may take in a context of `window` tokens. */
 export function resultBytes(window: number): number {
-  return Math.min(Math.floor(window * 0.6), 60_000);
+  return Math.floor(window * 0.6);
 }
 
 /** `text` within about `bytes` of UTF-8, keeping its head and its tail. */
@@ -23,7 +24,9 @@ export function clipBytes(text: string, bytes: number, gap = " … "): string {
 export function resultText(call: Call): string {
   switch (call.status) {
     case "ok":
-      return textOf(call.value);
+      return call.media
+        ? [textOf(call.value), ...call.media.filter(isText).map(decodeText)].join("\n")
+        : textOf(call.value);
     case "error":
       return `Failed: ${call.error}`;
     case "refused":

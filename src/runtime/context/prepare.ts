@@ -1,6 +1,6 @@
 import type { RunScope } from "../run-scope.js";
 import type { Context } from "./context.js";
-import { clipBytes } from "./observation.js";
+import { clipBytes, resultBytes } from "./observation.js";
 import type { Offer } from "./offer.js";
 import { writeOpening } from "./opening.js";
 
@@ -26,22 +26,31 @@ export function prepareContext(run: RunScope, key: string, options: Prompt, offe
   const most = scoped.model?.window ?? run.limits.window;
   const window = smaller ?? (old && old.opening.window < most && old.lastReply ? old.opening.window : most);
   const told = Buffer.byteLength(options.tell ?? "");
-  const fits = (page: Context) => !page.lastReply || page.tokens({ tools: offer.bytes, told }) <= window * FULL;
-  const same = (page: Context) => page.opening.system === system && offer.matches(page.opening.tools);
+  const fits = (context: Context) =>
+    !context.lastReply || context.tokens({ tools: offer.bytes, told }) <= window * FULL;
+  const same = (context: Context) => context.opening.system === system && offer.matches(context.opening.tools);
 
-  let page = old;
-  if (!page || smaller !== undefined || !same(page) || page.round < state.round - 1 || !fits(page)) {
+  let context = old;
+  if (!context || smaller !== undefined || !same(context) || context.round < state.round - 1 || !fits(context)) {
     const room = Math.max(window * FULL * 3 - offer.bytes - Buffer.byteLength(system) - told, 1500);
     const text = options.text === undefined ? writeOpening(run, room, old) : clipBytes(options.text, room);
-    execution.append({ type: "page", page: name, system, text, tools: offer.names, window });
-    page = state.pages.get(name) as Context;
+    execution.append({
+      type: "page",
+      page: name,
+      system,
+      text,
+      tools: offer.names,
+      window,
+      resultBytes: resultBytes(window),
+    });
+    context = state.pages.get(name) as Context;
   }
-  const { edition } = page;
+  const { edition } = context;
   const tell = (from: string, text: string) => {
     const unique = `${from}/tell@${edition}`;
     if (!state.made.has(unique)) execution.append({ type: "tell", key: unique, page: name, text });
   };
-  if (page.round < state.round) tell(`reply-${state.round}/said`, run.goal);
+  if (context.round < state.round) tell(`reply-${state.round}/said`, run.goal);
   if (scoped.feedback && !alone) {
     const text = scoped.sealed
       ? "The last attempt did not pass. Try again."
@@ -49,5 +58,5 @@ export function prepareContext(run: RunScope, key: string, options: Prompt, offe
     tell(`${scoped.feedback.key}/feedback`, text);
   }
   if (options.tell) tell(key, clipBytes(options.tell, window));
-  return page;
+  return context;
 }

@@ -1,28 +1,34 @@
 // One turn: bring the context up to date, send it, and record the reply.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 import { SurefootError } from "../../core/errors.js";
 import type { Entry } from "../../core/events.js";
-import { GRAMMAR_PROVIDER, isSmall, type Model, type ReplyForm } from "../../core/model.js";
+import { isSmall, type Model } from "../../core/model.js";
+import { clip } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Context } from "../context/context.js";
 import { type Offer, offerTools } from "../context/offer.js";
 import { type Prompt, prepareContext } from "../context/prepare.js";
 import { never } from "../execution/execution.js";
 import type { RunScope } from "../run-scope.js";
-import { describeFailure, type Generated, generate, isContextTooLong, isRefusedKey, retryDelay } from "./generate.js";
+import { costOf, findTariff, type Tariff } from "./cost.js";
+import { describeFailure, isContextTooLong, isRefusedKey, retryDelay, Silence } from "./failure.js";
+import { type Generated, generate } from "./generate.js";
 import { paced } from "./pace.js";
-import { normalizeReply, type Reply, toReply } from "./reply.js";
+import { normalizeReply, type Reply, textOfReply, toReply } from "./reply.js";
+import { adaptRequest, buildRequest, type RequestOptions } from "./request.js";
 
-export type ModelCallOptions = Prompt & {
-  /** Give the same array on each turn of a context. */
-  tools?: readonly ReadyTool[];
-  form?: ReplyForm;
-  temperature?: number;
-};
+export type ModelCallOptions = Prompt &
+  RequestOptions & {
+    /** Give the same array on each turn of a context. */
+    tools?: readonly ReadyTool[];
+  };
+
+/** One model call, which may take several requests. */
+type ModelCall = { run: RunScope; key: string; model: Model; offer: Offer; tariff?: Tariff; hasDrafted?: boolean };
 
 const MAX_FRESH_TRIES = 4;
 
+/** Gives `undefined` when the run has reached a limit. A replay gets the recorded reply. */
 export async function ask(run: RunScope, key: string, options: ModelCallOptions): Promise<Reply | undefined> {
   const { execution, state, limits } = run;
   const known = state.asks.get(key);
@@ -40,17 +46,19 @@ export async function ask(run: RunScope, key: string, options: ModelCallOptions)
   const queued = execution.modelSlots.take();
   try {
     if (queued) await queued;
-    await send(run, key, model, options);
+    const finding = findTariff(model, undefined);
+    const tariff = finding instanceof Promise ? await finding : finding;
+    await send({ run, key, model, offer: offerTools(model, options.tools), tariff }, options);
   } finally {
     execution.modelSlots.give();
     execution.modelCallsInFlight -= 1;
     execution.leave();
   }
-  const asked = state.asks.get(key);
-  return asked ? toReply(asked) : never();
+  const recorded = state.asks.get(key);
+  return recorded ? toReply(recorded) : never();
 }
 
-/** Why `ask` gave nothing, for the receipt. */
+/** Why a model call gave nothing, for the receipt. */
 export function limitReached({ state, limits }: RunScope): string {
   return state.spent.tokens >= limits.tokens
     ? `The run reached its limit of ${limits.tokens} tokens (limits.tokens).`
@@ -58,82 +66,76 @@ export function limitReached({ state, limits }: RunScope): string {
 }
 
 /** Tries until a reply is recorded, or the run halts. */
-async function send(run: RunScope, key: string, model: Model, options: ModelCallOptions): Promise<void> {
+async function send(call: ModelCall, options: ModelCallOptions): Promise<void> {
+  const { run, key, model, offer } = call;
   const { execution } = run;
-  const offer = offerTools(options.tools);
+  let requestOptions: RequestOptions = options;
   let window: number | undefined;
+  let triedWithoutFiles = false;
   for (let retries = 0, freshTries = 0; !execution.halted; ) {
-    const page = prepareContext(run, key, options, offer, window);
+    const context = prepareContext(run, key, options, offer, window);
     window = undefined;
     const writing = execution.commit();
     if (writing) await writing;
     try {
       const started = Date.now();
-      const generated = await request(run, key, model, page, offer, options);
-      return record(run, key, model, page, generated, Date.now() - started);
+      const generated = await request(call, context, requestOptions);
+      return record(call, context, generated, Date.now() - started);
     } catch (error) {
       if (execution.signal.aborted) return;
-      const delay = retryDelay(error, retries++);
-      const tooLong = isContextTooLong(error);
-      // A model that cannot see gets the same results again as text alone.
-      const blind = page.untriedMedia && delay === undefined && !isRefusedKey(error);
-      if ((tooLong || blind) && freshTries++ < MAX_FRESH_TRIES) {
-        const size = Math.min(page.opening.window, page.tokens({ tools: offer.bytes, told: 0 }));
-        window = tooLong ? Math.ceil(size * 0.7) : page.opening.window;
-      } else if (delay === undefined) {
-        void execution.halt({ status: "incomplete", reason: "model", why: describeFailure(model, error) });
-      } else await sleep(delay, undefined, { signal: execution.signal }).catch(() => {});
+      if (isContextTooLong(error) && freshTries++ < MAX_FRESH_TRIES) {
+        window = Math.ceil(Math.min(context.opening.window, context.tokens({ tools: offer.bytes, told: 0 })) * 0.7);
+        continue;
+      }
+      const adapted = adaptRequest(model, error, offer, requestOptions);
+      const delay = adapted ? undefined : retryDelay(error, retries++);
+      if (adapted) requestOptions = adapted;
+      else if (delay !== undefined) await sleep(delay, undefined, { signal: execution.signal }).catch(() => {});
+      else if (context.untriedMedia && !triedWithoutFiles && !isRefusedKey(error) && !(error instanceof Silence)) {
+        // A model that cannot see gets the same results again as text alone.
+        triedWithoutFiles = true;
+        window = context.opening.window;
+      } else void execution.halt({ status: "incomplete", reason: "model", why: describeFailure(model, error) });
     }
   }
 }
 
-function request(
-  run: RunScope,
-  key: string,
-  model: Model,
-  page: Context,
-  offer: Offer,
-  { form, temperature }: ModelCallOptions,
-) {
-  const { execution, scoped } = run;
-  const { onEvent, trace } = execution.options;
-  const messages = page.messages();
-  const prompt = model.specificationVersion === "v4" ? messages.map(withTaggedFiles) : messages;
-  const options: LanguageModelV3CallOptions = {
-    ...scoped.sampling,
-    prompt,
-    tools: offer.definitions,
-    abortSignal: execution.signal,
-    providerOptions: scoped.providerOptions,
+function request(call: ModelCall, context: Context, options: RequestOptions): Promise<Generated> {
+  const { run, key, model, offer, tariff } = call;
+  const { onEvent, trace, limits } = run.execution.options;
+  const sent = buildRequest(run, model, context.messages(), offer, options);
+  let restart = call.hasDrafted;
+  const onDraft = (kind: "text" | "reasoning", text: string) => {
+    run.execution.announce({ type: "draft", key, kind, text, ...(restart && { restart }) });
+    [restart, call.hasDrafted] = [false, true];
   };
-  if (temperature !== undefined) options.temperature = temperature;
-  if (form && model.provider === GRAMMAR_PROVIDER) {
-    options.providerOptions = { ...scoped.providerOptions, surefoot: { form } as never };
-  }
-  const work = () =>
-    generate(model, options, onEvent && ((kind, text) => execution.announce({ type: "draft", key, kind, text })));
-  return trace ? trace({ kind: "ask", run: run.id, key, model, prompt }, work) : work();
+  const work = () => {
+    const reply = generate(model, sent, limits.modelSeconds, onEvent && onDraft);
+    return tariff ? reply.then((generated) => ({ ...generated, cost: costOf(generated.usage, tariff) })) : reply;
+  };
+  return trace ? trace({ kind: "ask", run: run.id, key, model, prompt: sent.prompt }, work) : work();
 }
 
-function record(run: RunScope, key: string, model: Model, page: Context, generated: Generated, ms: number): void {
-  const { content, usage, finishReason } = generated;
-  const { parts, garbled } = normalizeReply(
-    isSmall(model) ? paced(content, run.toolbox) : content,
-    page.ids,
-    run.toolbox,
-  );
-  const tokens: [number, number] = [usage.inputTokens.total ?? 0, usage.outputTokens.total ?? 0];
-  const entry: Entry = { type: "ask", key, page: page.opening.page, model: model.modelId, parts, tokens, ms };
+function record({ run, key, model }: ModelCall, context: Context, generated: Generated, ms: number): void {
+  const { content, ending, finishReason, cost } = generated;
+  const { inputTokens: input, outputTokens: output } = generated.usage;
+  const kept = isSmall(model) ? { ...generated, content: paced(content, run.toolbox) } : generated;
+  const { parts, garbled } = normalizeReply(kept, context.ids, run.toolbox);
+  const tokens: [number, number] = [input.total ?? 0, output.total ?? 0];
+  const entry: Entry = { type: "ask", key, page: context.opening.page, model: model.modelId, parts, tokens, ms };
+  if (input.cacheRead || input.cacheWrite) entry.cached = [input.cacheRead ?? 0, input.cacheWrite ?? 0];
+  if (output.reasoning) entry.reasoning = output.reasoning;
+  if (cost !== undefined) entry.cost = cost;
   if (garbled) entry.garbled = garbled;
-  if (finishReason.unified === "length" || finishReason.unified === "content-filter") entry.cutOff = true;
+  if (ending !== "whole") entry.cutOff = true;
+  if (ending === "refused") {
+    // A refusal is paid for but is no reply. Under a key of its own, it lets a resume ask again.
+    entry.key = `${key}/refused-${run.execution.serial()}`;
+    entry.refusal = clip(textOfReply(parts), 500) || (finishReason.raw ?? "content filter");
+    entry.parts = [];
+    const advice = "Reply in other words, or resume the run with another model.";
+    const why = `The model ${model.modelId} refused to go on (${entry.refusal}). ${advice}`;
+    void run.execution.halt({ status: "incomplete", reason: "model", why });
+  }
   run.execution.append(entry);
-}
-
-/** Spec V4 wraps a file's data in a tagged object. */
-function withTaggedFiles(message: LanguageModelV3Message): LanguageModelV3Message {
-  if (message.role !== "user" || message.content.length === 1) return message;
-  const content = message.content.map((part) =>
-    part.type === "file" ? { ...part, data: { type: "data", data: part.data } as never } : part,
-  );
-  return { ...message, content };
 }

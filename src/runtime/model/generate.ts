@@ -1,35 +1,111 @@
-// One request to a provider, and what its failures mean.
+// One request to a provider, and whether its reply is whole.
 import type {
   LanguageModelV3CallOptions,
   LanguageModelV3Content,
+  LanguageModelV3FinishReason,
   LanguageModelV3GenerateResult,
+  LanguageModelV3StreamPart,
 } from "@ai-sdk/provider";
-import { errorMessage } from "../../core/errors.js";
-import { callable, type Model } from "../../core/model.js";
-import { clip } from "../../core/show.js";
+import type { JsonObject } from "../../core/json.js";
+import { callable, type Model, speaksResponses } from "../../core/model.js";
+import { BrokenReply, cannotStream, Silence, toStreamError } from "./failure.js";
+import { isOwn, providerTraits } from "./provider.js";
+import { WireReader } from "./wire.js";
 
-export type Generated = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage">;
+type Received = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage">;
+
+export type Generated = Received & {
+  ending: "whole" | "cut-off" | "refused";
+  reasoningDetails?: JsonObject[];
+  /** In US dollars, if the price is known. */
+  cost?: number;
+};
 
 type OnDraft = (kind: "text" | "reasoning", text: string) => void;
 type Prose = Extract<LanguageModelV3Content, { type: "text" | "reasoning" }>;
 
-/** Streams only for a listener: reading a stream costs more than all the rest of a turn. */
-export async function generate(
+/** Rejects with `Silence` if nothing comes for `seconds`. An in-process model is streamed only for a listener. */
+export function generate(
   model: Model,
   options: LanguageModelV3CallOptions,
+  seconds: number,
   onDraft?: OnDraft,
 ): Promise<Generated> {
-  const generated = await (onDraft ? streamed(model, options, onDraft) : callable(model).doGenerate(options));
-  if (generated.finishReason.unified === "error") throw broken("The provider ended its reply with an error.");
+  return new Promise((resolve, reject) => {
+    const { served, streams } = providerTraits(model);
+    // A signal costs more than all the rest of a turn with an in-process model, which has no connection to close.
+    const closer = served ? new AbortController() : undefined;
+    const interrupt = () => closer?.abort(options.abortSignal?.reason);
+    if (closer) options.abortSignal?.addEventListener("abort", interrupt);
+    if (options.abortSignal?.aborted) interrupt();
+    const end = () => {
+      clearTimeout(timer);
+      if (closer) options.abortSignal?.removeEventListener("abort", interrupt);
+    };
+    const fail = (error: unknown) => {
+      end();
+      reject(error);
+      closer?.abort();
+    };
+    // The run's own time limit keeps the process alive, and this timer must not outlast an interrupted run.
+    const timer = isOwn(model) ? undefined : setTimeout(() => fail(new Silence(seconds)), seconds * 1000).unref();
+    const request = closer ? { ...options, abortSignal: closer.signal } : options;
+    const isStreamed = streams ?? onDraft !== undefined;
+    const reply = isStreamed
+      ? streamOrElseWhole(model, request, () => timer?.refresh(), onDraft)
+      : whole(model, request);
+    reply.then((generated) => {
+      end();
+      resolve(generated);
+    }, fail);
+  });
+}
+
+async function whole(model: Model, options: LanguageModelV3CallOptions): Promise<Generated> {
+  const result = await callable(model).doGenerate(options);
+  const wire = result.response?.body ? new WireReader() : undefined;
+  wire?.read(result.response?.body);
+  return classify(model, result, wire);
+}
+
+/** Some endpoints, accounts and test models cannot stream. That is found out once. */
+async function streamOrElseWhole(
+  model: Model,
+  options: LanguageModelV3CallOptions,
+  onSignOfLife: () => void,
+  onDraft?: OnDraft,
+): Promise<Generated> {
+  const opened = await (async () => callable(model).doStream({ ...options, includeRawChunks: true }))().catch(
+    (error) => {
+      if (options.abortSignal?.aborted || !cannotStream(error)) throw error;
+    },
+  );
+  if (opened) {
+    const wire = new WireReader();
+    try {
+      return classify(model, await readStream(opened.stream, wire, onSignOfLife, onDraft), wire);
+    } catch (error) {
+      const sentWhole = opened.response?.headers?.["content-type"]?.startsWith("application/json");
+      if (!sentWhole || options.abortSignal?.aborted) throw error;
+    }
+  }
+  onSignOfLife();
+  const generated = await whole(model, options);
+  providerTraits(model).streams = false;
   return generated;
 }
 
-async function streamed(model: Model, options: LanguageModelV3CallOptions, onDraft: OnDraft): Promise<Generated> {
-  const { stream } = await callable(model).doStream(options);
+async function readStream(
+  stream: ReadableStream<LanguageModelV3StreamPart>,
+  wire: WireReader,
+  onSignOfLife: () => void,
+  onDraft?: OnDraft,
+): Promise<Received> {
   const content: LanguageModelV3Content[] = [];
   const open = new Map<string, Prose>();
-  let end: Omit<Generated, "content"> | undefined;
+  let end: Omit<Received, "content"> | undefined;
   for await (const chunk of stream) {
+    onSignOfLife();
     const kind = /^(text|reasoning)-(start|delta|end)$/.exec(chunk.type)?.[1] as Prose["type"] | undefined;
     if (kind && "id" in chunk) {
       const id = `${kind}:${chunk.id}`;
@@ -41,66 +117,38 @@ async function streamed(model: Model, options: LanguageModelV3CallOptions, onDra
       if (chunk.type.endsWith("-end")) open.delete(id);
       if (!("delta" in chunk) || chunk.delta === "") continue;
       part.text += chunk.delta;
-      onDraft(kind, chunk.delta);
+      onDraft?.(kind, chunk.delta);
     } else if (chunk.type === "tool-call" || (chunk.type as string) === "custom") {
       content.push(chunk as LanguageModelV3Content);
-    } else if (chunk.type === "finish") end = chunk;
-    else if (chunk.type === "error")
-      throw chunk.error instanceof Error ? chunk.error : broken(errorMessage(chunk.error));
+    } else if (chunk.type === "raw") wire.read(chunk.rawValue);
+    else if (chunk.type === "finish") end = chunk;
+    else if (chunk.type === "error" && !wire.wasBare) throw toStreamError(chunk.error);
   }
-  if (!end) throw broken("The provider's stream ended early.");
-  return { content, finishReason: end.finishReason, usage: end.usage };
+  if (!end) throw new BrokenReply("The provider's stream ended early.");
+  return { content, finishReason: end.finishReason, usage: wire.usage ?? end.usage };
 }
 
-function broken(message: string): Error {
-  return Object.assign(new Error(message), { isRetryable: true });
+/** How servers that the AI SDK does not know say that the model stopped by itself. */
+const NATURAL_END = /^(stop|stop_sequence|completed?|eos|eos_token|end_turn|tool[_-]?(calls?|use))$/i;
+const REFUSAL = /refus|safety|filter|prohibited|block|sensitive|guardrail|armor|recitation/i;
+
+function classify(model: Model, { content, finishReason, usage }: Received, wire?: WireReader): Generated {
+  // A model that was written by hand may give the reason as a string, as older specs did.
+  const reason: LanguageModelV3FinishReason =
+    typeof finishReason === "string" ? { unified: finishReason, raw: finishReason } : finishReason;
+  const generated: Generated = { content, finishReason: reason, usage, ending: endingOf(model, reason, wire) };
+  if (wire?.reasoningDetails.length) generated.reasoningDetails = wire.reasoningDetails;
+  return generated;
 }
 
-/** The fields of the AI SDK's `APICallError`. */
-type Failure = {
-  statusCode?: number;
-  isRetryable?: boolean;
-  responseHeaders?: Record<string, string>;
-  cause?: { code?: string };
-};
-
-const MAX_RETRIES = 3;
-const MAX_WAIT_MS = 120_000;
-
-/** How long to wait before the next try, or `undefined` if there should be none. */
-export function retryDelay(error: unknown, retries: number): number | undefined {
-  const { isRetryable, statusCode, responseHeaders = {}, cause } = Object(error) as Failure;
-  // A connection that drops half way through a reply has no status that would say so.
-  const dropped = statusCode === 200 || /^(UND_ERR_|ECONNRESET)/.test(cause?.code ?? "");
-  if (!(isRetryable || dropped) || retries >= MAX_RETRIES) return undefined;
-  const after = responseHeaders["retry-after"] ?? "";
-  const asked = [
-    Number.parseFloat(responseHeaders["retry-after-ms"] ?? ""),
-    after.trim() === "" ? Number.NaN : Number(after) * 1000,
-    Date.parse(after) - Date.now(),
-  ].find((ms) => !Number.isNaN(ms));
-  if (asked === undefined) return 500 * 2 ** retries * (1 + Math.random() / 2);
-  return asked <= MAX_WAIT_MS ? Math.max(asked, 0) : undefined;
-}
-
-const TOO_LONG = /context[ _-]?(length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds/i;
-
-export function isContextTooLong(error: unknown): boolean {
-  const { statusCode } = Object(error) as Failure;
-  return statusCode === 413 || (statusCode !== 429 && TOO_LONG.test(errorMessage(error)));
-}
-
-export function isRefusedKey(error: unknown): boolean {
-  const { statusCode } = Object(error) as Failure;
-  return statusCode === 401 || statusCode === 403;
-}
-
-/** Providers echo a key that they refuse. */
-const KEY_LIKE = /\b(?:sk-|AIza|Bearer )[\w*.-]{8,}/g;
-
-export function describeFailure(model: Model, error: unknown): string {
-  const { statusCode } = Object(error) as Failure;
-  const message = clip(errorMessage(error), 1000).replace(KEY_LIKE, "[key]").replace(/\.?$/, ".");
-  const advice = isRefusedKey(error) ? "Fix the key, then resume the run." : "Resume the run to try again.";
-  return `The model ${model.modelId} failed${statusCode ? ` (HTTP ${statusCode})` : ""}: ${message} ${advice}`;
+function endingOf(model: Model, { unified, raw }: LanguageModelV3FinishReason, wire?: WireReader): Generated["ending"] {
+  if (unified === "error" || raw === "error") {
+    throw new BrokenReply(`The provider ended its reply with an error${raw && raw !== "error" ? ` (${raw})` : ""}.`);
+  }
+  if (unified === "content-filter" || wire?.refused) return "refused";
+  if (unified === "length" || wire?.unfinished) return "cut-off";
+  // The Responses API gives a reason only for a reply that is not complete, and the AI SDK hides it behind a call.
+  if ((unified === "stop" || unified === "tool-calls") && !(raw && speaksResponses(model))) return "whole";
+  if (!raw) throw new BrokenReply("The provider's reply broke off before its end.");
+  return NATURAL_END.test(raw) ? "whole" : REFUSAL.test(raw) ? "refused" : "cut-off";
 }

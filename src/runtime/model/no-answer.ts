@@ -14,7 +14,7 @@ export function whyNoAnswer(
   tools: readonly ReadyTool[],
   wantsJson: boolean,
 ): string | undefined {
-  if (cutOff) return "Your reply was cut off. Give it again, whole and shorter.";
+  if (cutOff) return "Your reply was cut off, so no call in it ran. Give it again, whole and shorter.";
   if (text === "") return "Your reply was empty. Call a tool, or give your answer.";
   if (wantsJson && parseJson(text) !== undefined) return undefined;
   const named = [

@@ -1,16 +1,25 @@
 // A model's reply: as it is recorded, and as a strategy reads it.
-import type { LanguageModelV3Content } from "@ai-sdk/provider";
 import type { EventOf } from "../../core/events.js";
-import { deeperThan, isObject, type Json, type JsonObject, parseJson, toJson } from "../../core/json.js";
+import {
+  deeperThan,
+  isInexactNumber,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  quoteInexactNumbers,
+  toJson,
+} from "../../core/json.js";
 import type { ReplyPart } from "../../core/model.js";
 import { clip } from "../../core/show.js";
 import { type Toolbox, wireSpelling } from "../../core/toolbox.js";
+import type { Generated } from "./generate.js";
 
 export type Reply = {
   /** Its words, without any `<think>` text. */
   text: string;
   calls: { key: string; name: string; args: JsonObject; garbled?: string }[];
-  /** Whether the provider ended it early. */
+  /** Whether the provider ended it early. It then has no calls, and its text must not be acted on. */
   cutOff: boolean;
 };
 
@@ -47,12 +56,17 @@ export function jsonAmongWords(text: string): Json | undefined {
   return extractJson(text) ?? extractJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
 }
 
-/** The reply as it will go back to the provider: whole, with only what providers reject normalizeReply. */
+/** The reply as it will go back to the provider: whole, with only what providers reject put right. */
 export function normalizeReply(
-  content: readonly LanguageModelV3Content[],
+  { content, ending, reasoningDetails }: Generated,
   takenIds: ReadonlySet<string>,
   toolbox: Toolbox,
 ): Pick<EventOf<"ask">, "parts" | "garbled"> {
+  if (ending !== "whole") {
+    // Any of its calls may lack an argument, and providers reject reasoning that leads to nothing.
+    const text = content.map((piece) => (piece.type === "text" ? piece.text : "")).join("");
+    return { parts: text.trim() === "" ? [] : [{ type: "text", text }] };
+  }
   const parts: ReplyPart[] = [];
   const ids: string[] = [];
   let garbled: Record<string, string> | undefined;
@@ -60,10 +74,11 @@ export function normalizeReply(
     let part: ReplyPart;
     if (piece.type === "tool-call") {
       let id = piece.toolCallId;
-      for (let n = takenIds.size + 1; !id || takenIds.has(id) || ids.includes(id); n++) id = `call_${n}`;
+      for (let n = takenIds.size + 1; !id || takenIds.has(id) || ids.includes(id); n++) id = callId(n);
       ids.push(id);
       const input = parseArguments(piece.input);
-      if (!input) garbled = { ...garbled, [ids.length]: clip(piece.input, 1000) };
+      const fault = input ? findInexactNumber(piece.input) : piece.input;
+      if (fault !== undefined) garbled = { ...garbled, [ids.length]: clip(fault, 1000) };
       const name = piece.toolName ?? "";
       const toolName = LEGAL_NAME.test(name) ? name : (toolbox.find(name)?.wireName ?? (wireSpelling(name) || "_"));
       part = { type: "tool-call", toolCallId: id, toolName, input: input ?? {} };
@@ -78,9 +93,31 @@ export function normalizeReply(
     if (piece.providerMetadata) part.providerOptions = toJson(piece.providerMetadata) as ReplyPart["providerOptions"];
     parts.push(part);
   }
+  const [first] = parts;
+  if (first && reasoningDetails) first.providerOptions = { ...first.providerOptions, surefoot: { reasoningDetails } };
   // Providers reject a message of blanks.
   const blank = parts.every((part) => part.type === "text" && part.text.trim() === "");
   return garbled ? { parts, garbled } : { parts: blank ? [] : parts };
+}
+
+/** Mistral takes only ids of nine letters and digits. */
+const callId = (n: number) => `call${String(n).padStart(5, "0")}`;
+
+/** Some providers round such a number before it gets here, so even its digits cannot be trusted. */
+function findInexactNumber(written = ""): string | undefined {
+  let found: string | undefined;
+  const json = written.trimStart().startsWith('"') ? String(parseJson(written)) : written;
+  quoteInexactNumbers(json, (number) => {
+    found ??= number;
+  });
+  return found;
+}
+
+/** Why a call's arguments could not be read, for the model. */
+export function explainGarbled(fault: string): string {
+  return isInexactNumber(fault)
+    ? `The number ${clip(fault, 200)} has more digits than a number can hold exactly. If it is an id, write it in quotes.`
+    : `The arguments are not a whole JSON object: ${clip(fault, 200)}`;
 }
 
 function parseArguments(written: string | undefined): JsonObject | undefined {
