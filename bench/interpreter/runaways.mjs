@@ -85,4 +85,8 @@ export const RUNAWAYS = [
   hoard(LONG, "[...s]"),
   hoard(LONG, 's.split("")'),
   forever(`${LONG} const all = []; let n = 0;`, "const t = s + n++; t[9]; all.push(t);"),
+  forever(
+    "const set = new Set(); for (let n = 0; n < 250000; n++) set.add(n); for (let n = 0; n < 180000; n++) set.delete(n);",
+    "set.values().next();",
+  ),
 ];

@@ -1,10 +1,11 @@
 // What is provably wrong with a call's arguments before it runs. Parts that are computed at run time are not judged.
 import type { ArrayExpression, Expression, ObjectExpression, Property, SpreadElement } from "acorn";
-import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.js";
+import { isInexactNumber, isObject, type Json, type JsonObject, parseJson } from "../../core/json.js";
 import { suggest } from "../../core/nearest.js";
 import { type Issue, resolved, schemaProperties, showIssues } from "../../core/schema.js";
 import { showType } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
+import { tooManyDigits } from "./problems.js";
 
 /** Keywords under which one part of a value decides what another part may be. */
 const CONDITIONAL = ["anyOf", "oneOf", "allOf", "if", "not", "dependencies", "dependentSchemas"];
@@ -71,6 +72,7 @@ class Sketch {
     switch (node?.type) {
       case "Literal":
         if (node.regex || node.bigint) return undefined;
+        if (typeof node.value === "number") this.#checkDigits(node.raw ?? "", schema, path);
         return path.length > 0 || this.#is("a single value", { type: "object" }, path)
           ? (node.value as Json)
           : undefined;
@@ -89,6 +91,18 @@ class Sketch {
         return this.#is("object", schema, path) ? this.#object(node, schema, path) : null;
       default:
         return undefined;
+    }
+  }
+
+  /** A number that would not reach the tool as it is written. A long whole number is the compiler's to report. */
+  #checkDigits(written: string, { type }: JsonObject, path: string[]): void {
+    if (!written.includes(".")) return;
+    if (isInexactNumber(written)) this.issues.push({ path, message: tooManyDigits(written).replace(/\.$/, "") });
+    else if (type === "string" && String(Number(written)) !== written) {
+      this.issues.push({
+        path,
+        message: `expected text, and ${written} is the number ${Number(written)}. Write "${written}"`,
+      });
     }
   }
 

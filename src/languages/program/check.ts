@@ -6,6 +6,7 @@ import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { checkArguments } from "./arguments.js";
 import { compile, parseProgram } from "./compiler/compile.js";
 import type { Code } from "./machine/frame.js";
+import { withoutExports } from "./modules.js";
 import { absentInputs, MAX_PROBLEMS, NameCheck, programName } from "./names.js";
 import { idle, withResult } from "./outline.js";
 import { unmet } from "./preconditions.js";
@@ -46,8 +47,9 @@ export async function checkProgram(text: string, toolbox: Toolbox, options: Chec
 }
 
 export async function readProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Reading> {
-  const tree = parseProgram(text);
-  if ("message" in tree) return { problems: [tree], warnings: [], missing: [] };
+  const parsed = parseProgram(text);
+  if ("message" in parsed) return { problems: [parsed], warnings: [], missing: [] };
+  const tree = withoutExports(parsed, text.replace(/^\ufeff/, ""));
   const offered = new Map((options.tools ?? toolbox.tools).map((tool) => [programName(tool), tool]));
   const compiled = compile(withResult(tree), new Set(offered.keys()));
   const names = new NameCheck(compiled, offered, options.functions ?? []);

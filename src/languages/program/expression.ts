@@ -2,7 +2,9 @@
 import type * as acorn from "acorn";
 import { ancestor } from "acorn-walk";
 import { isObject, type Json, type JsonObject } from "../../core/json.js";
+import type { FreeUse } from "./compiler/builder.js";
 import { compile, parseProgram } from "./compiler/compile.js";
+import { MissingFieldChecks } from "./compiler/missing-fields.js";
 import { StrictChecks } from "./compiler/strict.js";
 import { Execution, showFault } from "./execution.js";
 import { ExpressionError } from "./expression-error.js";
@@ -19,8 +21,11 @@ import { unknownBuiltins } from "./names.js";
 export { ExpressionError };
 
 export type ExpressionOptions = {
-  /** For rules: throws where JavaScript would make up an answer, as for `undefined < 5`. */
-  strict?: boolean;
+  /**
+   * Throws where JavaScript would make up an answer, as for `undefined < 5`. `true` is for rules. "fields" is for plans
+   * and flowcharts, where `null` and numbers in text compare as in JavaScript.
+   */
+  strict?: boolean | "fields";
 };
 
 /** The value of a name, or `undefined` if there is no such name. These outrank built-in globals. */
@@ -40,6 +45,8 @@ export type Expression = {
   node: acorn.Expression;
   /** The free names that it uses, without built-in globals such as `Math`. */
   names: string[];
+  /** Whether it reads the clock or draws a random number, which `evaluate` cannot. */
+  isImpure: boolean;
   /** The free dotted names that it calls, such as "order.get" and "holds", without those of built-in globals. */
   called: string[];
   /** Pure and bounded. `undefined` gives `null`, and an undefined property is dropped. */
@@ -54,7 +61,7 @@ const MAX_QUESTIONS = 1000;
 export function parseExpression(source: string, { strict }: ExpressionOptions = {}): Expression {
   const text = `(${source}\n)`;
   const parsed = parseProgram(text);
-  if ("message" in parsed) throw new ExpressionError(unpunctuated(parsed.message));
+  if ("message" in parsed) throw new ExpressionError(wordsForOperators(source) ?? unpunctuated(parsed.message));
   const [statement, second] = parsed.body;
   // Text such as `a) + (b` would parse only with the help of the brackets around it.
   const node = statement?.type === "ExpressionStatement" && statement.expression;
@@ -66,12 +73,13 @@ export function parseExpression(source: string, { strict }: ExpressionOptions = 
   if (problem) throw new ExpressionError(unpunctuated(problem.message));
   const free = new Set(compiled.free.map(({ path }) => path[0] as string));
   const called = compiled.free.filter(({ path, call }) => call && !GLOBALS.has(path[0] as string));
-  const checks = strict ? new StrictChecks(node, ({ start, end }) => text.slice(start, end)) : undefined;
+  const checks = strict ? new (strict === "fields" ? MissingFieldChecks : StrictChecks)(node, text) : undefined;
   const { code } = checks ? compile(node, new Set(), checks) : compiled;
   return {
     source,
     node,
     names: [...free].filter((name) => !GLOBALS.has(name)),
+    isImpure: compiled.free.some(isImpure),
     called: [...new Set(called.map(({ path }) => path.join(".")))],
     evaluate(names, functions = {}) {
       const natives = nativesOf(functions, (ask) => fromJson(ask()));
@@ -79,6 +87,11 @@ export function parseExpression(source: string, { strict }: ExpressionOptions = 
     },
     consult: (names, host) => consult(compile(node, new Set(host.tools), checks).code, names, host),
   };
+}
+
+function isImpure({ path, call }: FreeUse): boolean {
+  const name = path.join(".");
+  return name === "Date.now" || name === "Math.random" || (name === "Date" && call !== undefined);
 }
 
 /** As a value, `result.status = "paid"` is a slip for a comparison, and would be a guard that lets all through. */
@@ -94,12 +107,28 @@ function refuseAssignments(root: acorn.Expression): void {
   });
 }
 
+const OPERATORS: Record<string, string> = { and: "&&", or: "||", not: "!", "is not": "!==", is: "===", "<>": "!==" };
+
+/** What to write for the operators of Python or SQL, in a text that does not parse. */
+function wordsForOperators(source: string): string | undefined {
+  const code = source.replace(/"[^"]*"|'[^']*'|`[^`]*`/g, '""');
+  if (/\snot in\s/i.test(code)) return 'Write "!list.includes(item)" in place of "item not in list"';
+  const words = new Set(code.match(/(?<![\w$.])(?:is not|is|and|or|not)(?=[\s(])|<>/gi));
+  const fixes = [...words].map((word) => `"${OPERATORS[word.toLowerCase()]}" in place of "${word}"`);
+  return fixes.length > 0 ? `This must be JavaScript. Write ${fixes.join(", and ")}` : undefined;
+}
+
 const unpunctuated = (message: string) => message.replace(/\.$/, "");
 
 /** Reads `a.b({…})` or `a.b()`. `tool` is the name as written. */
 export function parseCall(source: string, options?: ExpressionOptions): { tool: string; args: Expression } {
   const [, tool, args] = /^(?:await\s+)?([^\s()]+)\s*\((.*)\);?$/s.exec(source.trim()) ?? [];
   if (tool === undefined) throw new ExpressionError('Write one call, such as shopping.add({ item: "milk" }).');
+  const [, key, value] =
+    /^[\s{]*([\w$]+)\s*=(?![=>])\s*([^,}]{0,40})/.exec(args ?? "") ??
+    /^\s*([\w$]+)\s*:\s*([^,]{0,40})/.exec(args ?? "") ??
+    [];
+  if (key) throw new ExpressionError(`Write the arguments as one object: ${tool}({ ${key}: ${value?.trim()} })`);
   return { tool, args: parseExpression(args?.trim() || "{}", options) };
 }
 

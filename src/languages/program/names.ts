@@ -5,7 +5,7 @@ import type { JsonObject } from "../../core/json.js";
 import { nearest, suggest } from "../../core/nearest.js";
 import type { Problem, Report } from "../../core/problem.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import { type Findings, type FreeUse, lineOf } from "./compiler/builder.js";
+import type { Findings, FreeUse } from "./compiler/builder.js";
 import { GLOBALS, METHOD_NAMES } from "./library/library.js";
 import { Thing } from "./machine/values.js";
 
@@ -67,12 +67,7 @@ export class NameCheck {
   }
 
   problems(): Problem[] {
-    const { declared, free, methods } = this.#findings;
-    const shadows = declared.flatMap((id): Problem[] => {
-      const tool = this.#roots.get(id.name);
-      const message = `A variable cannot be named "${id.name}", which would hide the tool ${tool}. Rename it.`;
-      return tool ? [{ code: "syntax", line: lineOf(id), message }] : [];
-    });
+    const { free, methods } = this.#findings;
     const isBuiltin = (name: string) => GLOBALS.has(name) && !this.#given.includes(name);
     // In `input.name.trim()` and `Math.max.apply()` the last name is a method of a value, too.
     const onFree = free.flatMap(({ path, line, call }) => {
@@ -83,8 +78,7 @@ export class NameCheck {
         : path.length > 1 && this.#given.includes(root);
       return call && onValue ? [{ name: path.at(-1) as string, line }] : [];
     });
-    const builtins = unknownBuiltins({ ...this.#findings, methods: [...methods, ...onFree] }, isBuiltin);
-    const problems = [...shadows, ...builtins];
+    const problems = unknownBuiltins({ ...this.#findings, methods: [...methods, ...onFree] }, isBuiltin);
     for (const use of free) {
       const problem = problems.length <= MAX_PROBLEMS && this.#judge(use);
       if (problem) problems.push({ ...problem, line: use.line });

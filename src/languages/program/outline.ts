@@ -1,7 +1,8 @@
 // What the top level of a program defines, and what it does.
-import type { AnyNode, Program } from "acorn";
+import type { AnyNode, Expression, Program } from "acorn";
 import type { Problem } from "../../core/problem.js";
 import { lineOf } from "./compiler/builder.js";
+import { dottedPath } from "./compiler/variables.js";
 
 /** The names of the functions that a statement defines, if it does nothing else. */
 export function definedBy(node: AnyNode): string[] {
@@ -13,20 +14,56 @@ export function definedBy(node: AnyNode): string[] {
   return names.length === node.declarations.length ? names : [];
 }
 
-const isFunction = (node: AnyNode | null | undefined) => node?.type.endsWith("FunctionExpression") === true;
+export const isFunction = (node: AnyNode | null | undefined) => node?.type.endsWith("FunctionExpression") === true;
 const acts = (node: AnyNode) => node.type !== "EmptyStatement" && definedBy(node).length === 0;
 
 /** Models often wrap their work in `main` and end with `main();`, whose result is then the program's. */
 export function withResult({ body }: Program): AnyNode[] {
   const last = body.findLast(acts);
   if (last?.type !== "ExpressionStatement") return body;
-  const call = last.expression.type === "AwaitExpression" ? last.expression.argument : last.expression;
+  const result = withoutLogging(
+    last.expression.type === "AwaitExpression" ? last.expression.argument : last.expression,
+  );
+  let call = result;
+  for (let link = promiseLink(call); link; link = promiseLink(call)) call = link.promise;
   if (call.type !== "CallExpression") return body;
   const { callee } = call;
   const own = callee.type === "Identifier" ? body.flatMap(definedBy).includes(callee.name) : isFunction(callee);
   // The functions that a `const` defines below it must exist before it runs on after an `await`.
   if (!own || body.slice(body.indexOf(last)).some(({ type }) => type === "VariableDeclaration")) return body;
-  return body.map((node) => (node === last ? { ...last, type: "ReturnStatement", argument: last.expression } : node));
+  return body.map((node) => (node === last ? { ...last, type: "ReturnStatement", argument: result } : node));
+}
+
+/** The parts of `promise.then(handler)`, `.catch(…)` or `.finally(…)`. */
+function promiseLink(node: Expression) {
+  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression" || node.callee.computed)
+    return undefined;
+  const [method = ""] = dottedPath(node.callee.property) ?? [];
+  if (!["then", "catch", "finally"].includes(method)) return undefined;
+  return { promise: node.callee.object as Expression, method, handler: node.arguments[0] };
+}
+
+/** A closing `.catch(console.error)` is meant to report a failure, and would turn it into a result. */
+function withoutLogging(node: Expression): Expression {
+  const link = promiseLink(node);
+  return link?.method === "catch" && link.handler && onlyLogs(link.handler) ? link.promise : node;
+}
+
+function onlyLogs(node: AnyNode): boolean {
+  switch (node.type) {
+    case "ArrowFunctionExpression":
+    case "FunctionExpression":
+      return onlyLogs(node.body);
+    case "BlockStatement":
+      return node.body.length > 0 && node.body.every(onlyLogs);
+    case "ExpressionStatement":
+      return onlyLogs(node.expression);
+    default: {
+      const named =
+        node.type === "CallExpression" ? node.callee : node.type === "AssignmentExpression" ? node.left : node;
+      return /^(console\.|process\.exit)/.test(dottedPath(named)?.join(".") ?? "");
+    }
+  }
 }
 
 /** A program that only defines functions would otherwise be `done` with nothing done. */

@@ -1,5 +1,6 @@
 // How the checks of programs, plans and flowcharts list what they found.
 import { type Problem, showProblems } from "../../core/problem.js";
+import { clip } from "../../core/show.js";
 
 /** A page or a receipt needs the first problems, not thousands. */
 const MAX_SHOWN = 20;
@@ -14,4 +15,9 @@ export function inLineOrder<Finding extends { line: number; message: string }>(f
 export function worded(problems: Problem[], text: string): string {
   const more = problems.length > MAX_SHOWN ? `\n… and ${problems.length - MAX_SHOWN} more.` : "";
   return showProblems(problems.slice(0, MAX_SHOWN), text) + more;
+}
+
+export function tooManyDigits(written: string): string {
+  const shown = clip(written, 60);
+  return `${shown} has too many digits to be held exactly, so it would be rounded. Write it as text: "${shown}".`;
 }

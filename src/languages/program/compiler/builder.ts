@@ -4,9 +4,9 @@ import type { Problem, ProblemCode } from "../../../core/problem.js";
 import { type Code, type Frame, type Instruction, type Label, Scope, UNSET } from "../machine/frame.js";
 import type { Machine } from "../machine/machine.js";
 import type { Value } from "../machine/values.js";
-import type { StrictChecks } from "./strict.js";
+import type { ValueChecks } from "./value-checks.js";
 
-export type Declared = { id: Identifier; kind: "const" | "let" | "var" };
+export type Declared = { id: Identifier; kind: "const" | "let" | "var"; init?: AnyNode | null };
 
 /** A use of a name that the program does not declare, with the properties that follow it: `Math.max`. */
 export type FreeUse = { path: string[]; line: number; call?: CallExpression };
@@ -30,7 +30,9 @@ export type Findings = {
   keys: Set<string>;
 };
 
-type Variables = { names: Map<string, { slot: number; kind: Declared["kind"] }>; parent: Variables | undefined };
+type Variable = Omit<Declared, "id"> & { slot: number };
+
+type Variables = { names: Map<string, Variable>; parent: Variables | undefined };
 
 /** A region that `break` or `continue` can leave. `label` is "" where the statement needs none. */
 export type Exit = { verb: "break" | "continue"; labels: string[]; to: Label };
@@ -48,7 +50,9 @@ export class Builder {
   readonly findings: Findings = { problems: [], free: [], calls: [], declared: [], methods: [], keys: new Set() };
   /** The names of the tools, as programs write them. */
   readonly tools: ReadonlySet<string>;
-  readonly strict: StrictChecks | undefined;
+  readonly strict: ValueChecks | undefined;
+  /** Whether it compiles statements, and not one expression. */
+  isProgram = false;
   code: Code = { instructions: [], lines: [], steps: [], async: true, arity: 0 };
   /** One for each region that is open here, in the order of the frame's own. */
   regions: (Exit | undefined)[] = [];
@@ -61,7 +65,7 @@ export class Builder {
   /** The latest instructions, as far back as each only leaves a value and no jump lands between them. */
   #fusable: (Operand & { line: number })[] = [];
 
-  constructor(tools: ReadonlySet<string>, strict?: StrictChecks) {
+  constructor(tools: ReadonlySet<string>, strict?: ValueChecks) {
     this.tools = tools;
     this.strict = strict;
   }
@@ -192,8 +196,8 @@ export class Builder {
       return;
     }
     const names: Variables["names"] = new Map();
-    for (const { id, kind } of declared) {
-      if (!names.has(id.name)) names.set(id.name, { slot: names.size, kind });
+    for (const { id, kind, init } of declared) {
+      if (!names.has(id.name)) names.set(id.name, { slot: names.size, kind, init });
       this.findings.declared.push(id);
     }
     const slots = [...names.values()].map(({ kind }) => (kind === "var" ? undefined : UNSET));
@@ -212,7 +216,7 @@ export class Builder {
     });
   }
 
-  resolve(name: string): { hops: number; slot: number; kind: Declared["kind"] } | undefined {
+  resolve(name: string): (Variable & { hops: number }) | undefined {
     for (let at = this.#variables, hops = 0; at; at = at.parent, hops++) {
       const variable = at.names.get(name);
       if (variable) return { hops, ...variable };

@@ -9,6 +9,7 @@ import { join, TRUSTED } from "../machine/sources.js";
 import { Callable, innerOf, type List, mark, sourcesOf, type Value } from "../machine/values.js";
 import { type Builder, lineOf } from "./builder.js";
 import { expression } from "./expressions.js";
+import { calledTool } from "./hidden-tools.js";
 import { array, constant } from "./literals.js";
 import { freePath, load } from "./variables.js";
 
@@ -55,6 +56,7 @@ function member(builder: Builder, node: MemberExpression, within: Chain, keepsOb
     return;
   }
   const { name } = node.property as Identifier;
+  builder.strict?.checkOwner(builder, node, name);
   const object = builder.operand();
   const { evaluate } = object;
   builder.value((frame) => getField(frame.machine, evaluate(frame), name), [object]);
@@ -63,8 +65,8 @@ function member(builder: Builder, node: MemberExpression, within: Chain, keepsOb
 function call(builder: Builder, node: CallExpression, within: Chain): void {
   const { callee } = node;
   const path = freePath(builder, callee);
-  const tool = path?.join(".");
-  if (tool !== undefined && builder.tools.has(tool)) {
+  const tool = calledTool(builder, node);
+  if (tool !== undefined) {
     toolCall(builder, node, tool);
     return;
   }
@@ -146,6 +148,8 @@ export function construct(builder: Builder, node: NewExpression): void {
     builder.problem(node, `"new${name ? ` ${name}` : ""}" is not supported here. ${advice}`);
     return;
   }
+  if (name === "Date" && node.arguments.length === 0)
+    builder.findings.free.push({ path: [name, "now"], line: lineOf(node) });
   constant(builder, undefined);
   expression(builder, node.callee);
   invoke(builder, node, name);

@@ -4,7 +4,7 @@ import type { Problem } from "../../../core/problem.js";
 import type { Code } from "../machine/frame.js";
 import { Builder, type Findings } from "./builder.js";
 import { functionBody } from "./functions.js";
-import type { StrictChecks } from "./strict.js";
+import type { ValueChecks } from "./value-checks.js";
 
 const MAX_CHARACTERS = 1_000_000;
 
@@ -30,8 +30,9 @@ export function parseProgram(text: string): Program | Problem {
 }
 
 /** Compiles statements, or one expression, as the body of an `async` function. Code with problems must not run. */
-export function compile(body: AnyNode[] | AnyNode, tools: ReadonlySet<string>, strict?: StrictChecks): Compiled {
+export function compile(body: AnyNode[] | AnyNode, tools: ReadonlySet<string>, strict?: ValueChecks): Compiled {
   const builder = new Builder(tools, strict);
+  builder.isProgram = Array.isArray(body);
   functionBody(builder, [], body);
   return { ...builder.findings, code: builder.code };
 }

@@ -1,12 +1,14 @@
 // Strings, templates, arrays and objects as the program spells them.
 import type { AnyNode, Expression, Literal, ObjectExpression, SpreadElement, TemplateLiteral } from "acorn";
 import { errorMessage } from "../../../core/errors.js";
+import { isInexactNumber } from "../../../core/json.js";
 import { regExpOf } from "../library/regexps.js";
 import { copyFields, setMember } from "../machine/members.js";
 import { BYTES } from "../machine/meter.js";
 import { Operation, sizeOf } from "../machine/operation.js";
 import { concatenate } from "../machine/operators.js";
 import { Dict, type List, type Primitive } from "../machine/values.js";
+import { tooManyDigits } from "../problems.js";
 import { compileRegex } from "../regex/compile.js";
 import type { Builder } from "./builder.js";
 import { expression } from "./expressions.js";
@@ -19,7 +21,11 @@ export function constant(builder: Builder, value: Primitive): void {
 }
 
 export function literal(builder: Builder, node: Literal): void {
-  if (node.bigint !== undefined) builder.problem(node, "BigInt is not supported. Use a number.");
+  if (node.bigint !== undefined) builder.problem(node, "BigInt is not supported. Use a number, or text for a long id.");
+  const digits = node.raw?.replaceAll("_", "") ?? "";
+  if (/^[1-9]\d{15,}$/.test(digits) && isInexactNumber(digits) && String(node.value) !== digits) {
+    builder.problem(node, tooManyDigits(digits));
+  }
   if (typeof node.value === "string") builder.findings.keys.add(node.value);
   if (!node.regex) {
     constant(builder, node.value as Primitive);

@@ -1,44 +1,27 @@
-// The checks of a strict expression. Where JavaScript would make up an answer from a missing value, they stop it.
+// The checks of a rule: a missing value, or one that is no number, must not make it true or false.
 import type { AnyNode, BinaryOperator, CallExpression, NewExpression } from "acorn";
-import { ancestor } from "acorn-walk";
-import { clip } from "../../../core/show.js";
-import { ExpressionError } from "../expression-error.js";
+import type { ExpressionError } from "../expression-error.js";
 import { GLOBALS } from "../library/library.js";
 import { describe } from "../machine/operation.js";
 import { BINARY, type Operator } from "../machine/operators.js";
 import { innerOf, List, Moment, Rope, type Value } from "../machine/values.js";
 import type { Builder } from "./builder.js";
+import { EQUALITY, isAbsenceLiteral, ORDERING, ValueChecks } from "./value-checks.js";
 import { freePath } from "./variables.js";
 
-const ORDERING = new Set(["<", ">", "<=", ">="]);
-const EQUALITY = new Set(["==", "!=", "===", "!=="]);
 /** Built-ins whose job is to say what a value is. */
 const TYPE_TESTS = /^(Boolean|isNaN|Array\.isArray|Number\.is\w+)$/;
 
-export class StrictChecks {
-  readonly #textOf: (node: AnyNode) => string;
-  readonly #parents = new Map<AnyNode, AnyNode>();
-
-  constructor(root: AnyNode, textOf: (node: AnyNode) => string) {
-    this.#textOf = textOf;
-    const note = (node: AnyNode, _: unknown, ancestors: AnyNode[]) => {
-      const parent = ancestors.findLast((one) => one !== node);
-      if (parent) this.#parents.set(node, parent);
-    };
-    ancestor(root, { Expression: note, SpreadElement: note } as never);
-  }
-
-  /** Emits a check of the value that `node` has just left on the stack, if its place needs one. */
+export class StrictChecks extends ValueChecks {
   checkValue(builder: Builder, node: AnyNode): void {
     const isDoubtful = isAbsenceLiteral(node) ? undefined : this.#doubtAbout(builder, node);
     if (!isDoubtful) return;
     builder.unary((_, value) => {
       if (!isDoubtful(value)) return value;
-      throw this.#doubt(node, innerOf(value) instanceof List ? "holds a missing value" : "is missing");
+      throw this.doubt(node, innerOf(value) instanceof List ? "holds a missing value" : "is missing");
     });
   }
 
-  /** A binary operator that refuses the operands for which its answer would mean nothing. */
   operator(name: BinaryOperator, node: AnyNode, left: AnyNode, right: AnyNode): Operator {
     const apply = BINARY[name];
     if (name === "instanceof") return apply;
@@ -53,7 +36,7 @@ export class StrictChecks {
       else if (name === "+" || name === "in") for (const operand of operands) this.#checkPresent(operand);
       else for (const operand of operands) this.#checkArithmetic(operand);
       const result = apply(machine, a, b);
-      if (Number.isNaN(innerOf(result))) throw this.#doubt(node, "is not a number");
+      if (Number.isNaN(innerOf(result))) throw this.doubt(node, "is not a number");
       return result;
     };
   }
@@ -61,7 +44,7 @@ export class StrictChecks {
   #checkEquality(operands: [Operand, Operand]): void {
     const [left, right] = operands;
     if (isMissing(left.value) && isMissing(right.value)) {
-      throw this.#doubt(left.node, `and ${this.#quote(right.node)} are both missing`);
+      throw this.doubt(left.node, `and \`${this.textOf(right.node)}\` are both missing`);
     }
     for (const operand of operands) if (!isMissing(operand.value)) this.#checkPresent(operand);
   }
@@ -84,15 +67,15 @@ export class StrictChecks {
   }
 
   #checkPresent({ node, value }: Operand): void {
-    if (isMissing(value)) throw this.#doubt(node, "is missing");
-    if (Number.isNaN(value)) throw this.#doubt(node, "is not a number");
-    if (value instanceof Moment && Number.isNaN(value.date.getTime())) throw this.#doubt(node, "is not a valid date");
+    if (isMissing(value)) throw this.doubt(node, "is missing");
+    if (Number.isNaN(value)) throw this.doubt(node, "is not a number");
+    if (value instanceof Moment && Number.isNaN(value.date.getTime())) throw this.doubt(node, "is not a valid date");
   }
 
   /** Which values of `node` are in doubt, going by what is done with it. */
   #doubtAbout(builder: Builder, node: AnyNode): ((value: Value) => boolean) | undefined {
     if (readsInput(builder, node) && !this.#isTested(builder, node)) return isMissing;
-    const parent = this.#parents.get(node);
+    const parent = this.parentOf(node);
     switch (parent?.type) {
       case "TemplateLiteral":
         return isMissing;
@@ -102,7 +85,7 @@ export class StrictChecks {
       case "NewExpression":
         return parent.callee === node ? undefined : doubtfulArgument(builder, parent);
       case "SpreadElement": {
-        const call = this.#parents.get(parent);
+        const call = this.parentOf(parent);
         const isDoubtful = call?.type === "CallExpression" ? doubtfulArgument(builder, call) : undefined;
         return isDoubtful && ((list) => itemsOf(list).some(isDoubtful));
       }
@@ -113,7 +96,7 @@ export class StrictChecks {
 
   /** Whether the expression only asks if `node` is there, or true. */
   #isTested(builder: Builder, node: AnyNode): boolean {
-    const parent = this.#parents.get(node);
+    const parent = this.parentOf(node);
     switch (parent?.type) {
       case undefined:
       case "IfStatement":
@@ -136,16 +119,7 @@ export class StrictChecks {
   }
 
   #notANumber({ node, value }: Operand): ExpressionError {
-    return this.#doubt(node, `is ${describe(value)}, not a number`);
-  }
-
-  /** No `catch` in the expression sees it. Its message quotes the source, and never a value. */
-  #doubt(node: AnyNode, what: string): ExpressionError {
-    return new ExpressionError(`${this.#quote(node)} ${what}`);
-  }
-
-  #quote(node: AnyNode): string {
-    return `\`${clip(this.#textOf(node), 120)}\``;
+    return this.doubt(node, `is ${describe(value)}, not a number`);
   }
 }
 
@@ -162,9 +136,6 @@ function itemsOf(value: Value): Value[] {
 }
 
 const isMissing = (value: Value) => (innerOf(value) ?? null) === null;
-
-const isAbsenceLiteral = (node: AnyNode) =>
-  (node.type === "Literal" && node.raw === "null") || (node.type === "Identifier" && node.name === "undefined");
 
 /** `input.a.b` or `input[key]`. With `?.` in it, it is another kind of node. */
 function readsInput(builder: Builder, node: AnyNode): boolean {

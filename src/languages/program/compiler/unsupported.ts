@@ -2,7 +2,8 @@ import type { AnyNode } from "acorn";
 import type { Builder } from "./builder.js";
 
 const CLASSES = "Classes are not supported. Use functions and plain objects.";
-const MODULES = "A program cannot import or export. The tools are already in scope, and `return` gives the result.";
+const MODULES =
+  "A program cannot import, and can export only at its top level. The tools are already in scope, and `return` gives the result.";
 
 const ADVICE: Partial<Record<AnyNode["type"], string>> = {
   ClassDeclaration: CLASSES,

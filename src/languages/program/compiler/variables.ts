@@ -1,5 +1,5 @@
 // Which variables a block declares, and the instructions that read and write them.
-import type { AnyNode, Identifier, Pattern } from "acorn";
+import type { AnyNode, Identifier, Pattern, VariableDeclarator } from "acorn";
 import { type Frame, type Scope, UNSET } from "../machine/frame.js";
 import { Operation } from "../machine/operation.js";
 import type { Builder, Declared } from "./builder.js";
@@ -21,6 +21,10 @@ export function namesIn(pattern: Pattern | null | undefined): Identifier[] {
   }
 }
 
+function declaredBy({ id: pattern, init }: VariableDeclarator, kind: Declared["kind"]): Declared[] {
+  return namesIn(pattern).map((id) => ({ id, kind, init }));
+}
+
 /** What these statements declare for their own block. */
 export function lexicalIn(statements: readonly (AnyNode | null | undefined)[]): Declared[] {
   return statements.flatMap((node): Declared[] => {
@@ -29,7 +33,7 @@ export function lexicalIn(statements: readonly (AnyNode | null | undefined)[]): 
     }
     if (node?.type !== "VariableDeclaration" || node.kind === "var") return [];
     const kind = node.kind === "let" ? "let" : "const";
-    return node.declarations.flatMap(({ id }) => namesIn(id)).map((id) => ({ id, kind }));
+    return node.declarations.flatMap((one) => declaredBy(one, kind));
   });
 }
 
@@ -42,7 +46,7 @@ export function varsIn(statements: readonly AnyNode[]): Declared[] {
   const pending = [...statements];
   for (const node of pending) {
     if (node.type === "VariableDeclaration" && node.kind === "var") {
-      for (const id of node.declarations.flatMap((one) => namesIn(one.id))) declared.push({ id, kind: "var" });
+      for (const one of node.declarations.flatMap((one) => declaredBy(one, "var"))) declared.push(one);
     } else if (/(Statement|Case|Clause)$/.test(node.type)) {
       for (const inner of INNER.flatMap((key) => Reflect.get(node, key) ?? [])) pending.push(inner);
     }
@@ -85,10 +89,16 @@ export function store(builder: Builder, id: Identifier, declares: boolean): void
   });
 }
 
-/** The names in `a.b.c`, if the program does not declare `a`. */
-export function freePath(builder: Builder, node: AnyNode): string[] | undefined {
+/** The names in `a.b.c`. */
+export function dottedPath(node: AnyNode): string[] | undefined {
   const path: string[] = [];
   let at = node;
   for (; at.type === "MemberExpression" && !at.computed; at = at.object) path.push((at.property as Identifier).name);
-  return at.type === "Identifier" && !builder.resolve(at.name) ? [at.name, ...path.reverse()] : undefined;
+  return at.type === "Identifier" ? [at.name, ...path.reverse()] : undefined;
+}
+
+/** The names in `a.b.c`, if the program does not declare `a`. */
+export function freePath(builder: Builder, node: AnyNode): string[] | undefined {
+  const path = dottedPath(node);
+  return path && !builder.resolve(path[0] as string) ? path : undefined;
 }

@@ -50,6 +50,7 @@ const changing =
   (change: (op: Operation, list: List, args: Value[]) => Value): Builtin =>
   (op, args, self) => {
     const list = own(op, self);
+    op.refuseFrozen(list);
     try {
       return change(op, list, args);
     } finally {

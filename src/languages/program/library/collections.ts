@@ -22,6 +22,7 @@ const TABLE_METHODS: Record<string, Builtin> = {
   delete(op, [key], self) {
     const table = own(op, self);
     const found = table.entries.delete(op.key(key));
+    if (found) table.deleted++;
     op.change(table);
     return found;
   },
@@ -32,9 +33,11 @@ const TABLE_METHODS: Record<string, Builtin> = {
   },
   forEach(op, [callback], self) {
     const [table, visit] = [own(op, self), op.callable(callback)];
+    let paid = op.skipGaps(table);
     for (const [key, value] of table.entries) {
       op.open(table);
       op.call(visit, [op.result(value), op.result(key), op.result(table)]);
+      paid = op.skipGaps(table, paid);
     }
     return undefined;
   },

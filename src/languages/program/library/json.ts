@@ -1,4 +1,4 @@
-import type { Json } from "../../../core/json.js";
+import { type Json, quoteInexactNumbers } from "../../../core/json.js";
 import { exported } from "../machine/export.js";
 import { getField, keysOf, setMember } from "../machine/members.js";
 import { BYTES } from "../machine/meter.js";
@@ -30,7 +30,7 @@ export const JSON_NAMESPACE = new Namespace({
   parse(op, [given, reviver]) {
     const [text, revive] = [op.text(given), op.open(reviver)];
     payForJson(op, text);
-    const value = fromJson(op.host(() => JSON.parse(text) as Json));
+    const value = fromJson(op.host(() => JSON.parse(quoteInexactNumbers(text)) as Json));
     return revive instanceof Callable ? revived(op, revive, "", value) : value;
   },
   stringify(op, [value, replacer, space]) {

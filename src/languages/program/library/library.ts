@@ -39,7 +39,10 @@ export const GLOBALS: ReadonlyMap<string, Value> = new Map(
     Set: SET,
     String: STRING,
     structuredClone: STRUCTURED_CLONE,
-    console: new Namespace(each("log info warn error debug", () => print)),
+    console: new Namespace({
+      ...each("log info warn error debug table dir trace group", () => print),
+      ...each("groupEnd time timeEnd", () => () => undefined),
+    }),
   }),
 );
 

@@ -15,12 +15,10 @@ export const NUMBER_METHODS = each(
   },
 );
 
-const PARSERS = each(
-  "parseInt parseFloat",
-  (name) =>
-    (op, [text, radix]) =>
-      hostMethod(op, Number, name, [op.comparable(op.text(text)), op.comparable(radix)]),
-);
+const PARSERS = each("parseInt parseFloat", (name) => (op, [text, radix]) => {
+  const digits = op.comparable(op.text(text));
+  return op.parsed(digits, hostMethod<number>(op, Number, name, [digits, op.comparable(radix)]));
+});
 
 const number: Builtin = (op, args) => (args.length === 0 ? 0 : op.number(args[0]));
 

@@ -2,7 +2,7 @@ import { copyFields, getField, hasOwn, keysOf, setField } from "../machine/membe
 import { BYTES } from "../machine/meter.js";
 import { type Builtin, Constructor, Native } from "../machine/native.js";
 import type { Operation } from "../machine/operation.js";
-import { Dict, Failure, List, Moment, Table, Thing, type Value } from "../machine/values.js";
+import { Dict, Failure, innerOf, List, Moment, Table, Thing, type Value } from "../machine/values.js";
 import { entryOf } from "./collections.js";
 
 /** One value for each listed key. */
@@ -31,7 +31,7 @@ export const OBJECT = new Constructor(
       return dict;
     },
     assign(op, [target, ...others]) {
-      op.as(Dict, target, "an object");
+      op.refuseFrozen(op.as(Dict, target, "an object"));
       for (const other of others) copyFields(op.machine, op.result(target), other);
       return target;
     },
@@ -43,6 +43,13 @@ export const OBJECT = new Constructor(
         op.push((groups.get(key) as List).items, item);
       }
       return groups;
+    },
+    freeze(op, [value]) {
+      const inner = innerOf(value);
+      op.meter.allocate(BYTES.entry);
+      op.machine.frozen ??= new WeakSet();
+      if (inner instanceof Thing) op.machine.frozen.add(inner);
+      return value;
     },
     hasOwn: (op, [object, key]) => hasOwn(op, object, key),
     is: (op, [a, b]) => Object.is(op.key(a), op.key(b)),
@@ -73,6 +80,7 @@ function clone(op: Operation, value: Value, copies: Map<Thing, Thing>): Value {
     for (const item of bare.items) copy.items.push(inner(item));
   } else if (bare instanceof Table) {
     const copy = begin(new Table(bare.kind as "Map" | "Set"));
+    op.skipGaps(bare);
     for (const [key, item] of bare.entries) copy.entries.set(op.key(inner(key)), inner(item));
   } else {
     const [dict, copy] = [op.as(Dict, bare, "data to clone"), begin(new Dict())];

@@ -26,6 +26,9 @@ export function exported(op: Operation, root: Value, { replace, literal, indent 
     op.meter.fitText(length);
     op.meter.allocate(size + (bare instanceof Thing ? BYTES.thing : BYTES.slot));
     op.meter.spend(8);
+    if (typeof bare === "number" && op.machine.rounded?.has(bare)) {
+      throw op.fail("rounded", "A long id lost digits when it was turned into a number. Keep it as text");
+    }
     if (typeof bare === "number") return Number.isFinite(bare) ? bare + 0 : null;
     if (!(bare instanceof Thing)) return bare;
     if (bare instanceof Callable) return undefined;

@@ -2,7 +2,7 @@ import { Jobs } from "./jobs.js";
 import { Meter, type ProgramLimits } from "./meter.js";
 import type { Operation } from "./operation.js";
 import { join, type Sources, TRUSTED } from "./sources.js";
-import { isMarked, type Value } from "./values.js";
+import { isMarked, type Thing, type Value } from "./values.js";
 
 /** All that a running program can reach. */
 export type World = {
@@ -25,6 +25,9 @@ export class Machine {
   tested: Sources = TRUSTED;
   /** The line of the latest call or `return`, for faults that surface in a later job. */
   line = 1;
+  /** What long ids became when they were turned from text into numbers. These may not leave the program. */
+  rounded: Set<number> | undefined;
+  frozen: WeakSet<Thing> | undefined;
 
   constructor(world: World, limits: ProgramLimits) {
     this.world = world;

@@ -73,6 +73,7 @@ export function setMember(machine: Machine, object: Value, key: Value, value: Va
   const op = new Operation(machine, sourcesOf(object));
   const name = keyOf(op, key);
   const target = innerOf(object);
+  op.refuseFrozen(target);
   if (target instanceof List) setItem(op, target, name, value);
   else if (target instanceof Dict) setField(op, target, String(name), op.result(value));
   else if (target instanceof Thing && target.kind === "RegExp" && name === "lastIndex") {
@@ -105,6 +106,7 @@ function setItem(op: Operation, { items }: List, key: string | number, value: Va
 export function deleteMember(machine: Machine, object: Value, key: Value): Value {
   const op = new Operation(machine);
   const dict = op.as(Dict, object, "an object to delete from");
+  op.refuseFrozen(dict);
   dict.delete(op.name(key));
   op.change(dict);
   return op.result(true);

@@ -141,7 +141,25 @@ export class Operation {
   }
 
   number(value: Value): number {
-    return typeof value === "number" ? value : Number(this.comparable(value));
+    if (typeof value === "number") return value;
+    const primitive = this.comparable(value);
+    return this.parsed(primitive, Number(primitive));
+  }
+
+  /** Notes whether `number` lost digits of the text that it was read from. */
+  parsed(text: Primitive, number: number): number {
+    if (Math.abs(number) > Number.MAX_SAFE_INTEGER && typeof text === "string" && /^\s*-?\d+\s*$/.test(text)) {
+      this.meter.allocate(BYTES.entry);
+      this.machine.rounded ??= new Set();
+      if (String(number) !== text.trim()) this.machine.rounded.add(number);
+    }
+    return number;
+  }
+
+  /** Call it before a change to `thing`. */
+  refuseFrozen(thing: unknown): void {
+    if (!this.machine.frozen?.has(thing as Thing)) return;
+    throw this.fail("type", `Cannot change ${describe(thing as Thing)} that is frozen`);
   }
 
   /** A whole number or an infinity, and `absent` for `undefined`. */
@@ -212,11 +230,21 @@ export class Operation {
     for (const pair of entries) yield this.list(pair);
   }
 
+  /**
+   * Pays for the gaps that deleted entries leave, which the host steps over one at a time. It closes them once they
+   * outnumber the entries a few times. `paid` is what this gave for the walk's last step.
+   */
+  skipGaps({ deleted, entries }: Table, paid = Math.max(0, deleted - 4 * entries.size)): number {
+    this.meter.spend((deleted - paid) >> 4);
+    return deleted;
+  }
+
   /** The next step of a cursor. Its value is not yet marked. */
   advance(cursor: Cursor): IteratorResult<Value> {
     this.meter.spend(2);
     this.open(cursor.origin);
     this.change(cursor);
+    if (cursor.origin instanceof Table) cursor.paidGaps = this.skipGaps(cursor.origin, cursor.paidGaps);
     return cursor.steps.next();
   }
 

@@ -12,6 +12,7 @@ export const FAULTS = {
   unawaited: ["TypeError", "it used a promise without awaiting it"],
   json: ["TypeError", "a Map, a Set, an iterator or a circular structure stood where JSON is needed"],
   range: ["RangeError", "a value was out of range"],
+  rounded: ["RangeError", "it turned a long id into a number, which lost digits. Keep such an id as text"],
   syntax: ["SyntaxError", "it parsed text that is not valid JSON or not a valid regular expression"],
   uri: ["URIError", "a URI was malformed"],
   name: ["ReferenceError", "it used a variable before its declaration"],

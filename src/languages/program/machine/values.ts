@@ -165,6 +165,8 @@ export class Failure extends Dict {
 /** A `Map` or a `Set`. Its keys are bare: their sources are in the table's own. */
 export class Table extends Thing {
   readonly entries = new Map<Bare, Value>();
+  /** How many entries have ever been deleted. */
+  deleted = 0;
   readonly #kind: Kind;
 
   constructor(kind: "Map" | "Set") {
@@ -194,6 +196,8 @@ export class Moment extends Thing {
 export class Cursor extends Thing {
   readonly steps: Iterator<Value>;
   readonly origin: Thing | undefined;
+  /** See `Operation.skipGaps`. */
+  paidGaps: number | undefined;
 
   constructor(steps: Iterator<Value>, origin?: Thing) {
     super();
