@@ -4,7 +4,7 @@ import type { Report } from "./core/problem.js";
 import type { Toolbox } from "./core/toolbox.js";
 import { checkRequirements } from "./runtime/audit/audit.js";
 
-export type CheckOptions = Pick<AgentOptions, "tools" | "probes"> & {
+export type CheckOptions = Pick<AgentOptions, "tools" | "probes" | "limits"> & {
   /** What the text is. A plan, by default. */
   kind?: "plan" | "program" | "flowchart";
   /** Tools that it must call, and facts that must hold at its end. */
@@ -28,5 +28,8 @@ export async function reportOn(text: string, toolbox: Toolbox, options: CheckOpt
   if (kind === "flowchart") return (await import("./languages/flowchart/check.js")).checkFlowchart(text, toolbox);
   if (kind === "program")
     return (await import("./languages/program/check.js")).checkProgram(text, toolbox, { ...given, functions });
-  return (await import("./languages/plan/check.js")).checkPlan(text, toolbox, given);
+  return (await import("./languages/plan/check.js")).checkPlan(text, toolbox, {
+    ...given,
+    turns: options.limits?.turns,
+  });
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
 import { showProblems } from "../core/problem.js";
+import type { Toolbox } from "../core/toolbox.js";
 import { readText } from "../project/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { sharedBy } from "../strategies/program/index.js";
@@ -21,13 +22,13 @@ export function register(program: Command): void {
 
 async function check(project: Project, flags: Flags, file: string): Promise<number> {
   const text = await readText(file);
-  const kind = await detectKind(file, text);
+  const { toolbox } = await project.agentConfig();
+  const kind = await detectKind(file, text, toolbox);
   if (flags.mermaid && kind !== "plan")
     throw new SurefootError("usage", `--mermaid draws plans, and ${file} is a ${kind}.`);
   const { reportOn } = await import("../check.js");
-  const { toolbox } = await project.agentConfig();
   const functions = Object.keys(sharedBy(project.strategy).functions ?? {});
-  const { problems, warnings } = await reportOn(text, toolbox, { ...flags, kind, functions });
+  const { problems, warnings } = await reportOn(text, toolbox, { ...flags, kind, functions, limits: project.limits });
   const mermaid = flags.mermaid ? (await import("../languages/plan/draw.js")).drawPlan(text, toolbox) : undefined;
   if (flags.json) printJson({ problems, warnings, mermaid });
   else {
@@ -41,13 +42,11 @@ async function check(project: Project, flags: Flags, file: string): Promise<numb
   return problems.length > 0 ? 1 : 0;
 }
 
-async function detectKind(file: string, text: string): Promise<"plan" | "program" | "flowchart"> {
+async function detectKind(file: string, text: string, { tools }: Toolbox): Promise<"plan" | "program" | "flowchart"> {
   if (/\.[cm]?[jt]s$/i.test(file)) return "program";
   if (/\.(mmd|mermaid|dot|gv)$/i.test(file)) return "flowchart";
-  // A plan may be illustrated with a flowchart, and a flowchart's file may hold a list, but not one with keys.
+  // The parsers of flowcharts are slow to load.
   if (!/\b(flowchart|graph|digraph)\b/i.test(text)) return "plan";
-  const { steps } = (await import("../languages/plan/read.js")).readPlan(text);
-  if (steps.some(({ keys, steps: nested }) => Object.keys(keys).length + nested.length > 0)) return "plan";
-  const { isFlowchart } = await import("../languages/flowchart/read.js");
-  return [text, ...text.split(/^\s*(?:```|~~~).*$/m)].some(isFlowchart) ? "flowchart" : "plan";
+  const { isMainlyFlowchart } = await import("../languages/flowchart/markdown.js");
+  return (await isMainlyFlowchart(text, tools)) ? "flowchart" : "plan";
 }

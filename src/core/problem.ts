@@ -3,6 +3,7 @@ export type ProblemCode =
   | "unknown-tool"
   | "bad-arguments"
   | "unknown-name"
+  | "unknown-field"
   | "cycle"
   | "unmet-precondition"
   | "conflict"
@@ -12,7 +13,7 @@ export type ProblemCode =
 export type Problem = { code: ProblemCode; line: number; message: string };
 
 /** What a check found. `warnings` stop nothing: a ticked step, or a step that could not be judged. */
-export type Report = { problems: Problem[]; warnings: { line: number; message: string }[] };
+export type Report = { problems: Problem[]; warnings: { line: number; message: string; code?: ProblemCode }[] };
 
 /** Each problem with its source line under it, for a person or a model. */
 export function showProblems(problems: readonly Problem[], source: string, file?: string): string {

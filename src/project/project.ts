@@ -6,7 +6,7 @@ import { LIBRARY } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
-import { resolveLimits } from "../core/limits.js";
+import { type Limits, resolveLimits } from "../core/limits.js";
 import type { Model } from "../core/model.js";
 import { type Runner, runner } from "../runtime/execution/runner.js";
 import type { Strategy } from "../runtime/run.js";
@@ -25,6 +25,7 @@ export type Project = {
   origin: Origin;
   /** That of the agent which a config module exports. */
   strategy?: Strategy;
+  limits?: Partial<Limits>;
   /** Opened on first use, so that a command which needs none leaves nothing behind. */
   journal(): Promise<Journal>;
   /** Carries any run of the journal on, with the strategy of its recipe. Start one with `{ recipe, askBeforeWrites }`. */
@@ -107,6 +108,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     folder,
     origin: { config: flags.config, folder },
     strategy: own.options.strategy,
+    limits: own.options.limits,
     journal,
     async runner() {
       const options = {

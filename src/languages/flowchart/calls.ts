@@ -1,7 +1,7 @@
 // Which nodes are calls: those whose text names a tool.
 import { distance } from "fastest-levenshtein";
 import { suggest } from "../../core/nearest.js";
-import type { Problem, Report } from "../../core/problem.js";
+import type { Report } from "../../core/problem.js";
 import type { ChartNode } from "./flowchart.js";
 
 /** A tool's name, and the other spelling that a chart may use. */
@@ -13,8 +13,10 @@ type Mention = { tool: string; marked: boolean };
 const WORD = /[\w$]+(?:[./:-][\w$]+)*/g;
 const isPlainWord = (name: string) => /^(?:[A-Z]?[a-z]+|[^\0-\x7f]+)$/.test(name);
 
-/** The tool that each call node names, by the node's id. */
-export function findCalls(nodes: ChartNode[], tools: readonly ToolName[]): Report & { calls: Map<string, string> } {
+/** `calls` has the tool that each call node names, by the node's id. `mistyped` has the ids of those that name none. */
+type Found = Report & { calls: Map<string, string>; mistyped: string[] };
+
+export function findCalls(nodes: ChartNode[], tools: readonly ToolName[]): Found {
   const spellings = tools.flatMap(({ name, scriptName = name }) => [
     [scriptName, name] as const,
     [name, name] as const,
@@ -25,7 +27,7 @@ export function findCalls(nodes: ChartNode[], tools: readonly ToolName[]): Repor
   // A tool called "refund" must not turn "A customer wants a refund" into a call, if the chart marks the real one.
   const marked = new Set([...mentions.values()].flat().flatMap((one) => (one.marked ? one.tool : [])));
 
-  const found = { calls: new Map<string, string>(), problems: [] as Problem[], warnings: [] as Report["warnings"] };
+  const found: Found = { calls: new Map(), mistyped: [], problems: [], warnings: [] };
   for (const [{ id, text, line }, all] of mentions) {
     const meant = all.filter((one) => one.marked || !isPlainWord(one.tool) || !marked.has(one.tool));
     const clear = meant.filter((one) => one.marked || !isPlainWord(one.tool));
@@ -36,6 +38,7 @@ export function findCalls(nodes: ChartNode[], tools: readonly ToolName[]): Repor
         tools.map(({ name }) => name),
       );
       if (message) found.problems.push({ code: "unknown-tool", line, message });
+      if (message) found.mistyped.push(id);
       continue;
     }
     found.calls.set(id, tool);

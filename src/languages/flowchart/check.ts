@@ -4,15 +4,20 @@ import { inLineOrder } from "../program/problems.js";
 import { findCalls, type ToolName } from "./calls.js";
 import { type Condition, parseCondition } from "./condition.js";
 import type { ChartEdge, ChartNode } from "./flowchart.js";
+import { findNotes } from "./notes.js";
 import { readFlowchart } from "./read.js";
 
 export type Exit = ChartEdge & { condition: Condition };
 
+export type WorkflowNode = ChartNode & { tool?: string; exits: Exit[]; isNote?: true };
+
 /** A flowchart with its calls and conditions worked out, ready to walk. */
 export type Workflow = {
-  nodes: ReadonlyMap<string, ChartNode & { tool?: string; exits: Exit[] }>;
+  nodes: ReadonlyMap<string, WorkflowNode>;
   starts: string[];
 };
+
+const MAX_JUDGED_STARTS = 100;
 
 export async function checkFlowchart(text: string, { tools }: Pick<Toolbox, "tools">): Promise<Report> {
   const { problems, warnings } = await readWorkflow(text, tools);
@@ -21,19 +26,31 @@ export async function checkFlowchart(text: string, { tools }: Pick<Toolbox, "too
 
 export async function readWorkflow(text: string, tools: readonly ToolName[]): Promise<Report & { workflow: Workflow }> {
   const { flowchart, problems: unread } = await readFlowchart(text);
-  const { calls, problems, warnings } = findCalls(flowchart.nodes, tools);
-  const nodes = new Map(
-    flowchart.nodes.map((one) => [one.id, { ...one, tool: calls.get(one.id), exits: [] as Exit[] }]),
+  const named = findCalls(flowchart.nodes, tools);
+  // A mistyped call is no legend, and must still be reported.
+  const notes = findNotes(flowchart, new Set([...named.calls.keys(), ...named.mistyped]));
+  const { calls, problems, warnings } = findCalls(
+    flowchart.nodes.filter(({ id }) => !notes.has(id)),
+    tools,
   );
-  for (const edge of flowchart.edges)
+  const nodes: Map<string, WorkflowNode> = new Map();
+  for (const node of flowchart.nodes) {
+    const isNote = notes.has(node.id);
+    nodes.set(node.id, { ...node, tool: calls.get(node.id), exits: [], ...(isNote && { isNote }) });
+    const message = `"${node.text}" is read as a note or a legend, and not as a step. To make it one, join it with plain arrows.`;
+    if (isNote) warnings.push({ line: node.line, message });
+  }
+  for (const edge of flowchart.edges) {
+    if (notes.has(edge.from) || notes.has(edge.to)) continue;
     nodes.get(edge.from)?.exits.push({ ...edge, condition: parseCondition(edge.label) });
+  }
   const workflow = { nodes, starts: findStarts(nodes) };
 
   const found = [...unread, ...problems, ...badConditions(workflow)];
   // A chart that was read in part would show dead ends that it does not have.
   if (unread.length === 0) {
     found.push(...deadEnds(workflow));
-    warnings.push(...doubts(workflow));
+    warnings.push(...doubts(workflow), ...shortcuts(workflow));
   }
   return { workflow, problems: inLineOrder(found), warnings: inLineOrder(warnings) };
 }
@@ -76,8 +93,8 @@ function doubts({ nodes, starts }: Workflow): Report["warnings"] {
   const reached = spread(starts, next);
   const beforeCalls = spread(starts, (id) => (nodes.get(id)?.tool ? [] : next(id)));
   const warnings: Report["warnings"] = [];
-  for (const { id, text, line, tool, exits } of nodes.values()) {
-    if (!reached.has(id)) warnings.push({ line, message: `"${text}" cannot be reached from the start.` });
+  for (const { id, text, line, tool, exits, isNote } of nodes.values()) {
+    if (!reached.has(id) && !isNote) warnings.push({ line, message: `"${text}" cannot be reached from the start.` });
     for (const { condition, label, line } of exits) {
       if (condition.kind === "prose" && /[<>=]/.test(label)) {
         warnings.push({ line, message: `"${label}" is left to the model. To enforce it, write it on result.` });
@@ -89,6 +106,20 @@ function doubts({ nodes, starts }: Workflow): Report["warnings"] {
     }
   }
   return warnings;
+}
+
+/** Further starts that lead to a call which the first start reaches only by way of another call. */
+function shortcuts({ nodes, starts: [first = "", ...others] }: Workflow): Report["warnings"] {
+  const next = (id: string) => nodes.get(id)?.exits.map(({ to }) => to) ?? [];
+  const upToCalls = (start: string) => spread([start], (id) => (nodes.get(id)?.tool ? [] : next(id)));
+  const [reached, direct] = [spread([first], next), upToCalls(first)];
+  return others.slice(0, MAX_JUDGED_STARTS).flatMap((start) => {
+    const { text, line } = nodes.get(start) as WorkflowNode;
+    const isGoal = (id: string) => nodes.get(id)?.tool !== undefined || next(id).length === 0;
+    const skipped = [...upToCalls(start)].find((id) => isGoal(id) && reached.has(id) && !direct.has(id));
+    const message = `"${text}" is a start too, as no edge enters it. From it a run reaches "${nodes.get(skipped ?? "")?.text}" without the calls before that.`;
+    return skipped === undefined ? [] : { line, message };
+  });
 }
 
 /** Every node that `next` leads to from `ids`, and those themselves. */

@@ -17,7 +17,7 @@ export function parseCondition(label: string): Condition {
   const isCode = CODE.test(source);
   if (!isCode && !/\bresult\b/.test(source)) return { kind: "prose" };
   try {
-    const expression = parseExpression(source);
+    const expression = parseExpression(source, { strict: "fields" });
     const stray = expression.names.find((name) => !NAMES.includes(name));
     if (stray === undefined) return { kind: "expression", expression };
     throw new Error(`It can use result and input, but not "${stray}"`);

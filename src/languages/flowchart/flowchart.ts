@@ -1,7 +1,14 @@
 import type { Problem } from "../../core/problem.js";
 
-export type ChartNode = { id: string; text: string; line: number; shape: "box" | "decision" | "round" };
-export type ChartEdge = { from: string; to: string; label: string; line: number };
+export type ChartNode = {
+  id: string;
+  text: string;
+  line: number;
+  shape: "box" | "decision" | "round";
+  /** Set for a node in a legend, or with the shape of a note. */
+  drawnAs?: "legend" | "note";
+};
+export type ChartEdge = { from: string; to: string; label: string; line: number; dotted?: true; arrowless?: true };
 
 /** A flowchart as it was drawn, whichever language it was written in. */
 export type Flowchart = { nodes: ChartNode[]; edges: ChartEdge[] };

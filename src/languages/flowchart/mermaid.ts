@@ -1,15 +1,20 @@
 import { flowchart as mermaid } from "@mermaid-js/diagram-flowchart";
 import { type ChartEdge, type ChartNode, MAX_EDGES, type Reading, tooLarge } from "./flowchart.js";
 import { plainText } from "./label.js";
+import { isLegend } from "./notes.js";
 
 type Parsed = ReturnType<typeof mermaid.parse>;
 type Placed = { id: string; range: { start: number }; linkRange?: { start: number }; label?: unknown; name?: string };
+
+const NOTE_SHAPE = /^(odd|comment|brace|braces|brace-[lr]|text)$/;
 
 export function readMermaid(text: string): Reading {
   const { model, ast, diagnostics } = mermaid.parse(text, { config: { maxEdges: MAX_EDGES } } as never);
   const lineAt = lineFinder(text);
   const lines = linesOf(ast, lineAt);
   const groups = new Map(model.subgraphs.map(({ id, nodes }) => [id, nodes]));
+  const legends = new Set(model.subgraphs.filter(({ id, title }) => isLegend(title || id)).map(({ id }) => id));
+  for (const id of legends) for (const member of groups.get(id) ?? []) legends.add(member);
   const nodes = model.vertices
     .filter(({ id }) => !groups.has(id))
     .map(({ id, text, type }) => ({
@@ -17,11 +22,14 @@ export function readMermaid(text: string): Reading {
       text: plainText(text),
       line: lines.get(`n:${id}`) ?? 1,
       shape: shapeOf(type),
+      drawnAs: legends.has(id) ? ("legend" as const) : NOTE_SHAPE.test(type ?? "") ? ("note" as const) : undefined,
     }));
   const drawn = model.edges
     .filter(({ stroke }) => stroke !== "invisible")
-    .flatMap(({ start, end, text, type, ast }) => {
-      const edge = { from: start, to: end, label: plainText(text), line: lines.get(ast) ?? 1 };
+    .flatMap(({ start, end, text, type, stroke, ast }) => {
+      const edge: ChartEdge = { from: start, to: end, label: plainText(text), line: lines.get(ast) ?? 1 };
+      if (stroke === "dotted") edge.dotted = true;
+      if (type === "arrow_open") edge.arrowless = true;
       return type.startsWith("double_") ? [edge, { ...edge, from: end, to: start }] : [edge];
     });
   const problems = diagnostics

@@ -112,7 +112,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
   }
 
   function loop(step: Step, setting: Setting): void {
-    const { name, list: expression } = step.for as NonNullable<Step["for"]>;
+    const { name, names, list: expression } = step.for as NonNullable<Step["for"]>;
     const all = shortened(toKnown(expression.node, setting.names));
     const alone = standsAlone(step, toolbox);
     const room = MAX_COPIES / setting.copies;
@@ -129,7 +129,9 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
       literal?.map((value) => ({ value })) ??
       [others[0], symbol, others[1]].flatMap((symbol) => (symbol ? { symbol } : []));
     for (const [n, element] of rounds.entries()) {
-      const ids = new Map([[name, element]]);
+      const part = (one: string): Known =>
+        one === name ? element : { symbol: `${one} of ${name} = ${spelled(element)}` };
+      const ids = new Map(names.map((one) => [one, part(one)]));
       once(step, {
         ...setting,
         position: at(setting.position, n, alone ? inOrder : () => false),

@@ -1,5 +1,6 @@
 // Everything that can be known to be wrong with a plan before it runs, all at once.
 import type { JsonObject } from "../../core/json.js";
+import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { suggest } from "../../core/nearest.js";
 import type { Problem, Report } from "../../core/problem.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
@@ -9,6 +10,7 @@ import { type CheckOptions, checkContracts } from "./contracts.js";
 import { listInputs } from "./inputs.js";
 import { schedule, sorted } from "./schedule.js";
 import { everyStep, type Plan, parsePlan, type Step } from "./steps.js";
+import { checkWording } from "./wording.js";
 
 export type { CheckOptions } from "./contracts.js";
 
@@ -17,7 +19,9 @@ export function checkPlan(text: string, toolbox: Toolbox, options: CheckOptions 
 }
 
 export async function checkParsed(plan: Plan, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
-  const report: Report = { problems: [...plan.problems], warnings: [] };
+  const report: Report = { problems: [...plan.problems], warnings: [...plan.warnings] };
+  checkWording(plan, report);
+  checkTurns(plan, options, report);
   const circles = circlesIn(plan.steps, toolbox);
   for (const step of everyStep(plan.steps)) {
     await checkStep(step, toolbox, options, report);
@@ -57,6 +61,21 @@ async function checkStep(step: Step, toolbox: Toolbox, { allows }: CheckOptions,
   if (step.kind === "open") {
     warnings.push({ line: step.line, message: "Not judged: this step is open, so a model chooses its calls." });
   }
+}
+
+/** Each open step takes at least one model call, in each round of the loops around it. */
+function checkTurns({ steps }: Plan, { turns = DEFAULT_LIMITS.turns }: CheckOptions, { warnings }: Report): void {
+  const roundsOf = (step: Step | undefined): number => {
+    const list = step?.for?.list.node;
+    return step ? (list?.type === "ArrayExpression" ? list.elements.length : 1) * roundsOf(step.parent) : 1;
+  };
+  let [count, line] = [0, 0];
+  for (const step of everyStep(steps)) {
+    if (step.kind === "open") count += roundsOf(step);
+    if (count > turns) line ||= step.line;
+  }
+  const message = `The plan has ${count} open steps, each of which takes a model call, but limits.turns allows ${turns}. Raise limits.turns, or split the plan.`;
+  if (line > 0) warnings.push({ line, message });
 }
 
 function checkInput(step: Step, input: JsonObject, { problems }: Report): void {

@@ -16,6 +16,8 @@ export type CheckOptions = Given & {
   allows?: (tool: ReadyTool) => boolean;
   /** The facts that hold at the start, as `factKey` spells them. */
   facts?: Iterable<string>;
+  /** The most model calls that a run may make. */
+  turns?: number;
 };
 
 const MAX_SUGGESTIONS = 5;

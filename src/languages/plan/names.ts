@@ -11,6 +11,8 @@ type Frame = { loop?: Step; ids: Map<string, Step>; outer?: Frame };
 /** Looking for the nearest name costs time in proportion to the plan, so only the first few problems get one. */
 const MAX_HINTS = 50;
 
+const LITERALS: Record<string, string> = { True: "true", False: "false", None: "null" };
+
 export function linkNames(steps: Step[], results: ReadonlyMap<string, unknown>, problems: Problem[]): void {
   const everywhere = new Map<string, Step>();
   const frames = new Map<Step, Frame>();
@@ -52,6 +54,7 @@ export function linkNames(steps: Step[], results: ReadonlyMap<string, unknown>, 
     const hidden = everywhere.get(name);
     if (hidden)
       return `"${name}" (line ${hidden.line}) exists only inside its "for" step. Use that step's id, an array.`;
+    if (Object.hasOwn(LITERALS, name)) return `This must be JavaScript. Write ${LITERALS[name]} in place of ${name}.`;
     if (name === "result") return '"result" means something only in "expect" and "undo". Use the id of a step.';
     const hint = problems.length < MAX_HINTS ? suggest(name, [...namesIn(frame), ...results.keys()]) : "";
     return `No step has the id "${name}".${hint || ' Give a step that id, or put text in "quotes".'}`;
@@ -75,13 +78,13 @@ function find(name: string, from: Frame): { step: Step; element: boolean } | und
   for (let frame: Frame | undefined = from; frame; frame = frame.outer) {
     const step = frame.ids.get(name);
     if (step) return { step, element: false };
-    if (frame.loop?.for?.name === name) return { step: frame.loop, element: true };
+    if (frame.loop?.for?.names.includes(name)) return { step: frame.loop, element: true };
   }
   return undefined;
 }
 
 function namesIn({ ids, loop, outer }: Frame): string[] {
-  return [...ids.keys(), ...(loop?.for ? [loop.for.name] : []), ...(outer ? namesIn(outer) : [])];
+  return [...ids.keys(), ...(loop?.for?.names ?? []), ...(outer ? namesIn(outer) : [])];
 }
 
 /** The steps of one list that hold these two. They are the same step if one of the two holds the other. */

@@ -2,6 +2,7 @@
 // Items nest by how far they are indented, as they look in an editor. CommonMark nests by the width of the parent's
 // bullet instead, and folds an item that misses it into the text above, which would silently drop a step's condition.
 import type { Problem } from "../../core/problem.js";
+import { isProse, keyIn } from "./keys.js";
 
 export type Item = {
   line: number;
@@ -25,8 +26,8 @@ const RULE = /^(?:-[- \t]{2,}|\*[* \t]{2,}|_[_ \t]{2,})$/;
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
 const ENDS_OPEN = /[{[(,]$/;
 
-/** `isKey` tells a line that stands for an item even though it has no bullet. */
-export function outline(text: string, isKey: (text: string) => boolean): Outline {
+/** `asProse` holds the lines of top-level items that are to be read as prose, with all that is indented under them. */
+export function outline(text: string, asProse: ReadonlySet<number> = new Set()): Outline {
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   const top: Item[] = [];
   const problems: Problem[] = [];
@@ -48,13 +49,20 @@ export function outline(text: string, isKey: (text: string) => boolean): Outline
     const indent = measureIndent(raw);
     const blockEnd = endOfBlock(lines, n, content);
     const bullet = RULE.test(content) ? undefined : BULLET.exec(content)?.[0];
+    const isKey = (text: string) => keyIn(text) !== undefined && !(indent <= (open[0]?.indent ?? 0) && isProse(text));
     const bareKey = bullet === undefined && open.length > 0 && !(running && unfinished) && isKey(content);
 
     if (blockEnd === lines.length) {
       problems.push({ code: "syntax", line: n + 1, message: "This is never closed, so it hides all below it." });
       break;
     }
-    if (content === "") {
+    if (asProse.has(n + 1)) {
+      prose.push(raw);
+      const isUnder = (line?: string) => line !== undefined && (line.trim() === "" || measureIndent(line) > indent + 1);
+      while (isUnder(lines[n + 1])) prose.push(lines[++n] as string);
+      open.length = 0;
+      running = undefined;
+    } else if (content === "") {
       if (open.length === 0) prose.push("");
       running = undefined;
     } else if (blockEnd === undefined && (bullet !== undefined || bareKey)) {
@@ -116,6 +124,7 @@ function endOfBlock(lines: string[], start: number, content: string): number | u
   const fence = FENCE.exec(content)?.[0];
   if (fence) return find(start + 1, (line) => line.startsWith(fence) && /^(`+|~+)$/.test(line));
   if (content.startsWith("<!--")) return find(start, (line) => line.includes("-->"));
-  if (start > 0 || content !== "---" || !/^[\w-]+:/.test(lines[1] ?? "")) return undefined;
-  return find(1, (line) => line === "---");
+  if (content !== "---" || start !== lines.findIndex((line) => line.trim() !== "")) return undefined;
+  if (!/^[\w-]+:/.test(lines[find(start + 1, (line) => line !== "")] ?? "")) return undefined;
+  return find(start + 1, (line) => line === "---");
 }

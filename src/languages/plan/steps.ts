@@ -3,8 +3,10 @@ import { errorMessage } from "../../core/errors.js";
 import { type FactPattern, readFact } from "../../core/facts.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Problem } from "../../core/problem.js";
+import { parseProgram } from "../program/compiler/compile.js";
 import { type Expression, parseCall, parseExpression } from "../program/expression.js";
 import { KEYS, type Key } from "./keys.js";
+import { type Loop, parseLoop } from "./loop.js";
 import { linkNames } from "./names.js";
 import { readPlan, type WrittenPlan, type WrittenStep } from "./read.js";
 
@@ -13,7 +15,7 @@ export type Call = { tool: string; args: Expression };
 type Meanings = {
   id: string;
   after: string[];
-  for: { name: string; list: Expression };
+  for: Loop;
   when: Expression;
   requires: FactPattern[];
   call: Call;
@@ -58,19 +60,19 @@ const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
   id: (text) => name(text, /^[\p{ID_Continue}$-]+$/u),
   after: words,
   for(text) {
-    const [, element, list] = /^(?:(?:each|const|let)\s+)?(\S+)\s+(?:of|in)\s(.+)$/is.exec(text) ?? [];
-    if (element === undefined || list === undefined) throw new Error('Write it as "food of stock".');
-    return { name: name(element, /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u), list: parseExpression(list) };
+    const loop = parseLoop(text, parseValue);
+    for (const one of loop.names) name(one, /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u);
+    return loop;
   },
-  when: parseExpression,
+  when: parseValue,
   requires: (text) =>
     text.split(/(?<=\))\s*(?:[,，、;]|&&|and )\s*/).map((part) => {
       const fact = readFact(part);
       if (!fact) throw new Error(`"${part}" is not a fact, such as counted("milk"). A condition goes under "when".`);
       return fact;
     }),
-  call: parseCall,
-  ask: (text) => parseExpression(`\`${text.replace(/[`\\]/g, "\\$&")}\``),
+  call: parseStepCall,
+  ask: parseQuestion,
   tools: words,
   output(text) {
     if (TYPES.includes(text.toLowerCase())) return { type: text.toLowerCase() };
@@ -81,19 +83,42 @@ const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
       `Write a JSON Schema, such as { type: "array", items: { type: "string" } }, or ${TYPES.join(", ")}.`,
     );
   },
-  expect: parseExpression,
+  expect: parseValue,
   retry(text) {
     const digits = /^(\d+)(?: times?)?$/i.exec(text.normalize("NFKC"))?.[1];
     if (!(Number(digits) <= MAX_RETRIES)) throw new Error(`Write a whole number from 0 to ${MAX_RETRIES}.`);
     return Number(digits);
   },
-  else: parseCall,
+  else: parseStepCall,
   optional(text) {
     if (!/^(true|yes|是|false|no|否)$/i.test(text)) throw new Error('Write "true" or "false".');
     return /^(true|yes|是)$/i.test(text);
   },
-  undo: parseCall,
+  undo: parseStepCall,
 };
+
+function parseValue(source: string): Expression {
+  return refuseImpure(parseExpression(source, { strict: "fields" }));
+}
+
+function parseStepCall(source: string): Call {
+  const { tool, args } = parseCall(source, { strict: "fields" });
+  return { tool, args: refuseImpure(args) };
+}
+
+/** Found now, and not half way through the plan. */
+function refuseImpure(expression: Expression): Expression {
+  if (!expression.isImpure) return expression;
+  throw new Error(
+    "A plan cannot use the clock or random numbers, as in new Date(). Get the value from input or a tool.",
+  );
+}
+
+/** Plain words with `${…}` in them, or an expression that joins texts, such as `"Keep " + jars + "?"`. */
+function parseQuestion(text: string): Expression {
+  const isJoined = /["']\s*\+|\+\s*["']|^`.*`$/s.test(text) && !("message" in parseProgram(`(${text}\n)`));
+  return parseValue(isJoined ? text : `\`${text.replace(/[`\\]/g, "\\$&")}\``);
+}
 
 function name(text: string, form: RegExp): string {
   if (text === "input" || text === "result") throw new Error(`"${text}" has a meaning already. Choose another name.`);

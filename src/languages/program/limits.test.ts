@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RUNAWAYS } from "../../bench/interpreter/runaways.mjs";
+import { RUNAWAYS } from "../../../bench/interpreter/runaways.mjs";
 import { PROGRAM_LIMITS } from "./machine/meter.js";
 import { interpret } from "./programs.fixture.js";
 
