@@ -25,7 +25,7 @@ export function fromJsonSchema(json: JsonObject): Schema {
 }
 
 function checkable(written: JsonObject): JsonObject {
-  const schema = standardized(mapSubschemas(written, checkable));
+  const schema = mapSubschemas(standardized(written), checkable);
   // The validator's own test for "url" can take exponential time.
   if (schema.format === "url") schema.format = "uri";
   const { pattern, ...rest } = schema;
