@@ -1,3 +1,5 @@
+export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
+
 /** Cuts a stream of text into lines, in time that grows with the text alone. */
 export class Lines {
   #rest = "";

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { type ProcessGroup, startGroup } from "../../core/process-group.js";
-import { Lines } from "./lines.js";
+import { Lines, MAX_MESSAGE_BYTES } from "./lines.js";
 import { markLongNumbers } from "./numbers.js";
 
 export type StdioServer = {
@@ -20,7 +20,6 @@ export type StdioServer = {
   cwd?: string;
 };
 
-export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const KEPT_LOG = 2000;
 /** Milliseconds for a server to end by itself, once its input is closed. */
 const GRACE = 1000;

@@ -1,6 +1,6 @@
 // surefoot.json and surefoot.yaml, and the MCP files of desktop assistants and editors.
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import type { McpServer } from "../../adapters/mcp/index.js";
 import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
@@ -10,7 +10,7 @@ import type { Limits } from "../../core/limits.js";
 import type { Contract } from "../../core/tool.js";
 import { readText } from "../files.js";
 import { places } from "./contracts.js";
-import { fromEditor, isEditorFile } from "./editors.js";
+import { configFolder, fromEditor, isEditorFile } from "./editors.js";
 import { contractFaults, schemaFaults } from "./faults.js";
 import { configSchema, type WrittenServer } from "./schema.js";
 import { type Fault, type Path, readSource } from "./source.js";
@@ -47,8 +47,7 @@ export function findConfig(folder: string): string | undefined {
 
 export async function readConfig(file: string, env: Environment = process.env): Promise<Config> {
   const source = await readSource(file);
-  const home = dirname(resolve(file));
-  const folder = /^\.(vscode|cursor|gemini|qwen|roo|zed)$/.test(basename(home)) ? dirname(home) : home;
+  const folder = configFolder(file);
   const expanded = expand(isEditorFile(file) ? fromEditor(file, source.value) : source.value, env, folder);
   if (expanded.faults.length > 0) throw source.refuse(expanded.faults);
   const { data, error } = configSchema.safeParse(expanded.value);

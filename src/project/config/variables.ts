@@ -13,23 +13,36 @@ const EDITORS_OWN =
 const TEMPLATE_OR_VARIABLE = new RegExp(`\`[^\`]*\`|${VARIABLE.source}`, "g");
 const MAX_DEPTH = 64;
 
+const editorVariables = (folder: string) => ({
+  workspaceFolder: folder,
+  workspaceFolderBasename: basename(folder),
+  userHome: homedir(),
+  pathSeparator: sep,
+  "/": sep,
+  workspaceRoot: folder,
+  cwd: folder,
+});
+
 const isInServer = ([section]: Path) => section === "mcpServers" || section === "servers";
 
 export const toVariableName = (text: string): string => text.toUpperCase().replace(/\W/g, "_");
 
+/** The variables that a text reads from the environment, each with its spelling, and the text that is left without them. */
+export function listVariables(text: string): { variables: [string, string][]; literal: string } {
+  const variables: [string, string][] = [];
+  const literal = text.replace(VARIABLE, (found, escaped, kind, written, otherwise = "") => {
+    if (escaped) return found;
+    const name = kind === "input" ? toVariableName(written) : written;
+    if (!(name in editorVariables(""))) variables.push([name, found]);
+    return otherwise;
+  });
+  return { variables, literal };
+}
+
 /** Fills in `${NAME}`, `${NAME:-default}` and editors' spellings of them. `$${` stands for `${`. */
 export function expand(config: unknown, env: Environment, folder: string): { value: unknown; faults: Fault[] } {
   const faults: Fault[] = [];
-  const editors = {
-    workspaceFolder: folder,
-    workspaceFolderBasename: basename(folder),
-    userHome: homedir(),
-    pathSeparator: sep,
-    "/": sep,
-    workspaceRoot: folder,
-    cwd: folder,
-  };
-  const known = new Map(Object.entries({ ...editors, ...env }));
+  const known = new Map(Object.entries({ ...editorVariables(folder), ...env }));
 
   function fill(text: string, path: Path): string {
     const pattern = path[0] === "tools" || path[0] === "probes" ? TEMPLATE_OR_VARIABLE : VARIABLE;
