@@ -10,6 +10,7 @@ import type { JsonObject } from "../../core/json.js";
 import { callable, type Model, speaksResponses } from "../../core/model.js";
 import { BrokenReply, cannotStream, Silence, toStreamError } from "./failure.js";
 import { isOwn, providerTraits } from "./provider.js";
+import { SilenceTimer } from "./silence.js";
 import { WireReader } from "./wire.js";
 
 type Received = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage">;
@@ -31,34 +32,52 @@ export function generate(
   seconds: number,
   onDraft?: OnDraft,
 ): Promise<Generated> {
+  const { served, streams = onDraft !== undefined } = providerTraits(model);
+  if (served || streams) return overConnection(model, options, seconds, streams, onDraft);
   return new Promise((resolve, reject) => {
-    const { served, streams } = providerTraits(model);
-    // A signal costs more than all the rest of a turn with an in-process model, which has no connection to close.
-    const closer = served ? new AbortController() : undefined;
-    const interrupt = () => closer?.abort(options.abortSignal?.reason);
-    if (closer) options.abortSignal?.addEventListener("abort", interrupt);
-    if (options.abortSignal?.aborted) interrupt();
-    const end = () => {
-      clearTimeout(timer);
-      if (closer) options.abortSignal?.removeEventListener("abort", interrupt);
-    };
-    const fail = (error: unknown) => {
-      end();
-      reject(error);
-      closer?.abort();
-    };
-    // The run's own time limit keeps the process alive, and this timer must not outlast an interrupted run.
-    const timer = isOwn(model) ? undefined : setTimeout(() => fail(new Silence(seconds)), seconds * 1000).unref();
-    const request = closer ? { ...options, abortSignal: closer.signal } : options;
-    const isStreamed = streams ?? onDraft !== undefined;
-    const reply = isStreamed
-      ? streamOrElseWhole(model, request, () => timer?.refresh(), onDraft)
-      : whole(model, request);
-    reply.then((generated) => {
-      end();
-      resolve(generated);
-    }, fail);
+    const timer = isOwn(model) ? undefined : new SilenceTimer(seconds, () => reject(new Silence(seconds)));
+    whole(model, options).then(
+      (generated) => {
+        timer?.stop();
+        resolve(generated);
+      },
+      (error) => {
+        timer?.stop();
+        reject(error);
+      },
+    );
   });
+}
+
+/** The request gets a signal of its own, so that silence closes its connection and no other. */
+async function overConnection(
+  model: Model,
+  options: LanguageModelV3CallOptions,
+  seconds: number,
+  streams: boolean,
+  onDraft?: OnDraft,
+): Promise<Generated> {
+  const closer = new AbortController();
+  const interrupt = () => closer.abort(options.abortSignal?.reason);
+  options.abortSignal?.throwIfAborted();
+  options.abortSignal?.addEventListener("abort", interrupt);
+  let timer: SilenceTimer | undefined;
+  try {
+    return await new Promise((resolve, reject) => {
+      timer = isOwn(model) ? undefined : new SilenceTimer(seconds, () => reject(new Silence(seconds)));
+      const request = { ...options, abortSignal: closer.signal };
+      const reply = streams
+        ? streamOrElseWhole(model, request, () => timer?.restart(), onDraft)
+        : whole(model, request);
+      reply.then(resolve, reject);
+    });
+  } catch (error) {
+    closer.abort();
+    throw error;
+  } finally {
+    timer?.stop();
+    options.abortSignal?.removeEventListener("abort", interrupt);
+  }
 }
 
 async function whole(model: Model, options: LanguageModelV3CallOptions): Promise<Generated> {
