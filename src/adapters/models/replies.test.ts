@@ -186,6 +186,16 @@ describe("a number with too many digits", () => {
     },
   );
 
+  test.each([LONG, LONG + LONG])("refuses a call with %s that Google's client has rounded", async (id) => {
+    const called = `{"functionCall": {"name": "purge", "args": {"id": ${id}}}}`;
+    const reply = (response) =>
+      sendEvents(response, []).end(
+        `data: {"candidates": [{"content": {"parts": [${called}]}, "finishReason": "STOP"}]}\n\n`,
+      );
+    const { model } = await served([reply, APIS.google.events[1]], { provider: "google" });
+    expect((await janitor(model, { input: {} }).run("Purge.")).calls).toMatchObject([{ status: "refused" }]);
+  });
+
   test("reaches the tool as a string that the model quoted", async () => {
     const worker = janitor(scripted([call("purge", { id: LONG }), "Done."]), { input: {} });
     await worker.run("Purge.");

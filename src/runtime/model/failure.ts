@@ -54,11 +54,11 @@ function faultIn(body: string | undefined): JsonObject {
 /** The provider's own words. The AI SDK finds them only in a body of the one shape that it expects. */
 export function providerWords(error: unknown): string {
   const { responseBody = "", statusCode } = fieldsOf(error);
-  if (statusCode === 200 || responseBody.trim() === "") return errorMessage(error);
   const { message, detail, error: text, metadata } = faultIn(responseBody);
   // A router puts the words of the provider behind it under `metadata.raw`.
   const words = [message ?? detail ?? text, isObject(metadata) ? metadata.raw : undefined].flatMap(sentencesIn);
   if (words.length > 0) return words.join(": ");
+  if (statusCode === 200) return errorMessage(error);
   const page = responseBody.slice(0, 5000).replace(/<[^<>]*>/g, " ");
   return page.replace(/\s+/g, " ").trim() || errorMessage(error);
 }
@@ -130,7 +130,8 @@ export function cannotStream(error: unknown): boolean {
   const { statusCode, isRetryable } = fieldsOf(error);
   // An error with neither field did not come from the network, as when a test's model has no `doStream`.
   if (statusCode === undefined) return isRetryable === undefined;
-  return isBadRequest(error) && /\bstream/i.test(providerWords(error));
+  const words = providerWords(error);
+  return isBadRequest(error) && /\bstream/i.test(words) && (statusCode !== 500 || /support|cannot use/i.test(words));
 }
 
 /** Providers echo a key that they refuse. */

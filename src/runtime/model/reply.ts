@@ -110,12 +110,15 @@ function findInexactNumber(written = ""): string | undefined {
   quoteInexactNumbers(json, (number) => {
     found ??= number;
   });
-  return found;
+  return found ?? ROUNDED.exec(json)?.[1];
 }
+
+/** How a whole number of more than 21 digits looks once it has been rounded. */
+const ROUNDED = /[:,[]\s*(-?\d\.\d{14,}e\+\d+)\s*[,\]}]/;
 
 /** Why a call's arguments could not be read, for the model. */
 export function explainGarbled(fault: string): string {
-  return isInexactNumber(fault)
+  return isInexactNumber(fault) || ROUNDED.test(`[${fault}]`)
     ? `The number ${clip(fault, 200)} has more digits than a number can hold exactly. If it is an id, write it in quotes.`
     : `The arguments are not a whole JSON object: ${clip(fault, 200)}`;
 }
