@@ -1,7 +1,7 @@
 // The commands that look at runs and tools, and the one that clears runs away.
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
-import { type Journal, listRuns, type RunHead } from "../core/journal.js";
+import type { Journal, RunHead } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { clip, showType } from "../core/show.js";
 import { CONTRACT_KEYS } from "../core/tool.js";
@@ -23,7 +23,7 @@ export function register(program: Command): void {
     .command("runs")
     .description("list runs, those that wait for you first")
     .addOption(new Option("--status <status>", "only these").choices(["done", "incomplete", "paused"]))
-    .option("--search <text>", "only those whose id or goal holds this")
+    .option("--search <text>", "only those whose id or goal has all of these words")
     .option("--limit <count>", "how many", wholeNumber, 20)
     .action(action(runs));
   program.command("tools").description("list the tools and their contracts").action(action(tools));
@@ -56,14 +56,14 @@ async function show(project: Project, flags: ProjectFlags & { plan?: boolean; pr
 
 async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit: number }) {
   const { status, search, limit } = flags;
-  const journal = await project.journal();
-  const heads = await listRuns(journal, { status, search, limit });
+  const { RunList } = await import("../views/run-list.js");
+  const { items: heads } = await new RunList(await project.journal()).page({ status, search, limit, offset: 0 });
   if (flags.json) printJson({ runs: heads });
   else if (heads.length === 0) print('No runs. Start one with: surefoot run "GOAL"');
   else {
-    const rows = heads.map(({ id, status, reason, updated, goal }) => [
+    const rows = heads.map(({ id, status, reason, uncertain, updated, goal }) => [
       id,
-      reason ? `${status} (${reason})` : status,
+      reason ? `${status} (${uncertain ? "interrupted during a write" : reason})` : status,
       new Date(updated).toLocaleString("sv"),
       oneLine(clip(goal, 70)),
     ]);

@@ -66,7 +66,7 @@ async function edit(project: Project, flags: Flags & { rule: boolean }, id: stri
   const { lessons } = await project.journal();
   await existing(lessons, id, flags);
   await lessons.edit(id, {
-    text: text === undefined ? undefined : checkedText(text),
+    ...(text !== undefined && { text: checkedText(text), edited: true }),
     goal: flags.goal?.trim(),
     ...(!flags.rule && { rule: null, retired: false }),
   });

@@ -67,7 +67,7 @@ export async function liveView(journal: Journal, id?: string) {
 
   function hear(event: RunEvent): void {
     let line: string | undefined;
-    if (event.type === "draft") draft = (draft + event.text).slice(-400);
+    if (event.type === "draft") draft = ((event.restart ? "" : draft) + event.text).slice(-400);
     else if (event.type === "progress" && event.key !== "") progress.set(event.key, clip(event.text, 60));
     else if (event.type === "progress") line = dim(oneLine(event.text));
     else {

@@ -3,7 +3,9 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
+import { runnerFor } from "./follow.js";
 import { savePlan } from "./plan-file.js";
+import { addressOption, type TemporalFlags } from "./temporal.js";
 import { print, printJson, tell } from "./terminal.js";
 
 export function register(program: Command): void {
@@ -12,16 +14,18 @@ export function register(program: Command): void {
     .description("open the web app: follow runs, edit plans, and approve what waits")
     .option("--port <number>", "the port on 127.0.0.1; 0 takes any free one", portNumber, 4747)
     .option("--model <provider:name>", "the model of the runs that start in the app")
+    .addOption(addressOption())
     .action(action(serve));
 }
 
-async function serve(project: Project, { port, json, model }: { port: number } & ProjectFlags): Promise<number> {
+async function serve(project: Project, flags: { port: number } & ProjectFlags & TemporalFlags): Promise<number> {
+  const { port, json, model } = flags;
   const { startServer } = await import("../server/index.js");
   const { url, token, close } = await startServer(
     {
       folder: project.folder,
       journal: await project.journal(),
-      runner: await project.runner(),
+      runner: await runnerFor(project, flags),
       recipe: { ...project.origin, model },
       toolbox: async () => (await project.agentConfig()).toolbox,
       stopped: (outcome) => savePlan(project, outcome),

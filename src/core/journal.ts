@@ -62,13 +62,6 @@ export interface Journal {
   close(): Promise<void>;
 }
 
-/** The runs as they really stand: one whose owner died had no chance to take "running" back. */
-export async function listRuns(journal: Journal, query: RunQuery): Promise<RunHead[]> {
-  const asItIs = async (head: RunHead): Promise<RunHead> =>
-    head.reason === "running" && !(await journal.isOwned(head.id)) ? { ...head, reason: "interrupted" } : head;
-  return Promise.all((await journal.list(query)).map(asItIs));
-}
-
 export function busy(id: string): SurefootError {
   return new SurefootError(
     "busy",

@@ -16,6 +16,8 @@ export type Lesson = {
   rule: LessonRule | null;
   /** The rule kept failing, so the gate no longer enforces it. The words stay. */
   retired?: boolean;
+  /** A user changed its text, so no model rewords it. */
+  edited?: boolean;
   /** The goal and the run that it came from. A lesson that a person added has no run. */
   goal: string;
   run: string | null;
@@ -26,7 +28,7 @@ export type Lesson = {
   created: number;
 };
 
-export type LessonChange = Partial<Pick<Lesson, "text" | "goal" | "rule" | "retired">>;
+export type LessonChange = Partial<Pick<Lesson, "text" | "goal" | "rule" | "retired" | "edited">>;
 
 /** Where lessons are kept, beside the journal. */
 export interface Lessons {

@@ -40,6 +40,8 @@ export type Recipe = {
   /** The `--model` and `--config` that it was started with. */
   model?: string;
   config?: string;
+  /** The folder that it was started in, where `config` is looked for first. */
+  folder?: string;
 };
 
 /** A new run as a user asks for it. `file` is where its plan or program came from, and `yes` is `--yes`. */

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { get } from "node:http";
+import { get, request } from "node:http";
 import { expect, test } from "vitest";
 import { startServer } from "./index.js";
 import { adding, serving } from "./server.fixture.js";
@@ -61,4 +61,16 @@ test("a body that is too large, too deep, ill-formed or names a command starts n
 test("a port that is taken says what to do", async () => {
   const { host, origin } = await serving();
   await expect(startServer(host, Number(new URL(origin).port))).rejects.toThrow(/in use.*--port 0/);
+});
+
+test.each([
+  ["DELETE", "/api/lessons/none"],
+  ["POST", "/api/runs/none/resume"],
+  ["POST", "/api/runs/none/cancel"],
+])("%s %s needs no body, nor a header that gives its length", async (method, path) => {
+  const { origin, headers } = await serving();
+  const sent = request(origin + path, { method, headers });
+  sent.useChunkedEncodingByDefault = false;
+  const [response] = await once(sent.end(), "response");
+  expect(response.resume().statusCode).toBe(404);
 });

@@ -43,12 +43,31 @@ export function checked<Value>(schema: z.ZodType<Value>, given: unknown): Value 
 }
 
 const MAX_LEVELS = 100;
+/** Room for a plan of the most steps that one may have. */
+const MAX_BODY_MB = 4;
 
 /** The request's JSON body. An empty one means `{}`. */
 export async function parseBody<Value>(c: Context, schema: z.ZodType<Value>): Promise<Value> {
-  const body = parseJson((await c.req.text()) || "{}");
+  const body = parseJson((await readBody(c.req.raw)) || "{}");
   if (body === undefined || deeperThan(body, MAX_LEVELS)) {
     throw new SurefootError("usage", `The body must be JSON that nests at most ${MAX_LEVELS} levels deep.`);
   }
   return checked(schema, body);
+}
+
+/** Hono's `bodyLimit` throws on a request with no Content-Length, unless the global `Request` is replaced. */
+async function readBody(request: Request): Promise<string> {
+  const checkSize = (bytes: number) => {
+    if (bytes > MAX_BODY_MB * 2 ** 20)
+      throw new Refusal(413, "too-large", `A request can be at most ${MAX_BODY_MB} MB.`);
+  };
+  checkSize(Number(request.headers.get("Content-Length")));
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body ?? []) {
+    size += chunk.length;
+    checkSize(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
 }

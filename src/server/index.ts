@@ -9,24 +9,20 @@ import { fileURLToPath } from "node:url";
 import { serve } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { errorMessage, SurefootError } from "../core/errors.js";
 import { STRATEGY_NAMES } from "../project/recipe.js";
+import { Reader } from "../views/reader.js";
 import { bearerOnly, ownOriginOnly, strictHeaders } from "./access.js";
-import { Refusal, respondWithFault } from "./faults.js";
+import { respondWithFault } from "./faults.js";
 import type { Host } from "./host.js";
 import { Jobs } from "./jobs.js";
 import { lessonRoutes } from "./lessons.js";
 import { planRoutes } from "./plans.js";
-import { Reader } from "./reader.js";
 import { runActions } from "./run-actions.js";
 import { runViews } from "./run-views.js";
 import type { ProjectView } from "./views.js";
 
 const APP = fileURLToPath(new URL("../../dist/web", import.meta.url));
-
-/** Room for a plan of the most steps that one may have. */
-const MAX_BODY_MB = 4;
 
 export type Serving = { url: string; token: string; close(): Promise<void> };
 
@@ -59,12 +55,9 @@ export async function startServer(host: Host, port: number): Promise<Serving> {
 
 function createApp(host: Host, token: string, jobs: Jobs): Hono {
   const reader = new Reader(host.journal);
-  const tooLarge = () => {
-    throw new Refusal(413, "too-large", `A request can be at most ${MAX_BODY_MB} MB.`);
-  };
   return new Hono()
     .use(strictHeaders, ownOriginOnly)
-    .use("/api/*", bearerOnly(token), bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLarge }))
+    .use("/api/*", bearerOnly(token))
     .get("/api/project", (c) =>
       c.json({ name: basename(host.folder), strategies: STRATEGY_NAMES } satisfies ProjectView),
     )

@@ -15,7 +15,8 @@ export function lessonRoutes(lessons: Lessons): Hono {
     .get("/", async (c) => c.json(await fetchPage((page) => lessons.list(page), checked(paging, c.req.query()))))
     .patch("/:id", async (c) => {
       const id = c.req.param("id");
-      if (!(await lessons.edit(id, await parseBody(c, change)))) throw gone(id);
+      const { text, rule } = await parseBody(c, change);
+      if (!(await lessons.edit(id, { text, rule, ...(text !== undefined && { edited: true }) }))) throw gone(id);
       return c.json(await lessons.get(id));
     })
     .delete("/:id", async (c) => {

@@ -1,14 +1,14 @@
 // The plans in the project's folder. Nothing else is read or written: not another kind of file, not a hidden
 // folder, and nothing that a link leads out to.
 import { createHash, randomUUID } from "node:crypto";
-import { chmod, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { access, chmod, constants, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errorMessage, SurefootError } from "../core/errors.js";
 import { clip } from "../core/show.js";
-import { readPlan } from "../languages/plan/read.js";
+import { readPlan, type WrittenStep } from "../languages/plan/read.js";
 import { decodeText } from "../project/files.js";
 import { Refusal } from "./faults.js";
-import type { PlanFile, PlanText } from "./views.js";
+import type { PlanList, PlanText } from "./views.js";
 
 const MAX_BYTES = 3 * 2 ** 20;
 const MAX_SEARCHED = { folders: 2000, files: 1000 };
@@ -16,11 +16,14 @@ const MAX_SEARCHED = { folders: 2000, files: 1000 };
 const HEAD = 20_000;
 
 const MARKDOWN = /\.(md|markdown)$/i;
-const STEP = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(?:\[[ x]?\]|\W{0,2}call\W{0,2}:)/im;
+const CHECKBOX = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[[ x]?\]/im;
 
 const isHidden = (name: string) => name.startsWith(".") || name === "node_modules";
+const hasKeys = (steps: WrittenStep[]): boolean =>
+  steps.some((step) => Object.keys(step.keys).length > 0 || hasKeys(step.steps));
 
-export async function listPlans(folder: string): Promise<PlanFile[]> {
+/** Any list can be run as a plan. `others` holds the files whose list has no checkbox and no key, such as `call:`. */
+export async function listPlans(folder: string): Promise<PlanList> {
   const [folders, files] = [[""], [] as string[]];
   for (const one of folders) {
     for (const entry of await readdir(join(folder, one), { withFileTypes: true }).catch(() => [])) {
@@ -29,10 +32,12 @@ export async function listPlans(folder: string): Promise<PlanFile[]> {
       if (entry.isFile() && MARKDOWN.test(entry.name)) files.push(one + entry.name);
     }
   }
-  const plans: PlanFile[] = [];
+  const plans: PlanList = { items: [], others: [] };
   for (const path of files.slice(0, MAX_SEARCHED.files).sort()) {
     const head = (await openPlan(folder, path).catch(() => undefined))?.text.slice(0, HEAD) ?? "";
-    if (STEP.test(head)) plans.push({ path, goal: clip(readPlan(head).goal, 200) });
+    const { goal, steps } = readPlan(head);
+    const isPlan = CHECKBOX.test(head) || hasKeys(steps);
+    if (isPlan || steps.length > 0) plans[isPlan ? "items" : "others"].push({ path, goal: clip(goal, 200) });
   }
   return plans;
 }
@@ -48,8 +53,12 @@ export async function savePlan(folder: string, { path, text, version }: PlanText
   const file = await inside(folder, path);
   const old = await readPlanFile(file, path);
   if (old && old.version !== version) {
-    const why = version ? "was changed elsewhere. Copy your text, discard the changes" : "exists. Choose another name";
-    throw new Refusal(409, "conflict", `"${path}" ${why}, and try again.`);
+    const why = version ? "was changed elsewhere since you opened it" : "exists. Choose another name";
+    throw new Refusal(409, "conflict", `"${path}" ${why}.`);
+  }
+  // A rename would replace even a file that may not be written.
+  if (old && !(await isWritable(file))) {
+    throw new Refusal(403, "read-only", `"${path}" is read-only. Save your text under another name.`);
   }
   // A rename is all or nothing, so a full disk cannot leave half a plan.
   const temporary = join(dirname(file), `.${randomUUID()}.tmp`);
@@ -62,6 +71,15 @@ export async function savePlan(folder: string, { path, text, version }: PlanText
     throw new SurefootError("usage", `Cannot save "${path}": ${errorMessage(cause)}`, { cause });
   }
   return openPlan(folder, path);
+}
+
+/** The mode is tested too, since root may write any file. */
+async function isWritable(file: string): Promise<boolean> {
+  const allowed = await access(file, constants.W_OK).then(
+    () => true,
+    () => false,
+  );
+  return allowed && ((await stat(file)).mode & 0o222) !== 0;
 }
 
 async function inside(folder: string, path: string): Promise<string> {

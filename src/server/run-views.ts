@@ -2,10 +2,12 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { SurefootError } from "../core/errors.js";
-import { listRuns } from "../core/journal.js";
 import { contextAt } from "../runtime/context/context-at.js";
+import { contextBefore } from "../views/model-call.js";
 import { paginate } from "../views/paging.js";
 import { viewGraph } from "../views/plan-graph.js";
+import type { Reader } from "../views/reader.js";
+import { RunList } from "../views/run-list.js";
 import { planText, viewChecklist } from "../views/steps.js";
 import { viewRun } from "../views/summary.js";
 import { listLines, viewTimeline } from "../views/timeline.js";
@@ -14,8 +16,7 @@ import { viewWorkflow } from "../views/workflow.js";
 import { checked } from "./faults.js";
 import type { Host } from "./host.js";
 import type { Jobs } from "./jobs.js";
-import { count, fetchPage, paging } from "./paging.js";
-import type { Reader } from "./reader.js";
+import { count, paging } from "./paging.js";
 import { streamRun } from "./stream.js";
 
 const listQuery = paging.extend({
@@ -32,12 +33,10 @@ const entriesQuery = z.object({ key: z.string().optional(), row: count.optional(
 
 export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs): Hono {
   const read = (c: Context) => reader.read(c.req.param("id") as string);
+  const list = new RunList(journal);
   return new Hono()
-    .get("/", async (c) => {
-      const query = checked(listQuery, c.req.query());
-      return c.json(await fetchPage((page) => listRuns(journal, { ...query, ...page }), query));
-    })
-    .get("/:id", async (c) => c.json(viewRun(await read(c), jobs.faultOf(c.req.param("id")))))
+    .get("/", async (c) => c.json(await list.page(checked(listQuery, c.req.query()))))
+    .get("/:id", async (c) => c.json(viewRun(await read(c), jobs.status(c.req.param("id")))))
     .get("/:id/events", async (c) => {
       const after = checked(count, c.req.header("Last-Event-ID") ?? c.req.query("after") ?? 0);
       const { id, events } = await read(c);
@@ -64,10 +63,10 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
       return c.json({ items: [...new Set([line.event, line.result ?? line.event])] });
     })
     .get("/:id/page", async (c) => {
-      const { key } = checked(keyQuery, c.req.query());
-      const { id, events } = await read(c);
-      const page = contextAt(id, events, key);
-      if (!page) throw new SurefootError("not-found", `The run "${id}" has no ask "${key}".`);
+      const { key, row } = checked(entriesQuery, c.req.query());
+      const run = await read(c);
+      const page = key === undefined ? contextBefore(run, row) : contextAt(run.id, run.events, key);
+      if (!page) throw new SurefootError("not-found", `The run "${run.id}" has no model call "${key ?? row}".`);
       return c.json(page);
     })
     .get("/:id/workflow", async (c) => c.json(await viewWorkflow(await read(c))))

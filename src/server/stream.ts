@@ -21,7 +21,7 @@ export function streamRun(c: Context, journal: Journal, jobs: Jobs, id: string, 
     try {
       while (!stream.aborted) {
         // An owner that dies writes no event, so the stream says when a run gains or loses one.
-        const now = frame("state", { running: await journal.isOwned(id), fault: jobs.faultOf(id) });
+        const now = frame("state", { running: await journal.isOwned(id), ...jobs.status(id) });
         const events = await journal.read(id, sent);
         const frames = [
           ...unsent.splice(0),

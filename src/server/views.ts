@@ -12,9 +12,12 @@ export type ProjectView = { name: string; strategies: string[] };
 
 export type PageView = { messages: LanguageModelV3Message[]; tools: string[] };
 
-export type CheckView = Report & { graph: GraphView };
+/** `inputs` names the inputs that the plan cannot do without. */
+export type CheckView = Report & { graph: GraphView; inputs: string[] };
 
 export type PlanFile = { path: string; goal: string };
+
+export type PlanList = { items: PlanFile[]; others: PlanFile[] };
 
 /** `version` names the file's content, so that a save cannot overwrite a change made elsewhere. */
 export type PlanText = { path: string; text: string; version: string };

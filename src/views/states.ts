@@ -1,6 +1,7 @@
 // How a call or a stopped run is shown. Only the ledger says whether a write happened and still stands.
 import type { EventOf } from "../core/events.js";
-import type { Call } from "../runtime/writes/ledger.js";
+import { type Call, within } from "../runtime/writes/ledger.js";
+import type { RunHistory } from "./history.js";
 import type { State } from "./types.js";
 
 /** `running` says whether a call with no result can still get one. */
@@ -13,4 +14,11 @@ export function callState({ status, undone, write }: Call, running: boolean): St
 export function stopState({ status, reason }: EventOf<"stop">): State {
   if (reason === "cancelled" || reason === "interrupted") return "stopped";
   return ({ done: "done", paused: "waiting", incomplete: "failed" } as const)[status];
+}
+
+/** The writes that were sent and have no result. A call to a sub-agent is none: only that agent's own writes can be. */
+export function writesInDoubt(run: RunHistory): Call[] {
+  const { calls, pages } = run.state;
+  const isAgent = ({ key }: Call) => run.callsIn(key).length > 0 || [...pages.keys()].some((page) => within(page, key));
+  return calls.writes.filter((call) => call.status === "uncertain" && !isAgent(call));
 }

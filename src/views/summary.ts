@@ -1,9 +1,11 @@
 import { clip } from "../core/show.js";
 import { toOutcome } from "../runtime/audit/outcome.js";
 import type { RunHistory } from "./history.js";
+import { waitsForModel } from "./model-call.js";
 import type { RunView } from "./types.js";
 
-export function viewRun({ id, events, state, running }: RunHistory, fault: string | null): RunView {
+export function viewRun(run: RunHistory, job: Pick<RunView, "fault" | "queued">): RunView {
+  const { id, events, state, running } = run;
   const { calls: made, pending, ...outcome } = toOutcome(id, state, running);
   const calls = { ok: 0, error: 0, refused: 0, uncertain: 0 };
   for (const { status } of made) calls[status] += 1;
@@ -20,7 +22,9 @@ export function viewRun({ id, events, state, running }: RunHistory, fault: strin
     events: events.length,
     calls,
     pending: pending.map((one) => (one.kind === "review" && !has("program") ? { ...one, plan: true } : one)),
-    fault: state.stop ? null : fault,
+    fault: outcome.reason === "interrupted" ? job.fault : null,
+    queued: outcome.reason === "interrupted" && job.queued,
+    waitsForModel: waitsForModel(run),
     plans: plans.map(({ key, revises }) => ({ key, revises: revises ?? null, nested: /(^|\/)step-\d+\//.test(key) })),
     programs: notes.flatMap((note) => (note.type === "program" ? [note.key] : [])),
     has: { workflow: has("workflow"), trials: has("trial"), scores: has("scores") },

@@ -4,6 +4,7 @@ import { textOf } from "../core/json.js";
 import { clip, showCall } from "../core/show.js";
 import { type Call, within } from "../runtime/writes/ledger.js";
 import type { RunHistory } from "./history.js";
+import { awaitedContext } from "./model-call.js";
 import { type Paging, paginate } from "./paging.js";
 import { callState, stopState } from "./states.js";
 import type { Row, State, TimelineView } from "./types.js";
@@ -82,6 +83,8 @@ export function toRow(run: RunHistory, line: Line): Row | undefined {
     detail: clip(detail, 600),
     tags: tags.filter((tag) => typeof tag === "string"),
     state: lineState(run, line),
+    hasContext:
+      event.type === "ask" || (event.type === "stop" && event.reason === "model" && !!awaitedContext(run, id)),
     start: event.type === "ask" ? event.at - event.ms : event.at,
     end: event.type === "intent" && !lost ? (result?.at ?? null) : event.at,
   };

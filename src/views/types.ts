@@ -1,10 +1,14 @@
 // The shapes of the views. They import no runtime code, so that the browser app can use them.
+import type { RunHead } from "../core/journal.js";
 import type { CallStatus, Outcome, Pending } from "../core/outcome.js";
 import type { Paged } from "./paging.js";
 
 /** How a step, a call or a node of a workflow stands now. */
 export type State =
   "todo" | "running" | "waiting" | "done" | "skipped" | "failed" | "refused" | "uncertain" | "undone" | "stopped";
+
+/** `uncertain` marks a run that was interrupted during a write, and so needs a user. */
+export type RunRow = RunHead & { uncertain?: true };
 
 /** `plan` marks a review whose text is a plan, which the editor can open. */
 export type PendingView = Pending & { plan?: true };
@@ -22,6 +26,9 @@ export type RunView = Omit<Outcome, "calls" | "pending"> & {
   pending: PendingView[];
   /** Why this server could not resume the run, where the journal does not say. */
   fault: string | null;
+  /** This server has handed the run to a worker, or is starting it, and it has no owner yet. */
+  queued: boolean;
+  waitsForModel: boolean;
   /** A `nested` plan splits one step of another. */
   plans: { key: string; revises: string | null; nested: boolean }[];
   programs: string[];
@@ -59,6 +66,8 @@ export type Row = {
   detail: string;
   tags: string[];
   state?: State;
+  /** Whether there is a model's context to open: a reply's, or that of a call that failed. */
+  hasContext: boolean;
   start: number;
   /** `null` while it has not ended. */
   end: number | null;

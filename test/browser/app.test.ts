@@ -1,20 +1,17 @@
 import { expect, test } from "vitest";
-import { inBrowser, stage } from "./stage.fixture.js";
+import { adding, inBrowser, soon, step } from "./stage.fixture.js";
 
-const step = (title: string, ...keys: string[]) => `- [ ] ${title}\n${keys.map((key) => `  - ${key}\n`).join("")}`;
-const ADD_MILK = step("List the milk", 'call: `shopping.add({ item: "milk" })`');
+const ADD_MILK = adding("milk");
 
-inBrowser("the web app", () => {
-  const at = stage();
+inBrowser("the web app", (at) => {
   const states = () => at.page.locator("[data-step]").evaluateAll((steps) => steps.map((one) => one.dataset.step));
-  const soon = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 45_000 });
 
   test("an empty list says what to do, and the token has left the address bar", async () => {
     await at.see("No runs yet");
     expect(at.page.url()).not.toContain("token");
   });
 
-  test("a plan with a problem is mended, saved and run, its write is approved, and the receipt says so", async () => {
+  test("a plan with a problem is fixed, saved and run, its write is approved, and the receipt says so", async () => {
     const count = step("Count the milk", "id: milk", 'call: `fridge.cout({ item: "milk" })`');
     at.write("restock.md", `# Restock\n\n${count}${ADD_MILK}  - when: \`milk < 2\`\n`);
     await at.follow("Plans");

@@ -1,5 +1,5 @@
 // The project that the browser tests open: real tools that log their writes, and a scripted model.
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { agent, tool, UncertainError } from "surefoot";
 import { call, scripted } from "surefoot/testing";
@@ -7,6 +7,11 @@ import { z } from "zod";
 
 const input = z.object({ item: z.string() });
 const log = (line) => appendFileSync("writes.log", `${line}\n`);
+
+/** Holds a tool or the model up until the test writes this file. */
+async function until(file, signal) {
+  while (!existsSync(file)) await sleep(50, null, { signal });
+}
 
 const tools = [
   tool({
@@ -33,6 +38,14 @@ const tools = [
   tool({ name: "shopping.remove", input, run: ({ item }) => log(`remove ${item}`) }),
   tool({ name: "mail.send", input: z.object({ to: z.string() }), trusted: ["to"], run: ({ to }) => log(`mail ${to}`) }),
   tool({ name: "card.pay", run: () => Promise.reject(new UncertainError("the line dropped")) }),
+  tool({
+    name: "cake.order",
+    input: z.object({ size: z.string() }),
+    async run({ size }, { signal }) {
+      log(`order ${size}`);
+      await until("never", signal);
+    },
+  }),
 ];
 
 const listing = (item) => `# Shop\n\n- [ ] List the ${item}\n  - call: \`shopping.add({ item: "${item}" })\`\n`;
@@ -50,6 +63,12 @@ const SCRIPTS = {
     "The **milk** is short.",
   ],
   Treat: () => [listing("caviar"), listing("cake")],
+  Both: () => [
+    { calls: ["tea", "jam"].map((item) => call("shopping.add", { item }).calls[0]) },
+    "Both are on the list.",
+  ],
+  Order: () => [call("fridge.count", { item: "milk" }), call("cake.order", { size: "large" }), "It is ordered."],
+  Forbidden: () => [Object.assign(new Error("The request was refused"), { statusCode: 400 })],
 };
 
 const model = scripted(({ text, messages }) => {
@@ -59,4 +78,19 @@ const model = scripted(({ text, messages }) => {
   return replies[Math.min(messages.filter(({ role }) => role === "assistant").length, replies.length - 1)];
 });
 
-export default agent({ model, tools });
+let tries = 0;
+
+/** A reply that the test lets through piece by piece. Its first try breaks off. */
+async function* slowReply({ abortSignal }) {
+  const isFirst = tries++ === 0;
+  await until("begin", abortSignal);
+  yield { type: "text-delta", id: "text", delta: isFirst ? "A first try" : "A second try" };
+  await until(isFirst ? "break" : "never", abortSignal);
+}
+
+const doStream = async (request) =>
+  JSON.stringify(request.prompt).includes("Slowly")
+    ? { stream: ReadableStream.from(slowReply(request)) }
+    : model.doStream(request);
+
+export default agent({ model: { ...model, doStream }, tools });

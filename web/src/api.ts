@@ -27,6 +27,8 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   const response = await fetch(`/api${path}`, { ...init, headers }).catch(() => {
     throw new ApiError(0, "Surefoot does not answer. Start it again with “surefoot ui”, and open the new address.");
   });
+  // The server was restarted, and has a new token. The app says so once the project fails to load too.
+  if (response.status === 401 && path !== "/project") mutate("/project");
   if (!response.ok) throw new ApiError(response.status, (await response.json()).error.message);
   return response;
 }
@@ -51,7 +53,7 @@ export function refresh(prefix: string): Promise<unknown> {
 
 export function query(values: Record<string, string | number | undefined>): string {
   const given = Object.entries(values).filter(([, value]) => value !== undefined && value !== "");
-  return `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+  return given.length > 0 ? `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : "";
 }
 
 /** A run's path, both in the API and in the app. */

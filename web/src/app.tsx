@@ -2,8 +2,10 @@ import { Activity, GraduationCap, KeyRound, ListChecks, Monitor, Moon, Signpost,
 import { lazy, Suspense, useLayoutEffect, useState } from "react";
 import type { ProjectView } from "../../src/server/views";
 import { useApi } from "./api";
+import { useCloseWarning } from "./drafts";
 import { Lessons } from "./lessons";
 import { Boundary, Empty, Loading } from "./parts/notices";
+import { PLAN_DRAFT } from "./plans/file";
 import { Plans } from "./plans/plans";
 import { useRoute } from "./route";
 import { Run } from "./run/run";
@@ -22,6 +24,7 @@ const SECTIONS = [
 export function App() {
   const { parts, params } = useRoute();
   const project = useApi<ProjectView>("/project");
+  useCloseWarning(PLAN_DRAFT);
   const section = parts[0] === "start" ? "runs" : (parts[0] ?? "runs");
   return (
     <>
@@ -56,11 +59,11 @@ export function App() {
 }
 
 function view([section = "runs", id, action, request]: string[], params: URLSearchParams) {
-  if (section === "runs" && id === undefined) return <Runs />;
+  if (section === "runs" && id === undefined) return <Runs params={params} />;
   if (section === "runs" && id && action === "review" && request) return <EditReview id={id} request={request} />;
   if (section === "runs" && id) return <Run id={id} params={params} />;
-  if (section === "start") return <Start file={params.get("plan")} />;
-  if (section === "plans" && id === "edit") return <EditFile key={params.get("path")} path={params.get("path")} />;
+  if (section === "start") return <Start key={params.get("plan")} file={params.get("plan")} />;
+  if (section === "plans" && id === "edit") return <EditFile path={params.get("path") ?? ""} />;
   if (section === "plans") return <Plans />;
   if (section === "lessons") return <Lessons />;
   return (

@@ -21,11 +21,11 @@ export function Lessons() {
       <div className="heading">
         <div>
           <h1>Lessons</h1>
-          <p className="hint">What failed trials taught. A run with a like goal begins with them in view.</p>
+          <p className="hint">What failed trials taught. Only a run with more than one trial uses them.</p>
         </div>
       </div>
       {!data && <Absent error={error} />}
-      {data?.items.length === 0 && (
+      {data?.items.length === 0 && offset === 0 && (
         <Empty icon={GraduationCap} title="No lessons yet">
           <a href="#/start">Start a run</a> with more than one trial. Each trial that fails leaves a lesson here.
         </Empty>
@@ -88,7 +88,10 @@ function Card({ lesson }: { lesson: Lesson }) {
       <p className="plain">{lesson.text}</p>
       {lesson.rule && (
         <p className="hint">
-          {lesson.retired ? "No longer enforced:" : "The gate enforces:"} <code>{ruleText(lesson.rule)}</code>
+          Rule: <code>{ruleText(lesson.rule)}</code>{" "}
+          {lesson.retired
+            ? "It kept failing, and is no longer enforced."
+            : "The gate enforces it only in runs with more than one trial (--reflect), a similar goal and this lesson's scope."}
         </p>
       )}
       <div className="buttons">
@@ -106,7 +109,7 @@ function Card({ lesson }: { lesson: Lesson }) {
           question="Forget this lesson?"
           action={() => send("DELETE", path).then(() => refresh("/lessons"))}
         >
-          Later runs will not see it, and the gate will not enforce its rule.
+          Later runs will not see it, and the gate will not enforce its rule, even in a run that is paused now.
         </Confirm>
       </div>
     </li>

@@ -18,6 +18,12 @@ export function go(path: string): void {
   location.hash = path;
 }
 
+/** Changes the address with no new entry in the history, and tells the views at once. */
+export function replaceRoute(path: string): void {
+  history.replaceState(null, "", `#${path}`);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
 export function useTitle(title: string | undefined): void {
   useEffect(() => {
     document.title = title ? `${title} · Surefoot` : "Surefoot";

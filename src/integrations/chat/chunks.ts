@@ -47,8 +47,10 @@ export class Encoder {
       case "step":
         return [this.#step(event)];
       // A text part cannot be taken back, so words that the audit has yet to pass travel beside the message.
-      case "draft":
-        return [{ type: "data-draft", data: { key: event.key, kind: event.kind, text: event.text }, transient: true }];
+      case "draft": {
+        const { type: _type, ...data } = event;
+        return [{ type: "data-draft", data, transient: true }];
+      }
       default:
         return [];
     }

@@ -1,10 +1,16 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
+import { useEffect, useEffectEvent } from "react";
 import type { Paged } from "../../../src/server/views";
 import { number } from "../format";
 
 type Props = { page: Paged<unknown> & { total?: number }; offset: number; size: number; onMove(offset: number): void };
 
 export function Pager({ page: { items, more, total }, offset, size, onMove }: Props) {
+  // The last item of the last page can go, as when a lesson is forgotten.
+  const back = useEffectEvent(() => offset > 0 && onMove(Math.max(0, offset - size)));
+  useEffect(() => {
+    if (items.length === 0) back();
+  }, [items]);
   if (offset === 0 && !more) return null;
   return (
     <nav className="pager" aria-label="Pages">

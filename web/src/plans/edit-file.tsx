@@ -1,62 +1,62 @@
-import { Play, Save } from "lucide-react";
-import { useRef } from "react";
-import { mutate } from "swr";
-import type { PlanText } from "../../../src/server/views";
-import { query, send, useAction, useApi } from "../api";
+import { Play, Save, TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import { Changes } from "../parts/changes";
+import { takeFocus } from "../parts/focus";
 import { Absent, Failure } from "../parts/notices";
-import { go, useTitle } from "../route";
-import { RunOptions, startRun } from "../runs/options";
-import { useCheck, useDraft } from "./draft";
+import { useTitle } from "../route";
+import { NO_OPTIONS, RunOptions, startRun } from "../runs/options";
+import { useCheck } from "./check";
+import { usePlanEdit } from "./file";
 import { Workbench } from "./workbench";
 
-const BLANK: PlanText = { path: "plan.md", text: "# The goal\n\n- [ ] The first step\n", version: "" };
+/** `path` is empty for a new plan. The first save changes it, and leaves the editor as it is. */
+export default function EditFile({ path }: { path: string }) {
+  const { disk, plan, change, changed, theirs, discard, save, act, busy, error } = usePlanEdit(path);
+  const [options, setOptions] = useState(NO_OPTIONS);
+  const checked = useCheck(plan?.text, options);
+  useTitle(path || "New plan");
+  if (!plan) return <Absent error={disk.error} />;
 
-export default function EditFile({ path }: { path: string | null }) {
-  const { data, error } = useApi<PlanText>(path === null ? null : `/plan${query({ path })}`);
-  useTitle(path ?? "New plan");
-  if (path === null) return <Loaded file={BLANK} />;
-  return data ? <Loaded file={data} /> : <Absent error={error} />;
-}
-
-function Loaded({ file }: { file: PlanText }) {
-  const isNew = file === BLANK;
-  const [draft, setDraft] = useDraft(isNew ? "" : file.path, file);
-  const checked = useCheck(draft.text);
-  const form = useRef<HTMLFormElement>(null);
-  const { act, busy, error } = useAction();
-  const changed = draft.text !== file.text;
-
-  const save = () =>
+  const isNewFile = plan.version === "";
+  const run = () =>
     act(async () => {
-      const saved = await send<PlanText>("PUT", "/plan", draft);
-      await mutate(`/plan${query({ path: saved.path })}`, saved, { revalidate: false });
-      setDraft(undefined);
-      go(`/plans/edit${query({ path: saved.path })}`);
+      if (path && !changed) await disk.assertFresh();
+      await startRun(options, { plan: plan.text });
     });
-  const run = () => act(() => startRun(form.current as HTMLFormElement, { plan: draft.text }));
+  const saveAs = () => change({ path: path.replace(/\.\w+$/, " copy$&"), version: "" });
+  const overwrite = (version: string) => {
+    change({ version });
+    save();
+  };
 
   return (
     <>
       <div className="heading">
         <div className="buttons">
-          <h1>{isNew ? "New plan" : file.path}</h1>
-          {isNew && (
+          <h1>{path || "New plan"}</h1>
+          {isNewFile && (
             <input
               aria-label="File name"
               className="mono name"
-              value={draft.path}
-              onChange={({ target }) => setDraft({ ...draft, path: target.value })}
+              value={plan.path}
+              ref={path ? takeFocus : undefined}
+              onChange={({ target }) => change({ path: target.value })}
             />
           )}
           {changed && <span className="tag">not saved</span>}
         </div>
         <div className="buttons">
           {changed && (
-            <button type="button" className="quiet" onClick={() => setDraft(undefined)}>
+            <button type="button" className="quiet" onClick={discard}>
               Discard changes
             </button>
           )}
-          <button type="button" disabled={busy || !(changed || isNew)} onClick={save}>
+          {!isNewFile && (
+            <button type="button" onClick={saveAs}>
+              Save as…
+            </button>
+          )}
+          <button type="button" disabled={busy || !(changed || isNewFile)} onClick={save}>
             <Save size={15} /> Save
           </button>
           <button type="button" className="primary" disabled={busy || !checked.sound} onClick={run}>
@@ -65,10 +65,26 @@ function Loaded({ file }: { file: PlanText }) {
         </div>
       </div>
       <Failure error={error} />
-      <Workbench text={draft.text} checked={checked} onChange={(text) => setDraft({ ...draft, text })} onSave={save} />
-      <form ref={form} className="narrow left" onSubmit={(event) => event.preventDefault()}>
-        <RunOptions />
-      </form>
+      {disk.missing && <Failure error={new Error(`“${path}” was renamed or deleted. Your text is still here.`)} />}
+      {theirs && (
+        <section className="card padded stack decision" aria-label="Conflict">
+          <h2 className="label">
+            <TriangleAlert size={16} /> This file changed on disk while you edited it
+            <small>− on disk, + yours</small>
+          </h2>
+          <Changes before={theirs.text} after={plan.text} />
+          <div className="buttons">
+            <button type="button" onClick={() => overwrite(theirs.version)}>
+              Overwrite it with mine
+            </button>
+            <span className="hint">Save as keeps both. Discard changes keeps the one on disk.</span>
+          </div>
+        </section>
+      )}
+      <Workbench text={plan.text} checked={checked} onChange={(text) => change({ text })} onSave={save} />
+      <div className="narrow left stack">
+        <RunOptions options={options} inputs={checked.report?.inputs} onChange={setOptions} />
+      </div>
     </>
   );
 }

@@ -1,38 +1,46 @@
 import { Check, ClipboardCheck } from "lucide-react";
 import type { RunView } from "../../../src/server/views";
 import { refresh, runPath, send, useAction, useApi } from "../api";
+import { useCloseWarning, useDraft } from "../drafts";
 import { Absent, Empty, Failure } from "../parts/notices";
 import { go, useTitle } from "../route";
-import { useCheck, useDraft } from "./draft";
+import { useCheck } from "./check";
 import { Workbench } from "./workbench";
 
-type Props = { id: string; request: string };
+const DECIDED = "Already decided elsewhere, so your edit was not used. Its text is kept here, for you to copy.";
 
-export default function EditReview({ id, request }: Props) {
-  const { data, error } = useApi<RunView>(runPath(id));
-  useTitle("Review the plan");
-  if (!data) return <Absent error={error} />;
-  const text = data.pending.find((one) => one.id === request)?.text;
-  if (text !== undefined) return <Loaded id={id} request={request} proposed={text} revised={data.plans.length > 1} />;
-  return (
-    <Empty icon={ClipboardCheck} title="This plan no longer waits">
-      It has been decided. <a href={`#${runPath(id)}`}>Go to the run</a>.
-    </Empty>
-  );
-}
-
-/** Only the run knows all that a `revised` plan starts from, and it checks the plan again, so the last word is its own. */
-function Loaded({ id, request, proposed, revised }: Props & { proposed: string; revised: boolean }) {
+export default function EditReview({ id, request }: { id: string; request: string }) {
   const path = runPath(id);
-  const [text, setText] = useDraft(`${path} ${request}`, proposed);
-  const checked = useCheck(text, id);
+  const { data: run, error: unread } = useApi<RunView>(path, { refreshInterval: 2000 });
+  const proposed = run?.pending.find((one) => one.id === request)?.text;
+  const name = `review ${path} ${request} `;
+  const [draft, setDraft] = useDraft<string>(name);
+  const text = draft ?? proposed;
+  const checked = useCheck(text, { run: id });
   const { act, busy, error } = useAction();
+  useCloseWarning(name);
+  useTitle("Review the plan");
+  if (!run) return <Absent error={unread} />;
+  if (text === undefined) {
+    return (
+      <Empty icon={ClipboardCheck} title="This plan no longer waits">
+        It has been decided. <a href={`#${path}`}>Go to the run</a>.
+      </Empty>
+    );
+  }
+
+  const decided = proposed === undefined && !busy;
+  // Only the run knows all that a revised plan starts from. It checks the plan again, so it has the last word.
+  const approvable = checked.sound || run.plans.length > 1;
   const approve = () =>
     act(async () => {
-      await send("POST", `${path}/approve`, { request, ...(text !== proposed && { text }) });
-      go(path);
-      setText(undefined);
-      await refresh(path);
+      try {
+        await send("POST", `${path}/approve`, { request, text: draft });
+        go(path);
+        setDraft(undefined);
+      } finally {
+        await refresh(path);
+      }
     });
   return (
     <>
@@ -45,13 +53,13 @@ function Loaded({ id, request, proposed, revised }: Props & { proposed: string; 
           <a className="button" href={`#${path}`}>
             Back to the run
           </a>
-          <button type="button" className="primary" disabled={busy || !(checked.sound || revised)} onClick={approve}>
+          <button type="button" className="primary" disabled={busy || decided || !approvable} onClick={approve}>
             <Check size={16} /> Approve and run
           </button>
         </div>
       </div>
-      <Failure error={error} />
-      <Workbench text={text} checked={checked} onChange={setText} />
+      <Failure error={decided ? new Error(DECIDED) : error} />
+      <Workbench text={text} checked={checked} onChange={(next) => setDraft(next === proposed ? undefined : next)} />
     </>
   );
 }

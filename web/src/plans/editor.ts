@@ -1,6 +1,6 @@
 import { type CompletionContext, type CompletionResult, snippetCompletion } from "@codemirror/autocomplete";
 import { markdown } from "@codemirror/lang-markdown";
-import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { HighlightStyle, type IndentContext, indentService, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
@@ -26,6 +26,9 @@ const KEYS = {
   after: "the ids that it waits for",
 };
 
+const KEY_LINE = new RegExp(`^\\s*[-*+] +(?:${Object.keys(KEYS).join("|")}):`);
+const LIST_MARKER = /^\s*(?:[-*+]|\d+[.)]) +/;
+
 const colours = HighlightStyle.define([
   { tag: tags.heading, fontWeight: "700" },
   { tag: tags.strong, fontWeight: "700" },
@@ -37,18 +40,20 @@ type Hooks = { changed(text: string): void; save(): void; tools(): ToolView[] };
 
 export function planEditor({ changed, save, tools }: Hooks): Extension {
   const autocomplete = (context: CompletionContext) => complete(context, tools());
-  const completions = [{ autocomplete }];
+  const languageData = [{ autocomplete, indentOnInput: new RegExp(`${KEY_LINE.source}$`) }];
   const saveKey = () => {
     save();
     return true;
   };
   return [
     basicSetup,
-    markdown({ completeHTMLTags: false }),
+    // Markdown's own Enter starts a new step, in front of whatever key is typed next.
+    markdown({ completeHTMLTags: false, addKeymap: false }),
+    indentService.of(indentFor),
     syntaxHighlighting(colours),
     lintGutter(),
     keymap.of([{ key: "Mod-s", run: saveKey }]),
-    EditorState.languageData.of(() => completions),
+    EditorState.languageData.of(() => languageData),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": "Plan" }),
     EditorView.cspNonce.of(document.querySelector<HTMLElement>("meta[property=csp-nonce]")?.nonce ?? ""),
@@ -56,6 +61,18 @@ export function planEditor({ changed, save, tools }: Hooks): Extension {
       if (docChanged && !transactions.some((one) => one.isUserEvent("reload"))) changed(state.doc.toString());
     }),
   ];
+}
+
+/** A key goes under the step above it, however it was indented. Any other new line starts level with that step. */
+function indentFor(context: IndentContext, position: number): number {
+  const { doc } = context.state;
+  const { from, text } = context.lineAt(position, 1);
+  for (let line = doc.lineAt(Math.max(0, from - 1)).number; line > 0 && from > 0; line--) {
+    const above = doc.line(line).text;
+    const marker = KEY_LINE.test(above) ? undefined : LIST_MARKER.exec(above)?.[0];
+    if (marker) return KEY_LINE.test(text) ? marker.length : marker.search(/\S/);
+  }
+  return 0;
 }
 
 function complete(context: CompletionContext, tools: ToolView[]): CompletionResult | null {
@@ -68,7 +85,7 @@ function complete(context: CompletionContext, tools: ToolView[]): CompletionResu
   }
   const key = /\b(call|else|undo):\s*`?$|\b(tools):[^:]*$/i.exec(before);
   if (!key) return null;
-  // Mending the name of a call that already has its arguments must not add more.
+  // Fixing the name of a call that already has its arguments must not add more.
   const bare = key[2] !== undefined || context.state.sliceDoc(word.to, word.to + 1) === "(";
   const options = tools.map(({ name, description, writes, input, required }) => {
     const option = { label: name, detail: writes ? "write" : "read", info: `${description}\n${input}`.trim() };

@@ -1,11 +1,14 @@
 import { ListChecks, Plus } from "lucide-react";
-import type { PlanFile } from "../../../src/server/views";
+import type { PlanFile, PlanList } from "../../../src/server/views";
 import { query, useApi } from "../api";
+import { listDrafts } from "../drafts";
 import { Absent, Empty } from "../parts/notices";
 import { useTitle } from "../route";
+import { editorPath, PLAN_DRAFT } from "./file";
 
 export function Plans() {
-  const { data, error } = useApi<{ items: PlanFile[] }>("/plans");
+  const { data, error } = useApi<PlanList>("/plans");
+  const unsaved = listDrafts(PLAN_DRAFT).map((path) => ({ path, goal: path || "New plan" }));
   useTitle("Plans");
   return (
     <div className="narrow">
@@ -19,27 +22,41 @@ export function Plans() {
         </a>
       </div>
       {!data && <Absent error={error} />}
-      {data?.items.length === 0 && (
-        <Empty icon={ListChecks} title="No plans yet">
-          <a href="#/plans/edit">Write one</a>, or have a model write it with <code>surefoot plan GOAL -o plan.md</code>
-          .
-        </Empty>
-      )}
-      {!!data?.items.length && (
-        <ul className="card files">
-          {data.items.map(({ path, goal }) => (
-            <li key={path}>
-              <div className="grow">
-                <a href={`#/plans/edit${query({ path })}`}>{goal || path}</a>
-                <small className="mono">{path}</small>
-              </div>
+      <div className="stack">
+        <Files title="Not saved" files={unsaved} runnable={false} />
+        {data?.items.length === 0 && data.others.length === 0 && (
+          <Empty icon={ListChecks} title="No plans yet">
+            <a href="#/plans/edit">Write one</a>, or have a model write it with{" "}
+            <code>surefoot plan GOAL -o plan.md</code>.
+          </Empty>
+        )}
+        <Files title={unsaved.length > 0 ? "Saved" : undefined} files={data?.items} />
+        <Files title="Other lists, which a model can work through" files={data?.others} />
+      </div>
+    </div>
+  );
+}
+
+function Files({ title, files = [], runnable = true }: { title?: string; files?: PlanFile[]; runnable?: boolean }) {
+  if (files.length === 0) return null;
+  return (
+    <>
+      {title && <h2>{title}</h2>}
+      <ul className="card files" aria-label={title}>
+        {files.map(({ path, goal }) => (
+          <li key={path}>
+            <div className="grow">
+              <a href={`#${editorPath(path)}`}>{goal || path}</a>
+              {runnable && <small className="mono">{path}</small>}
+            </div>
+            {runnable && (
               <a className="button" href={`#/start${query({ plan: path })}`} aria-label={`Run ${path}`}>
                 Run…
               </a>
-            </li>
-          ))}
-        </ul>
-      )}
-    </div>
+            )}
+          </li>
+        ))}
+      </ul>
+    </>
   );
 }

@@ -1,20 +1,18 @@
 import { EditorView } from "@codemirror/view";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { ToolView } from "../../../src/server/views";
 import { useApi } from "../api";
-import { counted } from "../format";
 import Graph from "../parts/graph";
-import { Failure, Loading } from "../parts/notices";
-import { Badge } from "../parts/state";
-import type { Checked } from "./draft";
+import { Loading } from "../parts/notices";
+import type { Checked } from "./check";
 import { goToLine, mark, planEditor } from "./editor";
-
-const MOST_LISTED = 50;
+import { Problems } from "./problems";
 
 type Props = { text: string; checked: Checked; onChange(text: string): void; onSave?(): void };
 
 /** The editor, the checker's problems and the graph. */
-export function Workbench({ text, checked: { report, current, error }, onChange, onSave }: Props) {
+export function Workbench({ text, checked, onChange, onSave }: Props) {
+  const { report, current, error } = checked;
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const { data: tools } = useApi<{ items: ToolView[] }>("/tools");
@@ -30,7 +28,8 @@ export function Workbench({ text, checked: { report, current, error }, onChange,
     return () => editor.destroy();
   }, []);
 
-  useEffect(() => {
+  // Before the next key press can reach the editor.
+  useLayoutEffect(() => {
     if (view && !view.state.doc.eq(view.state.toText(text))) {
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, userEvent: "reload" });
     }
@@ -40,35 +39,15 @@ export function Workbench({ text, checked: { report, current, error }, onChange,
     if (view && report && current) mark(view, report);
   }, [view, report, current]);
 
-  const faulty = new Set(report?.problems.map(({ line }) => line));
-  const remarks = [
-    ...(report?.problems.map((problem) => ({ ...problem, state: "failed" })) ?? []),
-    ...(report?.warnings.map((warning) => ({ ...warning, state: "waiting" })) ?? []),
-  ];
+  const pick = (line: number) => view && goToLine(view, line);
   return (
     <div className="pair workbench">
       <div className="card">
         <div ref={host} />
-        <section className="problems" aria-label="Problems">
-          <output>
-            {report && faulty.size > 0 && <Badge state="failed">{counted(report.problems.length, "problem")}</Badge>}
-            {report && faulty.size === 0 && <Badge state="done">No problems</Badge>}
-            <span className="hint">Ctrl+Space completes tools and keys</span>
-          </output>
-          <Failure error={error} />
-          {remarks.slice(0, MOST_LISTED).map(({ line, message, state }) => (
-            <button key={line + message} type="button" onClick={() => view && goToLine(view, line)}>
-              <b data-state={state}>Line {line}</b> <span>{message}</span>
-            </button>
-          ))}
-        </section>
+        <Problems checked={checked} hint="Ctrl+Space completes tools and keys" onPick={pick} />
       </div>
       <div className="card">
-        {report ? (
-          <Graph graph={report.graph} label="Graph of the plan" onPick={(line) => view && goToLine(view, line)} />
-        ) : (
-          !error && <Loading />
-        )}
+        {report ? <Graph graph={report.graph} label="Graph of the plan" onPick={pick} /> : !error && <Loading />}
       </div>
     </div>
   );

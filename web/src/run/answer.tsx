@@ -2,14 +2,16 @@ import { PenLine, ReceiptText, ShieldCheck, TriangleAlert } from "lucide-react";
 import type { FormEvent } from "react";
 import type { RunView } from "../../../src/server/views";
 import { refresh, runPath, send, useAction } from "../api";
+import { useDraft } from "../drafts";
 import { pretty } from "../format";
+import { focusStatus } from "../parts/focus";
 import { Failure } from "../parts/notices";
 import { Code, Prose } from "../parts/text";
 
 /** The model's words beside the receipt. Only words that passed the audit are ever headed "Answer". */
 export function Answer({ run, writing }: { run: RunView; writing: string }) {
   if (run.reason === "running") return writing ? <Draft title="Being written, not verified" text={writing} /> : null;
-  if (run.status === "paused") return null;
+  if (run.status === "paused" || run.queued) return null;
   const over = run.reason !== "cancelled" && run.reason !== "interrupted" && run.reason !== "model";
   return (
     <>
@@ -63,19 +65,27 @@ function Draft({ title, text }: { title: string; text: string }) {
 
 function FollowUp({ path }: { path: string }) {
   const { act, busy, error } = useAction();
-  function submit(event: FormEvent<HTMLFormElement>) {
+  const [text = "", setText] = useDraft<string>(`reply ${path}`);
+  function submit(event: FormEvent) {
     event.preventDefault();
-    const form = event.currentTarget;
     act(async () => {
-      await send("POST", `${path}/reply`, { text: new FormData(form).get("text") });
-      form.reset();
+      await send("POST", `${path}/reply`, { text });
+      setText(undefined);
+      focusStatus();
       await refresh(path);
     });
   }
   return (
     <form onSubmit={submit}>
       <div className="toolbar follow-up">
-        <input name="text" className="grow" required aria-label="Follow up" placeholder="Follow up on this run…" />
+        <input
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          className="grow"
+          required
+          aria-label="Follow up"
+          placeholder="Follow up on this run…"
+        />
         <button type="submit" disabled={busy}>
           Send
         </button>

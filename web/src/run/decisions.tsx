@@ -1,10 +1,11 @@
 import { Check, CircleHelp, ClipboardList, Hand, MessageCircleQuestion, TriangleAlert } from "lucide-react";
-import { type FormEvent, type MouseEvent, type ReactNode, useState } from "react";
+import type { FormEvent, MouseEvent, ReactNode } from "react";
 import { isObject, parseJson } from "../../../src/core/json";
 import type { PendingView, RunView } from "../../../src/server/views";
 import { refresh, runPath, send, useAction } from "../api";
+import { useCloseWarning, useDraft } from "../drafts";
 import { number, pretty, visible } from "../format";
-import { takeFocus } from "../parts/focus";
+import { focusStatus, takeFocus } from "../parts/focus";
 import { Failure } from "../parts/notices";
 import { Code } from "../parts/text";
 
@@ -29,25 +30,38 @@ export function Decisions({ run }: { run: RunView }) {
   );
 }
 
+type Typed = { mode: "look" | "edit" | "deny"; text: string };
+
+const UNTOUCHED: Typed = { mode: "look", text: "" };
+
 function Decision({ path, request }: { path: string; request: PendingView }) {
-  const [mode, setMode] = useState<"look" | "edit" | "deny">("look");
+  // Deciding another request takes this one off the screen until the run pauses again.
+  const name = `request ${path} ${request.id} `;
+  const [{ mode, text } = UNTOUCHED, setTyped] = useDraft<Typed>(name);
   const { act, busy, error } = useAction();
   const { Icon, title } = KINDS[request.kind];
+  useCloseWarning(name);
 
   const decide = (action: string, body: () => object = () => ({})) =>
     act(async () => {
       await send("POST", `${path}/${action}`, { request: request.id, ...body() });
+      focusStatus();
       await refresh(path);
+      setTyped(undefined);
     });
 
-  /** A form with one field, whose text becomes the body of `action`. */
-  const form = (action: string, body: (text: string) => object, field: ReactNode, verb: string) => (
+  const typing = {
+    value: text,
+    onChange: ({ target }: { target: { value: string } }) => setTyped({ mode, text: target.value }),
+  };
+
+  /** A form with one field, which `body` reads for `action`. */
+  const form = (action: string, body: () => object, field: ReactNode, verb: string) => (
     <form
       className="stack"
-      onSubmit={(event: FormEvent<HTMLFormElement>) => {
+      onSubmit={(event: FormEvent) => {
         event.preventDefault();
-        const text = String(new FormData(event.currentTarget).get("text"));
-        decide(action, () => body(text));
+        decide(action, body);
       }}
     >
       {field}
@@ -55,7 +69,7 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
         <button type="submit" className={action === "deny" ? "danger" : "primary"}>
           {verb}
         </button>
-        {mode !== "look" && <Button onClick={() => setMode("look")}>Back</Button>}
+        {mode !== "look" && <Button onClick={() => setTyped(undefined)}>Back</Button>}
       </div>
     </form>
   );
@@ -63,20 +77,21 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
   function controls() {
     if (mode === "deny") {
       const field = (
-        <input name="text" aria-label="Reason" placeholder="Why not? The model reads this" ref={takeFocus} />
+        <input aria-label="Reason" placeholder="Why not? The model reads this" ref={takeFocus} {...typing} />
       );
-      return form("deny", (reason) => ({ reason: reason || undefined }), field, "Deny");
+      return form("deny", () => ({ reason: text || undefined }), field, "Deny");
     }
     if (mode === "edit") {
-      const json = JSON.stringify(request.args, null, 2);
-      const field = (
-        <textarea name="text" className="mono" aria-label="Arguments" rows={6} defaultValue={json} ref={takeFocus} />
-      );
-      return form("approve", editedArguments, field, "Approve as edited");
+      const field = <textarea className="mono" aria-label="Arguments" rows={6} ref={takeFocus} {...typing} />;
+      return form("approve", () => editedArguments(text), field, "Approve as edited");
     }
     if (request.kind === "question") {
-      const field = <textarea name="text" aria-label="Your answer" rows={2} required />;
-      return form("reply", (text) => ({ text }), field, "Answer");
+      return form(
+        "reply",
+        () => ({ text }),
+        <textarea aria-label="Your answer" rows={2} required {...typing} />,
+        "Answer",
+      );
     }
     if (request.kind === "uncertain") {
       return (
@@ -93,13 +108,17 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
         <button type="button" className="primary" onClick={() => decide("approve")}>
           <Check size={16} /> Approve
         </button>
-        {request.kind === "approval" && <Button onClick={() => setMode("edit")}>Edit arguments</Button>}
+        {request.kind === "approval" && (
+          <Button onClick={() => setTyped({ mode: "edit", text: JSON.stringify(request.args, null, 2) })}>
+            Edit arguments
+          </Button>
+        )}
         {request.plan && (
           <a className="button" href={`#${path}/review/${encodeURIComponent(request.id)}`}>
             Edit plan
           </a>
         )}
-        <Button onClick={() => setMode("deny")}>Deny…</Button>
+        <Button onClick={() => setTyped({ mode: "deny", text: "" })}>Deny…</Button>
       </div>
     );
   }

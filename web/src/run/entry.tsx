@@ -23,7 +23,7 @@ export function Entry({ path, row }: { path: string; row: Row }) {
         <img key={data} src={`data:${mediaType};base64,${data}`} alt="From the call's result" />
       ))}
       <div className="buttons">
-        {row.kind === "thought" && (
+        {row.hasContext && (
           <button type="button" onClick={() => setReading(true)}>
             <FileText size={15} /> The page that the model saw
           </button>
@@ -34,7 +34,7 @@ export function Entry({ path, row }: { path: string; row: Row }) {
       </div>
       {reading && (
         <Dialog wide title="The page that the model saw" onClose={() => setReading(false)}>
-          <Page path={path} ask={row.key ?? ""} />
+          <Page path={path} call={row.key ? { key: row.key } : { row: row.id }} />
         </Dialog>
       )}
     </div>

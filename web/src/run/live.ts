@@ -14,12 +14,12 @@ const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
  * Follows a run's stream from where this first view of it ends, and keeps every view of the run fresh.
  * Gives the words that the model is writing now, and whether the connection is down.
  */
-export function useLive({ id, events, reason, fault }: RunView): { writing: string; down: boolean } {
+export function useLive({ id, events, reason, fault, queued }: RunView): { writing: string; down: boolean } {
   const [writing, setWriting] = useState("");
   const [down, setDown] = useState(false);
   const path = runPath(id);
   const last = useRef(String(events));
-  const state = useRef(JSON.stringify({ running: reason === "running", fault }));
+  const state = useRef(JSON.stringify({ running: reason === "running", fault, queued }));
 
   useEffect(() => {
     const drafts = new Map<string, string>();
@@ -38,7 +38,8 @@ export function useLive({ id, events, reason, fault }: RunView): { writing: stri
 
     function hear({ event: kind, id, data }: EventSourceMessage) {
       const event: RunEvent = JSON.parse(data);
-      if (event.type === "draft") drafts.set(event.key, (drafts.get(event.key) ?? "") + event.text);
+      if (event.type === "draft")
+        drafts.set(event.key, (event.restart ? "" : (drafts.get(event.key) ?? "")) + event.text);
       if (id !== undefined || (kind === "state" && data !== state.current)) stale = true;
       if (kind === "state") state.current = data;
       last.current = id ?? last.current;

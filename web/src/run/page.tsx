@@ -20,9 +20,10 @@ export function partOf(part: Exclude<LanguageModelV3Message["content"], string>[
   return [`Result of ${part.toolName}`, text];
 }
 
-export function Page({ path, ask }: { path: string; ask: string }) {
+/** A model call that failed has no key, only the row of the stop that it caused. */
+export function Page({ path, call }: { path: string; call: { key: string } | { row: number } }) {
   const [form, setForm] = useState("text");
-  const { data, error } = useApi<PageView>(`${path}/page${query({ key: ask })}`);
+  const { data, error } = useApi<PageView>(`${path}/page${query(call)}`);
   if (!data) return <Absent error={error} />;
   const parts = data.messages.flatMap(({ role, content }): Part[] =>
     typeof content === "string"

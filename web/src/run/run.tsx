@@ -4,8 +4,9 @@ import { query, refresh, runPath, send, useAction, useApi } from "../api";
 import { useClock } from "../clock";
 import { ago, counted, duration } from "../format";
 import { Confirm } from "../parts/dialog";
+import { focusStatus, STATUS_ID } from "../parts/focus";
 import { Absent, Empty, Failure } from "../parts/notices";
-import { RunBadge } from "../parts/state";
+import { Badge, RunBadge } from "../parts/state";
 import { useTitle } from "../route";
 import { Answer } from "./answer";
 import { Decisions } from "./decisions";
@@ -69,7 +70,10 @@ function Loaded({ run, params }: { run: RunView; params: URLSearchParams }) {
 function Heading({ run }: { run: RunView }) {
   const { act, busy, error } = useAction();
   const path = runPath(run.id);
-  const post = (action: string) => send("POST", `${path}/${action}`).then(() => refresh(path));
+  const post = (action: string) =>
+    send("POST", `${path}/${action}`)
+      .then(focusStatus)
+      .then(() => refresh(path));
   useClock(run.reason === "running");
   const resumable = run.reason === "interrupted" || run.reason === "model";
   const { modelCalls, inputTokens, outputTokens } = run.usage;
@@ -82,9 +86,10 @@ function Heading({ run }: { run: RunView }) {
             {run.goal || "Untitled"}
           </h1>
           <div className="facts">
-            <span aria-live="polite">
-              <RunBadge {...run} />
+            <span id={STATUS_ID} tabIndex={-1} aria-live="polite">
+              {run.queued ? <Badge state="waiting">Waiting for a worker</Badge> : <RunBadge {...run} />}
             </span>
+            {run.waitsForModel && <span>Waiting for the model</span>}
             <span className="mono">{run.id}</span>
             <span title={new Date(run.started).toLocaleString()}>{ago(run.started)}</span>
             <span>{duration((run.reason === "running" ? Date.now() : run.updated) - run.started)}</span>
@@ -94,7 +99,7 @@ function Heading({ run }: { run: RunView }) {
           </div>
         </div>
         <div className="buttons">
-          {resumable && (
+          {resumable && !run.queued && (
             <button type="button" className="primary" disabled={busy} onClick={() => act(() => post("resume"))}>
               <Play size={15} /> Resume
             </button>

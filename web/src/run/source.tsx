@@ -1,7 +1,6 @@
-import { diffLines } from "diff";
-import { useMemo } from "react";
 import type { EventOf } from "../../../src/core/events";
 import { query, useApi } from "../api";
+import { Changes } from "../parts/changes";
 import { Absent } from "../parts/notices";
 import { Code } from "../parts/text";
 
@@ -19,22 +18,4 @@ export function Source({ path, entry, before }: { path: string; entry: string; b
   if (now.text === undefined) return <Absent error={now.error} />;
   if (before === null) return <Code>{now.text}</Code>;
   return then.text === undefined ? <Absent error={then.error} /> : <Changes before={then.text} after={now.text} />;
-}
-
-function Changes({ before, after }: { before: string; after: string }) {
-  const changes = useMemo(
-    () => diffLines(`${before.trimEnd()}\n`, `${after.trimEnd()}\n`, { stripTrailingCr: true, timeout: 1000 }),
-    [before, after],
-  );
-  if (!changes) return <p className="hint">The two differ too much to compare. Read each one's text.</p>;
-  return (
-    <pre className="code changes">
-      {changes.map(({ added, removed, value }, n) => {
-        const Tag = added ? "ins" : removed ? "del" : "span";
-        const sign = added ? "+" : removed ? "−" : " ";
-        // biome-ignore lint/suspicious/noArrayIndexKey: the two texts never change
-        return <Tag key={n}>{value.replace(/[^\n]*\n/g, `${sign} $&`)}</Tag>;
-      })}
-    </pre>
-  );
 }

@@ -1,7 +1,5 @@
 import { Activity, Plus, Search } from "lucide-react";
-import { useState } from "react";
-import type { RunHead } from "../../../src/core/journal";
-import type { Paged } from "../../../src/server/views";
+import type { Paged, RunRow } from "../../../src/server/views";
 import { query, runPath, useApi } from "../api";
 import { useClock } from "../clock";
 import { ago, duration, number } from "../format";
@@ -9,7 +7,7 @@ import { Choice } from "../parts/choice";
 import { Empty, Failure, Loading } from "../parts/notices";
 import { Pager } from "../parts/pager";
 import { RunBadge } from "../parts/state";
-import { useTitle } from "../route";
+import { replaceRoute, useTitle } from "../route";
 
 const SIZE = 50;
 
@@ -20,15 +18,20 @@ const STATUSES: [string, string][] = [
   ["incomplete", "Not done"],
 ];
 
-export function Runs() {
-  const [filter, setFilter] = useState({ search: "", status: "", offset: 0 });
-  const { data, error } = useApi<Paged<RunHead>>(`/runs${query({ ...filter, limit: SIZE })}`, {
+const waits = ({ status, uncertain }: RunRow) => status === "paused" || uncertain;
+
+/** The filter lives in the address, so that Back finds it again. */
+export function Runs({ params }: { params: URLSearchParams }) {
+  const [search, status] = [params.get("search") ?? "", params.get("status") ?? ""];
+  const filter = { search, status, offset: Number(params.get("offset")) || 0 };
+  const setFilter = (next: typeof filter) => replaceRoute(`/runs${query({ ...next, offset: next.offset || "" })}`);
+  const { data, error } = useApi<Paged<RunRow>>(`/runs${query({ ...filter, limit: SIZE })}`, {
     refreshInterval: 2000,
     keepPreviousData: true,
   });
   useTitle("Runs");
-  const waiting = data?.items.filter(({ status }) => status === "paused") ?? [];
-  const others = data?.items.filter(({ status }) => status !== "paused") ?? [];
+  const waiting = data?.items.filter(waits) ?? [];
+  const others = data?.items.filter((run) => !waits(run)) ?? [];
   return (
     <>
       <div className="heading">
@@ -78,7 +81,7 @@ export function Runs() {
   );
 }
 
-function Table({ title, runs }: { title: string; runs: RunHead[] }) {
+function Table({ title, runs }: { title: string; runs: RunRow[] }) {
   useClock(runs.length > 0);
   if (runs.length === 0) return null;
   return (
@@ -100,7 +103,7 @@ function Table({ title, runs }: { title: string; runs: RunHead[] }) {
               <small>{run.id}</small>
             </td>
             <td>
-              <RunBadge {...run} />
+              <RunBadge status={run.status} reason={run.uncertain ? "uncertain" : run.reason} />
             </td>
             <td data-unit="tokens">{number(run.tokens)}</td>
             <td>{duration((run.reason === "running" ? Date.now() : run.updated) - run.started)}</td>

@@ -1,11 +1,15 @@
 import { Play } from "lucide-react";
 import { type FormEvent, useState } from "react";
-import type { PlanFile, PlanText, ProjectView } from "../../../src/server/views";
-import { get, query, useAction, useApi } from "../api";
+import type { PlanList, ProjectView } from "../../../src/server/views";
+import { useAction, useApi } from "../api";
+import { useDraft } from "../drafts";
 import { Choice } from "../parts/choice";
 import { Failure } from "../parts/notices";
-import { useTitle } from "../route";
-import { RunOptions, startRun } from "./options";
+import { useCheck } from "../plans/check";
+import { editorPath, usePlanFile } from "../plans/file";
+import { Problems } from "../plans/problems";
+import { go, useTitle } from "../route";
+import { NO_OPTIONS, RunOptions, startRun } from "./options";
 
 const ABOUT: Record<string, string> = {
   react: "think, call and look, a turn at a time",
@@ -17,20 +21,28 @@ const ABOUT: Record<string, string> = {
   auto: "choose a strategy for the goal",
 };
 
+const BLANK = { goal: "", strategy: "", options: NO_OPTIONS };
+
 export function Start({ file }: { file: string | null }) {
   const [from, setFrom] = useState(file ? "plan" : "goal");
+  const [form = BLANK, setForm] = useDraft<typeof BLANK>("new run");
+  const { goal, strategy, options } = form;
   const project = useApi<ProjectView>("/project");
-  const plans = useApi<{ items: PlanFile[] }>(from === "plan" ? "/plans" : null);
+  const list = useApi<PlanList>(from === "plan" ? "/plans" : null);
+  const plans = list.data && [...list.data.items, ...list.data.others];
+  const [chosen, setChosen] = useState(file);
+  const path = from === "plan" ? (chosen ?? plans?.[0]?.path ?? "") : "";
+  const disk = usePlanFile(path);
+  const checked = useCheck(disk.file?.text, options);
   const { act, busy, error } = useAction();
   useTitle("New run");
 
-  function submit(event: FormEvent<HTMLFormElement>) {
+  function submit(event: FormEvent) {
     event.preventDefault();
-    const form = event.currentTarget;
-    const { goal, strategy, path } = Object.fromEntries(new FormData(form)) as Record<string, string>;
     act(async () => {
-      if (from === "goal") return startRun(form, { goal, strategy });
-      return startRun(form, { plan: (await get<PlanText>(`/plan${query({ path })}`)).text });
+      if (from === "plan") await disk.assertFresh();
+      await startRun(options, from === "goal" ? { goal, strategy } : { plan: disk.file?.text });
+      setForm(undefined);
     });
   }
 
@@ -53,11 +65,17 @@ export function Start({ file }: { file: string | null }) {
           <>
             <label className="field">
               Goal
-              <textarea name="goal" rows={4} required placeholder="What should the agent get done?" />
+              <textarea
+                rows={4}
+                required
+                placeholder="What should the agent get done?"
+                value={goal}
+                onChange={({ target }) => setForm({ ...form, goal: target.value })}
+              />
             </label>
             <label className="field">
               Strategy
-              <select name="strategy">
+              <select value={strategy} onChange={({ target }) => setForm({ ...form, strategy: target.value })}>
                 <option value="">The project's default</option>
                 {project.data?.strategies.map((name) => (
                   <option key={name} value={name}>
@@ -67,15 +85,16 @@ export function Start({ file }: { file: string | null }) {
               </select>
             </label>
           </>
-        ) : plans.data?.items.length === 0 ? (
+        ) : plans?.length === 0 && !path ? (
           <p className="hint">
             This folder holds no plan yet. <a href="#/plans/edit">Write one</a>.
           </p>
         ) : (
           <label className="field">
             Plan
-            <select key={plans.data?.items.length} name="path" required defaultValue={file ?? undefined}>
-              {plans.data?.items.map(({ path, goal }) => (
+            <select value={path} onChange={({ target }) => setChosen(target.value)}>
+              {!plans?.some((plan) => plan.path === path) && <option value={path}>{path}</option>}
+              {plans?.map(({ path, goal }) => (
                 <option key={path} value={path}>
                   {goal} ({path})
                 </option>
@@ -83,10 +102,15 @@ export function Start({ file }: { file: string | null }) {
             </select>
           </label>
         )}
-        <RunOptions />
-        <Failure error={error ?? plans.error} />
+        {disk.file && <Problems checked={checked} onPick={() => go(editorPath(path))} />}
+        <RunOptions
+          options={options}
+          inputs={checked.report?.inputs}
+          onChange={(options) => setForm({ ...form, options })}
+        />
+        <Failure error={error ?? disk.error ?? list.error} />
         <div className="buttons">
-          <button type="submit" className="primary" disabled={busy || (from === "plan" && !plans.data?.items.length)}>
+          <button type="submit" className="primary" disabled={busy || (from === "plan" && !checked.sound)}>
             <Play size={15} /> Start
           </button>
         </div>

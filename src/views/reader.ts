@@ -1,16 +1,16 @@
 import type { Journal } from "../core/journal.js";
 import { notFound } from "../runtime/execution/runs.js";
-import { RunHistory } from "../views/history.js";
-
-const MAX_KEPT = 8;
+import { RunHistory } from "./history.js";
 
 /** Keeps the runs that were looked at last, so that following one reads each of its events only once. */
 export class Reader {
   readonly #journal: Journal;
+  readonly #maxKept: number;
   readonly #kept = new Map<string, Promise<RunHistory | undefined>>();
 
-  constructor(journal: Journal) {
+  constructor(journal: Journal, maxKept = 8) {
     this.#journal = journal;
+    this.#maxKept = maxKept;
   }
 
   read(id: string): Promise<RunHistory> {
@@ -21,8 +21,12 @@ export class Reader {
       id,
       reading.catch(() => undefined),
     );
-    for (const oldest of [...this.#kept.keys()].slice(0, -MAX_KEPT)) this.#kept.delete(oldest);
+    for (const oldest of [...this.#kept.keys()].slice(0, -this.#maxKept)) this.#kept.delete(oldest);
     return reading;
+  }
+
+  forget(id: string): void {
+    this.#kept.delete(id);
   }
 
   async #catchUp(id: string, known: RunHistory | undefined): Promise<RunHistory> {
