@@ -1,27 +1,32 @@
 import { type AiSdkTool, fromAiSdk } from "./adapters/ai-sdk-tools.js";
+import type { Policy } from "./core/contracts.js";
 import { SurefootError } from "./core/errors.js";
 import type { Journal } from "./core/journal.js";
 import type { JsonObject } from "./core/json.js";
 import { type Limits, resolveLimits } from "./core/limits.js";
 import { memory } from "./core/memory-journal.js";
 import type { Model } from "./core/model.js";
-import { rejectUnknownKeys } from "./core/options.js";
-import { type Probe, type Tool, tool } from "./core/tool.js";
+import { checkOptionNames } from "./core/options.js";
+import { type Tool, tool } from "./core/tool.js";
 import { Toolbox } from "./core/toolbox.js";
 import type { Trace } from "./core/trace.js";
+import { withContracts } from "./core/with-contracts.js";
 import { BUILTIN_NAMES } from "./runtime/builtins.js";
 import { delegate } from "./runtime/delegate.js";
 import { type Runner, runner } from "./runtime/execution/runner.js";
-import { NESTED, type NestedWork } from "./runtime/gate/execute.js";
+import type { Decision } from "./runtime/gate/decide.js";
 import { compileExpressions } from "./runtime/gate/expressions.js";
+import { checkNegations } from "./runtime/gate/negations.js";
+import { getNestedWork, NESTED, type NestedWork } from "./runtime/gate/nested.js";
 import type { Strategy } from "./runtime/run.js";
 import type { AgentConfig, Sampling } from "./runtime/scope.js";
+import { previewDecision } from "./runtime/session/preview.js";
 import { react } from "./strategies/react/index.js";
 
 /** A list of Surefoot's tools, or the AI SDK's tools by name, or a list that mixes both. */
 export type Tools = readonly (Tool<never> | Record<string, AiSdkTool>)[] | Record<string, AiSdkTool>;
 
-export type AgentOptions = {
+export type AgentOptions = Policy & {
   /** Any AI SDK language model. Saved plans and programs can run without one. */
   model?: Model;
   tools?: Tools;
@@ -29,8 +34,6 @@ export type AgentOptions = {
   strategy?: Strategy;
   instructions?: string;
   limits?: Partial<Limits>;
-  /** By the fact that each answers, such as `"own(id)"`. */
-  probes?: Record<string, Probe>;
   sampling?: Sampling;
   providerOptions?: Record<string, JsonObject>;
   /** In memory by default. */
@@ -41,6 +44,8 @@ export type AgentOptions = {
 export type Agent = Runner & {
   /** This agent as a tool of another. It works inside the caller's run, with the same journal, limits and approvals. */
   asTool(options: { name: string; description: string }): Tool<{ goal: string }>;
+  /** What the gate would make of this call in a new run. Probes read the real world, and no write runs. */
+  decide(tool: string, args?: object, options?: { input?: Record<string, unknown> }): Promise<Decision>;
 };
 
 /** Where the CLI finds the options of an agent that a config module exports. */
@@ -49,23 +54,49 @@ export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
 /** The strategy in the recipe of a run that only its own agent can carry on. */
 export const LIBRARY = "library";
 
-const KEYS = "model tools strategy instructions limits probes sampling providerOptions journal trace".split(" ");
+const KEYS = "model tools strategy instructions limits contracts probes sampling providerOptions journal trace".split(
+  " ",
+);
 
 export function agent(options: AgentOptions): Agent {
-  rejectUnknownKeys("An agent has no option", options, KEYS);
+  checkOptionNames("An agent has no option", options, KEYS);
   const { strategy = react(), journal = memory(), trace } = options;
-  const tools = toolsOf(options.tools);
-  let agentConfig: Promise<AgentConfig> | undefined;
-  const resolveRun = async () => {
-    agentConfig ??= resolveAgent({ ...options, tools });
-    return { agentConfig: await agentConfig, strategy };
+  const tools = withContracts(toolsOf(options.tools), options.contracts);
+  const limits = resolveLimits(options.limits);
+  let asRoot: Promise<AgentConfig> | undefined;
+  let asPart: Promise<AgentConfig> | undefined;
+  let toolbox: Toolbox | undefined;
+  const resolvePart = () => {
+    asPart ??= resolveOwn({ ...options, tools, contracts: undefined });
+    return asPart;
   };
-  const verbs = runner({ journal, trace, limits: resolveLimits(options.limits), resolveRun });
+  const resolveRoot = () => {
+    asRoot ??= resolvePart().then(checkAsRoot);
+    return asRoot;
+  };
+  const verbs = runner({
+    journal,
+    trace,
+    limits,
+    resolveRun: async () => ({ agentConfig: await resolveRoot(), strategy }),
+  });
   const made: Agent = {
     ...verbs,
     run: (goal, given) => verbs.run(goal, { recipe: { strategy: LIBRARY }, ...given }),
+    async decide(name, args = {}, given = {}) {
+      checkOptionNames("decide has no option", given, ["input"]);
+      return previewDecision(await resolveRoot(), limits, name, args, given.input);
+    },
     asTool({ name, description }) {
-      const nested: NestedWork = async (run, { goal }) => delegate(run, String(goal), await run.track(resolveRun()));
+      const nested: NestedWork = {
+        work: async (run, { goal }) =>
+          delegate(run, String(goal), { agentConfig: await run.track(resolvePart()), strategy }),
+        async resolve() {
+          toolbox = (await resolvePart()).toolbox;
+          return toolbox;
+        },
+        toolbox: () => toolbox,
+      };
       const definition = tool<{ goal: string }>({
         name,
         description,
@@ -98,19 +129,28 @@ export function toolsOf(given: Tools = []): Tool[] {
   });
 }
 
-export async function resolveAgent({
-  model,
-  tools,
-  probes,
-  instructions,
-  sampling,
-  providerOptions,
-}: AgentOptions): Promise<AgentConfig> {
+/** Reads the tools and their policy, and throws every config error that can be found before a run. */
+export async function resolveAgent(options: AgentOptions): Promise<AgentConfig> {
+  return checkAsRoot(await resolveOwn(options));
+}
+
+/** A sub-agent's facts may come from its caller's tools, so only the agent that starts a run can be checked for this. */
+function checkAsRoot(agentConfig: AgentConfig): AgentConfig {
+  checkNegations(agentConfig.toolbox);
+  return agentConfig;
+}
+
+async function resolveOwn(options: AgentOptions): Promise<AgentConfig> {
+  const { model, tools, contracts, probes, instructions, sampling, providerOptions } = options;
   if (model !== undefined && !["v3", "v4"].includes(model?.specificationVersion)) {
     const advice = 'Give an AI SDK language model of spec V3 or V4, such as anthropic("NAME"), and not a name.';
     throw new SurefootError("config", `The agent's model is not one that Surefoot can call. ${advice}`);
   }
-  const toolbox = await Toolbox.of(toolsOf(tools), probes, BUILTIN_NAMES);
+  const toolbox = await Toolbox.of(withContracts(toolsOf(tools), contracts), probes, BUILTIN_NAMES);
+  for (const one of toolbox.tools) {
+    const nested = await getNestedWork(one)?.resolve?.();
+    if (nested) toolbox.nested.push(nested);
+  }
   await compileExpressions(toolbox);
   return { toolbox, model, instructions, sampling, providerOptions };
 }

@@ -4,7 +4,7 @@ import type { Report } from "./core/problem.js";
 import type { Toolbox } from "./core/toolbox.js";
 import { checkRequirements } from "./runtime/audit/audit.js";
 
-export type CheckOptions = Pick<AgentOptions, "tools" | "probes" | "limits"> & {
+export type CheckOptions = Pick<AgentOptions, "tools" | "contracts" | "probes" | "limits"> & {
   /** What the text is. A plan, by default. */
   kind?: "plan" | "program" | "flowchart";
   /** Tools that it must call, and facts that must hold at its end. */
@@ -17,8 +17,8 @@ export type CheckOptions = Pick<AgentOptions, "tools" | "probes" | "limits"> & {
 
 /** Finds every problem of a plan, program or flowchart, and calls no tool. */
 export async function check(text: string, options: CheckOptions = {}): Promise<Report> {
-  const { tools, probes } = options;
-  return reportOn(text, (await resolveAgent({ tools, probes })).toolbox, options);
+  const { tools, contracts, probes } = options;
+  return reportOn(text, (await resolveAgent({ tools, contracts, probes })).toolbox, options);
 }
 
 export async function reportOn(text: string, toolbox: Toolbox, options: CheckOptions): Promise<Report> {

@@ -1,7 +1,9 @@
 // Tools written for the AI SDK, as Surefoot's.
+
+import { CONTRACT_KEYS, type Contract } from "../core/contracts.js";
 import { SurefootError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
-import { CONTRACT_KEYS, type Contract, type Tool, tool } from "../core/tool.js";
+import { type JsonObject, textOf, toJson } from "../core/json.js";
+import { type CallOptions, type Tool, tool } from "../core/tool.js";
 
 /** What `tool()` of the `ai` package makes, in version 5, 6 or 7. Keys of a contract may stand beside its own. */
 export type AiSdkTool = Contract<never> & {
@@ -9,6 +11,7 @@ export type AiSdkTool = Contract<never> & {
   inputSchema?: unknown;
   execute?: (input: never, options: never) => unknown;
   needsApproval?: unknown;
+  toModelOutput?: unknown;
 };
 
 export function fromAiSdk(name: string, given: AiSdkTool): Tool {
@@ -29,17 +32,44 @@ export function fromAiSdk(name: string, given: AiSdkTool): Tool {
     input: inputSchema as object | undefined,
     approval,
     ...contract,
-    async run(args, { signal, idempotencyKey, input, progress }) {
-      const context = { context: input, experimental_context: input };
-      const options = { toolCallId: idempotencyKey, messages: [], abortSignal: signal, ...context };
-      const result = await execute.call(given, args as never, options as never);
-      if (!isAsyncIterable(result)) return result;
-      // All but the last of what such a tool yields is preliminary.
-      let last: unknown;
-      for await (last of result) progress();
-      return last;
+    async run(args, options) {
+      const { signal, idempotencyKey: toolCallId, input } = options;
+      const sdk = { toolCallId, messages: [], abortSignal: signal, context: input, experimental_context: input };
+      const output = await runAiSdkTool(given, args, sdk, options);
+      if (given.toModelOutput) await showModelOutput(given, { toolCallId, input: args, output }, options);
+      return output;
     },
   });
+}
+
+export async function runAiSdkTool(given: AiSdkTool, args: unknown, sdk: object, { progress }: CallOptions) {
+  const result = await given.execute?.(args as never, sdk as never);
+  if (!isAsyncIterable(result)) return result;
+  // All but the last of what such a tool yields is preliminary.
+  let last: unknown;
+  for await (last of result) progress();
+  return last;
+}
+
+type OutputPart = { type: string; text?: string; mediaType?: string; data?: string | { data?: unknown } };
+
+async function showModelOutput(given: AiSdkTool, call: object, { attach, showModel }: CallOptions): Promise<void> {
+  try {
+    const { type, value, reason } = await (given.toModelOutput as (call: object) => Promise<Record<string, unknown>>)(
+      call,
+    );
+    if (type !== "content") return showModel?.(textOf(toJson(value ?? reason)));
+    const texts = (value as OutputPart[]).flatMap(({ type: kind, text, mediaType, data }) => {
+      const bytes = typeof data === "object" ? data.data : data;
+      if (!mediaType || !(typeof bytes === "string" || bytes instanceof Uint8Array)) return text ?? `[${kind}]`;
+      attach({ mediaType, data: typeof bytes === "string" ? bytes : Buffer.from(bytes).toString("base64") });
+      return [];
+    });
+    showModel?.(texts.join("\n"));
+  } catch {
+    // The call has done its work, and its raw result may hold what the model must not see.
+    showModel?.("The call succeeded, but its toModelOutput failed, so its result cannot be shown.");
+  }
 }
 
 function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {

@@ -1,6 +1,6 @@
 // The commands that resume a stopped run.
 import { Argument, type Command, InvalidArgumentError } from "commander";
-import { isObject, type JsonObject, parseJson } from "../core/json.js";
+import { isObject, type Json, type JsonObject, parseJson } from "../core/json.js";
 import { readText } from "../project/files.js";
 import type { ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
@@ -43,9 +43,21 @@ export function register(program: Command): void {
   decision("settle", "say whether an uncertain write took effect, and resume the run")
     .argument("<request>", "the request's id")
     .addArgument(new Argument("<verdict>", "what you found").choices(["happened", "not-happened"]))
+    .option("--result <json>", "what the write would have returned, if it happened", json)
     .action(
-      action((project, flags: Flags, id: string, request: string, verdict: "happened" | "not-happened") =>
-        follow(project, { ...flags, id }, (runner, options) => runner.settle(id, request, verdict, options)),
+      action(
+        (
+          project,
+          flags: Flags & { by?: string; result?: { value: Json } },
+          id: string,
+          request: string,
+          verdict: "happened" | "not-happened",
+        ) => {
+          const given = { by: flags.by, result: flags.result?.value };
+          return follow(project, flags, (runner, options) =>
+            runner.settle(id, request, verdict, { ...options, ...given }),
+          );
+        },
       ),
     );
 
@@ -68,6 +80,13 @@ export function register(program: Command): void {
       printOutcome(await (await runnerFor(project, flags)).cancel(id), flags),
     ),
   );
+}
+
+/** Wrapped, since Commander takes a `null` for an option that was given no value. */
+function json(text: string): { value: Json } {
+  const value = parseJson(text);
+  if (value !== undefined) return { value };
+  throw new InvalidArgumentError('It must be JSON, such as {"id": "P7"}. Put text in double quotes.');
 }
 
 function jsonObject(text: string): JsonObject {

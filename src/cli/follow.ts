@@ -1,13 +1,14 @@
 // Executes a run in the terminal: shows it live, asks what it waits for, and prints how it ended.
 import type { Outcome } from "../core/outcome.js";
 import type { Project, ProjectFlags } from "../project/project.js";
-import type { DecisionOptions, Runner } from "../runtime/execution/runner.js";
+import type { Runner } from "../runtime/execution/runner.js";
+import type { ResumeOptions } from "../runtime/execution/runs.js";
 import type { FollowFlags } from "./flags.js";
 import { printOutcome } from "./outcome.js";
 import { throughTemporal } from "./temporal.js";
 import { tell } from "./terminal.js";
 
-export type Move = (runner: Runner, options: DecisionOptions) => Promise<Outcome>;
+export type Move = (runner: Runner, options: ResumeOptions & { by?: string }) => Promise<Outcome>;
 
 export async function runnerFor(project: Project, flags: FollowFlags): Promise<Runner> {
   return flags.temporal ? throughTemporal(await project.journal(), flags) : project.runner();

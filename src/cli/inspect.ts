@@ -1,10 +1,10 @@
 // The commands that look at runs and tools, and the one that clears runs away.
 import { type Command, Option } from "commander";
+import { CONTRACT_KEYS } from "../core/contracts.js";
 import { SurefootError } from "../core/errors.js";
 import type { Journal, RunHead } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { clip, showType } from "../core/show.js";
-import { CONTRACT_KEYS } from "../core/tool.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
@@ -76,10 +76,10 @@ async function runs(project: Project, flags: ProjectFlags & { status?: Status; s
 
 async function tools(project: Project, flags: ProjectFlags) {
   const listed = (await project.agentConfig()).toolbox.tools.map(({ name, scriptName, writes, schema, definition }) => {
-    const terms = CONTRACT_KEYS.filter((key) => key !== "effect" && definition[key] !== undefined);
+    const terms = CONTRACT_KEYS.filter((key) => key !== "effect" && key !== "output" && definition[key] !== undefined);
     const contract = terms.map((key) => [
       key,
-      typeof definition[key] === "function" ? "(a function)" : definition[key],
+      JSON.parse(JSON.stringify(definition[key], (_, part) => (typeof part === "function" ? "(a function)" : part))),
     ]);
     const { description = "" } = definition;
     return {

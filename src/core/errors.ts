@@ -24,7 +24,16 @@ export class UncertainError extends Error {
   override name = "UncertainError";
 }
 
+/** The words of anything that was thrown. It never throws itself. */
 export function errorMessage(error: unknown): string {
-  if (typeof error === "object" && error !== null && "message" in error) return String(error.message);
-  return String(error);
+  try {
+    if (typeof error !== "object" || error === null) return String(error);
+    if ("message" in error && typeof error.message === "string" && error.message !== "") return error.message;
+    if (error instanceof AggregateError) return error.errors.map(errorMessage).join("; ");
+    const fields = JSON.stringify(error, (_, part) => (typeof part === "bigint" ? String(part) : part));
+    if (fields !== "{}") return fields;
+    return error instanceof Error ? `${error.name}, with no message` : "An empty object was thrown.";
+  } catch {
+    return "An object was thrown that cannot be shown.";
+  }
 }

@@ -23,8 +23,9 @@ export type RunSettings = {
 
 /** The run begins, the user speaks again, or the run stops. After some stops it carries on. */
 type Lifecycle =
-  | { type: "start"; version: number; goal: string; settings: RunSettings; files?: Attachment[] }
-  | { type: "reply"; text: string; files?: Attachment[] }
+  | { type: "start"; version: number; goal: string; settings: RunSettings; files?: Attachment[]; message?: string }
+  /** `message` is the id that a chat's client gave it, by which it is known when it is sent again. */
+  | { type: "reply"; text: string; files?: Attachment[]; message?: string }
   | {
       type: "stop";
       status: Status;
@@ -35,6 +36,8 @@ type Lifecycle =
       value?: Json;
       /** The ids of the requests that it waits for. */
       pending?: string[];
+      /** A session gave up its run between two calls, and nothing was reported. */
+      unaudited?: true;
     };
 
 /** What a model saw and said. A context is exactly these events, and the results of the calls that they hold. */
@@ -83,8 +86,16 @@ type ModelTraffic =
 export type CallHead = {
   key: string;
   tool: string;
+  /** As the tool gets them: after defaults, coercion and transforms. The first release kept them as written. */
   args: JsonObject;
+  /** As they were written or edited, where that differs. */
+  written?: JsonObject;
   write?: true;
+  /** Its work is a sub-agent's or a routine's, whose own calls have keys within this one. */
+  nested?: true;
+  /** For a write: the key of the model's reply that holds it, or whether a plan or program does. */
+  reply?: string;
+  scripted?: true;
   /** Calls that are not the agent's own work: a probe's read, or a built-in tool. */
   aside?: "probe" | "builtin";
   /** The key of the write that this call takes back. */
@@ -115,16 +126,35 @@ type Calling =
       invalid?: string[];
       /** The key of the finished write whose result stands in for this call. */
       reused?: string;
+      /** What a model reads in place of the value. */
+      shown?: string;
+      /** A user said that the write happened, perhaps with no result, or that it did not. */
+      settled?: true;
+      noResult?: true;
+      notHappened?: true;
     }
   /** The call that would take back the write `call`. */
-  | { type: "undoable"; key: string; call: string; tool: string; args: JsonObject }
+  | { type: "undoable"; key: string; call: string; tool: string; args: JsonObject; doubt?: string }
   /** Failed writes that no longer block the audit, and what settled them. */
-  | { type: "settled"; key: string; calls: string[]; by: string };
+  | { type: "settled"; key: string; calls: string[]; by: string; replacement?: string };
 
 export type Verdict = "approved" | "denied" | "answered" | "happened" | "not-happened";
 
+type RequestDetails = Pick<CallHead, "written" | "write"> & {
+  /** The key of the call that it is about. */
+  call?: string;
+  /** Its `args` are as written, since the first release raised it. */
+  unparsed?: true;
+  /** The key of an equal write, which stands in for the call if this is denied. */
+  repeats?: string;
+  /** Why an uncertain write gave no result. */
+  error?: string;
+  /** The write is known to have happened, and this asks for its result. */
+  needsResult?: true;
+};
+
 type Waiting =
-  | ({ type: "request"; key: string } & Pending)
+  | ({ type: "request"; key: string } & Pending & RequestDetails)
   /** `text` is an answer, a reason for a denial, or an edited plan. `args` are edited arguments. */
   | {
       type: "decision";
@@ -132,7 +162,9 @@ type Waiting =
       verdict: Verdict;
       text?: string;
       args?: JsonObject;
+      result?: Json;
       by?: string;
+      message?: string;
       files?: Attachment[];
     };
 
@@ -142,15 +174,15 @@ export type StepStatus = "running" | "done" | "skipped" | "failed";
 export type Note =
   /** Any value that a replay must see again. */
   | { type: "record"; value: Json }
-  /** The Markdown of a plan that is about to be reviewed or run. `revises` is the key of the one before. */
-  | { type: "plan"; text: string; saved?: true; revises?: string }
+  /** The Markdown of a plan that is about to be reviewed or run. `revises` is the key of the one before. A `nested` one is for a step of another. */
+  | { type: "plan"; text: string; saved?: true; revises?: string; nested?: boolean }
   /** `plan` is the key of its plan, `line` its line there, and `scope` the prefix of its calls' keys. */
   | { type: "step"; plan: string; line: number; scope: string; title: string; status: StepStatus; why?: string }
   | { type: "program"; text: string; saved?: true }
-  | { type: "workflow"; text: string }
+  | { type: "workflow"; text: string; scope?: string }
   /** A look at a draft, by the audit, `verify`, or a check of the user's. */
   | { type: "verdict"; by: "audit" | "verify" | "until"; passed: boolean; reasons: string[] }
-  | { type: "trial"; trial: number; lessons: string[] }
+  | { type: "trial"; trial: number; lessons: string[]; scope?: string }
   | { type: "lesson"; text: string; rule?: string }
   /** One grounded step. `method` says where the language scores came from. */
   | { type: "scores"; method: string; rows: { text: string; language: number; affordance: number; score: number }[] }

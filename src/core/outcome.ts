@@ -25,23 +25,37 @@ export type Pending = {
   sources?: Record<string, string[]>;
   /** The plan or program under review. */
   text?: string;
+  /** Who is to decide, if the contract says. The user of a chat or a guard then cannot. */
+  approver?: string;
 };
+
+/** A write that was denied, refused, failed, or changed by an approver. `args` are those that were asked for. */
+export type NotDone = { tool: string; args: JsonObject; why: string };
+
+declare const VALUE: unique symbol;
+
+/** Any string. One that comes from an outcome also tells `approve` and the other verbs the type of the run's value. */
+export type RunId<Value = Json> = string & { readonly [VALUE]?: Value };
 
 export type Usage = { modelCalls: number; inputTokens: number; outputTokens: number };
 
-export type Outcome<Value = Json> = {
-  id: string;
-  status: Status;
+/** `value` is a program's result, or the typed output. */
+export type Outcome<Value = Json> = OutcomeFields<Value> &
+  ({ status: "done"; value: Value } | { status: "incomplete" | "paused"; value: Value | null });
+
+type OutcomeFields<Value> = {
+  id: RunId<Value>;
   reason: Reason | null;
   /** The model's words, once they pass the audit or the model concedes. */
   answer: string | null;
   /** Words that did not pass. */
   draft: string | null;
-  /** A program's result, or the typed output. */
-  value: Value | null;
   /** The receipt, written from the journal. */
   summary: string;
-  calls: { tool: string; args: JsonObject; status: CallStatus }[];
+  /** `error` says why a call was refused, failed or is uncertain. */
+  calls: { tool: string; args: JsonObject; status: CallStatus; error?: string }[];
+  /** Of this turn of the conversation. Show it beside the answer, also when the status is `done`. */
+  notDone: NotDone[];
   pending: Pending[];
   usage: Usage;
 };

@@ -1,9 +1,19 @@
+import { isRuleWithMessage, type Probe, type Rule } from "./contracts.js";
 import { errorMessage, SurefootError } from "./errors.js";
-import { type FactPattern, parseFact, showPattern } from "./facts.js";
+import { type FactPattern, parseFact, readFact, showPattern } from "./facts.js";
 import type { JsonObject } from "./json.js";
 import { suggest } from "./nearest.js";
 import { compileSchema, type Schema, schemaProperties } from "./schema.js";
-import type { Probe, Tool } from "./tool.js";
+import type { Tool } from "./tool.js";
+
+/** One entry of `requires`. It is a fact if it has `fact`, and otherwise an expression or a function. */
+export type ReadyRule = {
+  /** As it was written, or a function's name. */
+  readonly text: string;
+  readonly test: Rule;
+  readonly message?: string;
+  readonly fact?: FactPattern;
+};
 
 /** A tool with its schema compiled, its facts read and its names fixed. */
 export type ReadyTool = {
@@ -14,18 +24,36 @@ export type ReadyTool = {
   readonly scriptName: string;
   readonly writes: boolean;
   readonly schema: Schema;
+  /** The JSON Schema of its result. */
+  readonly output?: JsonObject;
+  /** All that the gate tests, in order. */
+  readonly preconditions: readonly ReadyRule[];
+  /** The preconditions that are facts, which checkers and planners can reason about. */
   readonly requires: readonly FactPattern[];
+  /** The other preconditions, which only the gate can judge. */
+  readonly rules: readonly ReadyRule[];
   readonly ensures: readonly FactPattern[];
+  readonly lock?: FactPattern;
   readonly definition: Tool;
 };
 
-export type ReadyProbe = { readonly name: string; readonly params: readonly string[]; readonly test: Probe };
+export type ReadyProbe = {
+  readonly name: string;
+  readonly params: readonly string[];
+  readonly test: Rule;
+  readonly message?: string;
+};
+
+/** Functions that an expression can call, so `name(args)` with one of these names is no fact. */
+const BUILT_IN = /^(calls|within|holds|Boolean|Number|String|isNaN|isFinite|parseInt|parseFloat)$/;
 
 /** The tools and probes of an agent, as the gate, the checker and the planner all see them. */
 export class Toolbox {
   readonly tools: readonly ReadyTool[];
   /** By the name of the fact that each answers. */
   readonly probes: ReadonlyMap<string, ReadyProbe>;
+  /** Those of the agents and routines among its tools. They share its run, and so its facts. */
+  readonly nested: Toolbox[] = [];
   readonly #byName = new Map<string, ReadyTool>();
 
   private constructor(tools: ReadyTool[], probes: ReadyProbe[]) {
@@ -51,18 +79,21 @@ export class Toolbox {
       taken.add(name);
       return name;
     };
+    const readyProbes = Object.entries(probes).map(([head, probe]) => prepareProbe(head, probe));
+    const declared = new Map(readyProbes.map(({ name, message }) => [name, message]));
+    for (const text of tools.flatMap(({ ensures }) => ensures ?? [])) {
+      const name = readFact(text)?.name ?? "";
+      if (!declared.has(name)) declared.set(name, undefined);
+    }
     const ready: ReadyTool[] = [];
     for (const definition of tools) {
       const { name } = definition;
       const [wire, script] = [wireSpelling(name), scriptSpelling(name)];
       const scriptName = script === name ? name : free(script);
       const keeps = (wire === name && !reserved.includes(name)) || (wire === scriptName && script !== name);
-      ready.push(await prepare(definition, keeps ? wire : free(wire), scriptName));
+      ready.push(await prepare(definition, keeps ? wire : free(wire), scriptName, declared));
     }
-    return new Toolbox(
-      ready,
-      Object.entries(probes).map(([head, test]) => prepareProbe(head, test)),
-    );
+    return new Toolbox(ready, readyProbes);
   }
 
   /** The tool with this name, in any of its three spellings. */
@@ -73,6 +104,11 @@ export class Toolbox {
   /** The tools whose contracts would make this fact true, or false if it is negated. */
   establishers({ name, negated }: Pick<FactPattern, "name" | "negated">): ReadyTool[] {
     return this.tools.filter(({ ensures }) => ensures.some((fact) => fact.name === name && fact.negated === negated));
+  }
+
+  /** This one and all that are nested in it. */
+  withNested(): Toolbox[] {
+    return [this, ...this.nested.flatMap((one) => one.withNested())];
   }
 }
 
@@ -90,24 +126,54 @@ function scriptSpelling(name: string): string {
 
 const NO_ARGUMENTS: Schema = { json: { type: "object", properties: {} }, validate: () => ({ value: {} }) };
 
-async function prepare(definition: Tool, wireName: string, scriptName: string): Promise<ReadyTool> {
+/** The facts that a probe or an `ensures` names, each with its probe's message. */
+type DeclaredFacts = ReadonlyMap<string, string | undefined>;
+
+async function prepare(
+  definition: Tool,
+  wireName: string,
+  scriptName: string,
+  declared: DeclaredFacts,
+): Promise<ReadyTool> {
   const { name, input, effect, trusted = [] } = definition;
   try {
     const schema = input ? await compileSchema(input) : NO_ARGUMENTS;
-    const requires = (definition.requires ?? []).map(parseFact);
+    const params = paramNames(schema.json);
+    const preconditions = (definition.requires ?? []).map((one) =>
+      prepareRule(typeof one === "object" ? one : { rule: one }, declared, params),
+    );
+    const requires = preconditions.flatMap(({ fact }) => fact ?? []);
     const ensures = (definition.ensures ?? []).map(parseFact);
+    const lock = definition.lock ? parseFact(definition.lock) : undefined;
     // A schema that names no property, such as a union, leaves nothing to hold the contract against.
-    if (Object.keys(schemaProperties(schema.json, schema.json)).length > 0 || schema.json.properties) {
-      const params = paramNames(schema.json);
-      for (const fact of requires) checkNames(fact, [...params, "input"]);
+    if (params.length > 0 || schema.json.properties) {
+      for (const fact of lock ? [...requires, lock] : requires) checkNames(fact, [...params, "input"]);
       for (const fact of ensures) checkNames(fact, [...params, "input", "result"]);
       const stray = trusted.find((param) => !params.includes(param));
       if (stray !== undefined) throw new Error(`"${stray}" in trusted is not a parameter.${suggest(stray, params)}`);
     }
-    return { name, wireName, scriptName, writes: effect !== "read", schema, requires, ensures, definition };
+    const output = definition.output && (await compileSchema(definition.output)).json;
+    const contract = { preconditions, requires, rules: preconditions.filter(({ fact }) => !fact), ensures, lock };
+    return { name, wireName, scriptName, writes: effect !== "read", schema, output, ...contract, definition };
   } catch (cause) {
     throw new SurefootError("config", `The tool "${name}": ${errorMessage(cause)}`, { cause });
   }
+}
+
+function prepareRule(
+  { rule: test, message }: { rule: Rule; message?: string },
+  declared: DeclaredFacts,
+  params: readonly string[],
+): ReadyRule {
+  // A function that is written in place takes the name of the key that holds it.
+  if (typeof test === "function") return { text: test.name.replace(/^(rule)?$/, "a function"), test, message };
+  const fact = readFact(test);
+  const isName = (path: string[]) => params.includes(path[0] ?? "") || /^[\p{L}\p{N}_$.-]+$/u.test(path.join("."));
+  const isFact =
+    fact?.terms.every((term) => "value" in term || isName(term.path)) &&
+    (declared.has(fact.name) || !(fact.name.includes(".") || BUILT_IN.test(fact.name)));
+  if (!fact || !isFact) return { text: test.trim(), test, message };
+  return { text: test.trim(), test, message: message ?? declared.get(fact.name), fact };
 }
 
 export function paramNames(schema: JsonObject): string[] {
@@ -122,11 +188,23 @@ function checkNames(fact: FactPattern, known: string[]): void {
   }
 }
 
-function prepareProbe(head: string, test: Probe): ReadyProbe {
+function prepareProbe(head: string, probe: Probe): ReadyProbe {
   const { name, terms, negated } = parseFact(head);
   const params = terms.flatMap((term) => ("path" in term && term.path.length === 1 ? term.path : []));
   if (negated || params.length < terms.length) {
     throw new SurefootError("config", `The probe "${head}" must be a fact with named parameters, such as own(id).`);
   }
-  return { name, params, test };
+  if (!isRuleWithMessage(probe, "test")) {
+    throw new SurefootError("config", `The probe "${head}" must be an expression, a function or { test, message }.`);
+  }
+  return typeof probe === "object" ? { name, params, ...probe } : { name, params, test: probe };
+}
+
+/** A tool's preconditions as a model reads them. A function with no message says nothing to it. */
+export function showPreconditions({ preconditions }: ReadyTool): string[] {
+  return preconditions.flatMap(({ text, test, message, fact }) => {
+    if (typeof test === "function") return message ?? [];
+    const rule = fact ? showPattern(fact) : text;
+    return message ? `${rule} (${message})` : rule;
+  });
 }

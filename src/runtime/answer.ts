@@ -2,29 +2,24 @@
 import type { Json } from "../core/json.js";
 import { type Schema, showIssues } from "../core/schema.js";
 import { showCall, showType } from "../core/show.js";
+import { Challenges } from "./audit/challenges.js";
 import { done, type Ending, incomplete } from "./ending.js";
 import { loop } from "./loop.js";
 import { extractJson } from "./model/reply.js";
 import type { Run } from "./run.js";
-import { stands, within } from "./writes/ledger.js";
-
-const MAX_CHALLENGES = 2;
-
-export const NOT_BORNE_OUT = "The journal does not bear out that the work is done.";
+import { succeeded, within } from "./writes/ledger.js";
 
 export function answer(run: Run, system: string): Promise<Ending> {
   const { output } = run.scoped;
-  let challenges = 0;
+  const challenges = new Challenges();
   return loop(run, {
     system,
     form: output && { schema: output.json, calls: true },
     async accept(text, turn) {
       const typed = output && (await run.track(valueIn(text, output)));
-      if (typeof typed === "string") return challenges++ < MAX_CHALLENGES ? typed : incomplete("invalid", typed, text);
-      const reasons = await turn.audit("audit");
-      if (reasons.length === 0) return done(text, typed?.value);
-      if (challenges++ < MAX_CHALLENGES) return challenge(run, reasons);
-      return incomplete("unverified", [NOT_BORNE_OUT, ...reasons].join("\n"), text);
+      if (typeof typed === "string") return challenges.take() ? typed : incomplete("invalid", typed, text);
+      const judged = await challenges.audit(turn, text);
+      return Array.isArray(judged) ? challenge(run, judged) : (judged ?? done(text, typed?.value));
     },
   });
 }
@@ -43,7 +38,7 @@ async function valueIn(text: string, output: Schema): Promise<{ value: Json } | 
 function challenge(run: Run, reasons: string[]): string {
   const { unsettled, writes } = run.state.calls;
   const first = [...unsettled].find(({ key }) => within(key, run.scoped.audited));
-  const later = first ? writes.filter((call) => call.number > first.number && stands(call)).slice(-10) : [];
+  const later = first ? writes.filter((call) => call.number > first.number && succeeded(call)).slice(-10) : [];
   return [
     "The work is not done yet:",
     ...reasons.map((reason) => `- ${reason}`),

@@ -4,15 +4,15 @@ import { isSmall } from "../core/model.js";
 import type { Issue } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { resultBytes, resultText } from "./context/observation.js";
-import { NESTED, type NestedWork } from "./gate/execute.js";
+import { NESTED, type NestedWork } from "./gate/nested.js";
 import { Run } from "./run.js";
 import type { RunScope } from "./run-scope.js";
-import { type Call, stands } from "./writes/ledger.js";
+import { type Call, stands, succeeded } from "./writes/ledger.js";
 
 type Params = Record<string, { type: "string" | "integer"; description: string; optional?: true }>;
 
 /** The schemas are so plain that checking them here spares every run the loading of a validator. */
-function builtin(name: string, description: string, params: Params, work: NestedWork): ReadyTool {
+function builtin(name: string, description: string, params: Params, work: NestedWork["work"]): ReadyTool {
   const entries = Object.entries(params);
   const json = {
     type: "object",
@@ -29,9 +29,18 @@ function builtin(name: string, description: string, params: Params, work: Nested
     const issues = toIssues(isObject(value) ? value : {});
     return issues.length > 0 ? { issues } : { value };
   };
-  const definition = { name, description, effect: "read" as const, run: () => null, [NESTED]: work };
+  const definition = { name, description, effect: "read" as const, run: () => null, [NESTED]: { work } };
   const names = { name, wireName: name, scriptName: name };
-  return { ...names, writes: false, schema: { json, validate }, requires: [], ensures: [], definition };
+  return {
+    ...names,
+    writes: false,
+    schema: { json, validate },
+    preconditions: [],
+    requires: [],
+    rules: [],
+    ensures: [],
+    definition,
+  };
 }
 
 export const concede = builtin(
@@ -81,8 +90,9 @@ const replaceWrite = builtin(
   },
   (run, args) => {
     const [failed, replacement] = [numbered(run, args.failed), numbered(run, args.replacement)];
-    if (!failed.write || failed.status === "ok") throw new Error(`#${failed.number} is no failed write.`);
-    if (!replacement.write || !stands(replacement) || replacement.missed || replacement.number < failed.number) {
+    if (!failed.write || failed.status === "ok" || failed.undoes)
+      throw new Error(`#${failed.number} is no failed write.`);
+    if (!replacement.write || !succeeded(replacement) || replacement.started < failed.ended) {
       throw new Error(`#${replacement.number} is no write that succeeded after #${failed.number}.`);
     }
     Run.in(run).settle(

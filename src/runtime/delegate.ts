@@ -10,12 +10,19 @@ export async function delegate(
   goal: string,
   { agentConfig, strategy }: { agentConfig: AgentConfig; strategy: Strategy },
 ): Promise<Json> {
-  const { model, approved, words } = outer.scoped;
-  // A model wrote this goal, so it does not count among the user's words.
+  const { model, words, reuse } = outer.scoped;
+  const { calls, round } = outer.state;
+  const own = calls.get(outer.key);
+  // An earlier call that failed half way has left writes, which this one must not make again.
+  const failed = calls
+    .to(own?.tool ?? "")
+    .filter((call) => call.number < (own?.number ?? 0) && call.round === round && calls.unsettled.has(call));
+  // A model wrote this goal, so it does not count among the user's words. Nor has anyone approved its calls.
   const here = {
     ...rootScope({ ...agentConfig, model: agentConfig.model ?? model }, goal, outer.key),
     delegated: true,
-    approved,
+    session: outer.scoped.session,
+    reuse: [...failed.map(({ key }) => ({ from: key, here: outer.key })), ...reuse],
     words,
   };
   const run = new Run(outer.execution, outer.key, here);

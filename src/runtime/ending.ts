@@ -5,7 +5,16 @@ import type { Shortfall } from "../core/outcome.js";
 export type Ending =
   | { status: "done"; answer: string | null; value?: Json }
   /** `why` goes in the receipt. `draft` is what did not pass, and `answer` what the model said when it conceded. */
-  | { status: "incomplete"; reason: Shortfall; why: string; draft?: string; answer?: string; value?: Json };
+  | {
+      status: "incomplete";
+      reason: Shortfall;
+      why: string;
+      draft?: string;
+      answer?: string;
+      value?: Json;
+      /** The work claimed to be done, and the audit turned the claim down. */
+      failedAudit?: true;
+    };
 
 export function done(answer: string | null = null, value?: Json): Ending {
   return { status: "done", answer, value };
@@ -13,4 +22,9 @@ export function done(answer: string | null = null, value?: Json): Ending {
 
 export function incomplete(reason: Shortfall, why: string, draft?: string | null): Ending {
   return { status: "incomplete", reason, why, draft: draft ?? undefined };
+}
+
+export function failedAudit(reasons: readonly string[], draft?: string | null): Ending & { status: "incomplete" } {
+  const why = ["Not done, as the journal shows:", ...reasons].join("\n");
+  return { status: "incomplete", reason: "unverified", why, draft: draft ?? undefined, failedAudit: true };
 }

@@ -24,7 +24,7 @@ export async function loop(run: Run, { system, tell, form, accept }: LoopOptions
   const own = run.tools;
   const tools = [...own, ...builtinsFor(run, own)];
   const shown = visibleTools(run, tools);
-  const rules = new StopRules((name) => run.toolbox.find(name)?.definition.polls === true);
+  const rules = StopRules.for(run.toolbox);
   let reminder = tell;
   let draft: string | undefined;
   for (let turn = 1; ; turn++) {
@@ -54,9 +54,9 @@ export async function loop(run: Run, { system, tell, form, accept }: LoopOptions
       }
     }
 
-    const ruling = rules.turn(calls);
-    if (ruling?.stuck) return incomplete("stuck", `The run was stuck: ${ruling.why}`, draft);
-    if (ruling) reminder = `${reminder ?? ""} ${ruling.why} Do something different, or call concede.`.trim();
+    const ruling = rules.judge(calls, draft);
+    if (typeof ruling === "object") return ruling;
+    if (ruling) reminder = `${reminder ?? ""} ${ruling} Do something different, or call concede.`.trim();
   }
 }
 
@@ -69,6 +69,7 @@ async function makeCalls(
   turn: number,
 ): Promise<Call[]> {
   const made: Call[] = [];
+  const replyKey = run.keyOf(`turn-${turn}`);
   let reading: Promise<Call>[] = [];
   for (const { key, name, args, garbled } of reply.calls) {
     const builtin = BUILTIN_NAMES.includes(name) ? offered.find(({ wireName }) => wireName === name) : undefined;
@@ -80,7 +81,8 @@ async function makeCalls(
     }
     const seconds = rules.delay({ tool: tool?.name ?? name, args });
     if (seconds > 0) await run.sleep(`turn-${turn}/wait-${made.length + reading.length + 1}`, seconds);
-    const call = pass(run, { key, name, tool, args, garbled, byModel: true, aside: builtin && "builtin" });
+    const aside = builtin && "builtin";
+    const call = pass(run, { key, name, tool, args, garbled, byModel: true, aside, reply: replyKey });
     if (alone) made.push(await call);
     else reading.push(call);
   }
@@ -90,6 +92,9 @@ async function makeCalls(
 function overlaps(run: Run, tool: ReadyTool | undefined): boolean {
   if (!tool) return true;
   return (
-    !tool.writes && tool.requires.length === 0 && run.scoped.rules.length === 0 && !BUILTIN_NAMES.includes(tool.name)
+    !tool.writes &&
+    tool.preconditions.length === 0 &&
+    run.scoped.rules.length === 0 &&
+    !BUILTIN_NAMES.includes(tool.name)
   );
 }

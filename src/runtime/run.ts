@@ -7,12 +7,12 @@ import type { Ending } from "./ending.js";
 import { type Execution, never } from "./execution/execution.js";
 import { type Decision, type Request, wait } from "./execution/requests.js";
 import { type CallDetails, pass } from "./gate/gate.js";
-import { holds } from "./gate/probes.js";
+import { holdsNow } from "./gate/live-facts.js";
 import { ask, type ModelCallOptions } from "./model/call.js";
 import type { Reply } from "./model/reply.js";
 import { RunScope } from "./run-scope.js";
 import { narrowScope, type Scope, type ScopeChanges } from "./scope.js";
-import type { Call } from "./writes/ledger.js";
+import { type Call, within } from "./writes/call.js";
 
 /** A way to arrange the work. It is run again from the top on each resume, so all its effects go through `run`. */
 export type Strategy = (run: Run) => Promise<Ending>;
@@ -87,7 +87,7 @@ export class Run extends RunScope {
 
   /** Whether a fact holds now, by its probe or else by the journal. Throws if the probe does. Use it inside `record`. */
   holds(fact: Fact): Promise<boolean> {
-    return holds(this, fact);
+    return holdsNow(this, fact);
   }
 
   /** What keeps this scope's work from being done, as recorded. An empty list is a pass. */
@@ -98,18 +98,33 @@ export class Run extends RunScope {
     return this.note(name, { type: "verdict", by: "audit", passed: reasons.length === 0, reasons }).reasons;
   }
 
+  /** Whether a request of this scope was denied. A no is final, so nothing may look for a way round it. */
+  wasDenied(): boolean {
+    const { decisions, requests } = this.state;
+    return [...decisions.values()].some(
+      ({ key, verdict }) => verdict === "denied" && within(key, this.key) && !requests.get(key)?.repeats,
+    );
+  }
+
   /** Lets off the failed writes that `which` picks. `by` names what settled them, such as "a fallback". */
-  settle(name: string, by: string, which: (call: Call) => boolean): void {
+  settle(name: string, by: string, which: (call: Call) => boolean, replacement?: Call): void {
     const key = this.keyOf(name);
     if (this.state.made.has(key)) return;
     const calls = [...this.state.calls.unsettled].filter(which).map((call) => call.key);
-    this.execution.append({ type: "settled", key, calls, by });
+    this.execution.append({ type: "settled", key, calls, by, ...(replacement && { replacement: replacement.key }) });
   }
 
-  /** Says which call would take a finished write back, for `undo`. It outranks the tool's own `undo`. */
-  undoable(write: Call, tool: string, args: JsonObject): void {
+  /** Says which call would take a finished write back, for `undo`. It outranks the tool's own `undo`. With `doubt`, it asks. */
+  undoable(write: Call, tool: string, args: JsonObject, doubt?: string): void {
     const key = `${write.key}/undoable`;
     if (this.state.made.has(key)) return;
-    this.execution.append({ type: "undoable", key, call: write.reused ?? write.key, tool, args });
+    this.execution.append({
+      type: "undoable",
+      key,
+      call: write.reused ?? write.key,
+      tool,
+      args,
+      ...(doubt && { doubt }),
+    });
   }
 }

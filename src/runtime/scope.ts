@@ -1,9 +1,11 @@
 // What holds in one part of a run, and how a strategy narrows it for a part within.
 import type { SharedV3ProviderOptions } from "@ai-sdk/provider";
+import type { CallHead } from "../core/events.js";
 import type { JsonObject } from "../core/json.js";
 import type { Model } from "../core/model.js";
 import type { Schema } from "../core/schema.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
+import type { Call } from "./writes/call.js";
 
 /** Gives the reason to refuse a call, which should say what would be accepted. It is never replayed. */
 export type Rule = (tool: ReadyTool, args: JsonObject) => string | undefined | Promise<string | undefined>;
@@ -20,6 +22,14 @@ export type AgentConfig = {
   instructions?: string;
   sampling?: Sampling;
   providerOptions?: SharedV3ProviderOptions;
+};
+
+/** The writes that finished in the scope `from` can stand in for those of the attempt `here`, which is within it. */
+export type Reuse = {
+  from: string;
+  here: string;
+  /** Whether a call is work that the earlier attempt had left to do, though it equals `earlier`. `used` have stood in. */
+  isOwed?(head: CallHead, earlier: Call, used: number): boolean;
 };
 
 export type ScopeChanges = {
@@ -45,12 +55,15 @@ export type ScopeChanges = {
   /** The schema of the value that the work must end with. */
   output?: Schema;
   model?: Model;
-  /** Lifts the default that writes ask first, as `--yes` does. */
+  /** Its calls were approved in advance, as those of a reviewed plan are. A contract can still ask. */
   approved?: boolean;
   /** Text that counts as the user's own for `trusted` arguments: a saved plan. */
   words?: string;
   /** The key of an enclosing scope. Each write that finished there before stands in, once, for an identical one here. */
   reuse?: string;
+  isOwed?: Reuse["isOwed"];
+  /** For a plan or program: whether it has a call that may equal this write. */
+  willCall?: (write: Call) => boolean;
   /** Lets the model put a question to the user. */
   questions?: boolean;
 };
@@ -74,7 +87,10 @@ export type Scope = AgentConfig & {
   checks: readonly Check[];
   require: readonly string[];
   words: readonly string[];
-  reuse: readonly { from: string; here: string }[];
+  reuse: readonly Reuse[];
+  willCall?: (write: Call) => boolean;
+  /** Whether someone else's loop makes the calls. */
+  session?: boolean;
 };
 
 /** The scope of a whole job. */
@@ -96,7 +112,8 @@ export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): S
   if (changes.check) scope.checks = [...scope.checks, changes.check];
   if (changes.require) scope.require = [...scope.require, ...changes.require];
   if (changes.words) scope.words = [...scope.words, changes.words];
-  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key }, ...scope.reuse];
+  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key, isOwed: changes.isOwed }, ...scope.reuse];
+  scope.willCall = changes.willCall ?? scope.willCall;
   scope.output = changes.output ?? scope.output;
   scope.model = changes.model ?? scope.model;
   scope.approved = changes.approved ?? scope.approved;

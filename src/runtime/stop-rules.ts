@@ -1,9 +1,11 @@
 // Tells a loop that gets nowhere from one that is only slow. It sees nothing but the turns, so a replay agrees.
 import { type JsonObject, textOf } from "../core/json.js";
 import { showCall } from "../core/show.js";
+import type { Toolbox } from "../core/toolbox.js";
+import { type Ending, incomplete } from "./ending.js";
 import { type Call, callSignature } from "./writes/ledger.js";
 
-export type Seen = Pick<Call, "tool" | "args" | "status" | "value" | "error">;
+export type Seen = Pick<Call, "tool" | "args" | "status" | "value" | "error"> & Partial<Pick<Call, "write" | "reused">>;
 
 /** A first warning goes to the model. If it carries on regardless, the run is stuck. */
 export type Ruling = { stuck: boolean; why: string };
@@ -33,6 +35,16 @@ export class StopRules {
     this.#polls = polls;
   }
 
+  static for(toolbox: Toolbox): StopRules {
+    return new StopRules((name) => toolbox.find(name)?.definition.polls === true);
+  }
+
+  /** As `turn`, but it gives the ending of a run that is stuck, or the warning for one that may be. */
+  judge(calls: readonly Seen[], draft?: string): Ending | string | undefined {
+    const ruling = this.turn(calls);
+    return ruling?.stuck ? incomplete("stuck", `The run was stuck: ${ruling.why}`, draft) : ruling?.why;
+  }
+
   /** Takes the calls of one turn, which has none if its reply was of no use. */
   turn(calls: readonly Seen[]): Ruling | undefined {
     let news = false;
@@ -44,7 +56,8 @@ export class StopRules {
       const isNew = this.#note(signature, call.status === "ok" ? textOf(call.value) : `failed: ${call.error}`);
       const polls = call.status !== "refused" && this.#polls(call.tool);
       if (polls) this.#waits.set(signature, isNew ? 1 : (this.#waits.get(signature) ?? 0) + 1);
-      news ||= isNew || polls;
+      // An equal write still changes the world, as a second step forward does.
+      news ||= isNew || polls || (call.write === true && call.status === "ok" && !call.reused);
       if (call.status === "ok" || polls) {
         if (isNew && this.#failures.size > 0) this.#failures.clear();
         continue;

@@ -109,7 +109,10 @@ function closing(
     case "call": {
       const invoked = result as Invoked;
       if (invoked.status === "ok") return { attributes: {} };
-      return { attributes: {}, failure: [invoked.status === "error" ? "tool_error" : "uncertain", invoked.error] };
+      return {
+        attributes: {},
+        failure: [invoked.status === "error" ? "tool_error" : "uncertain", invoked.error ?? ""],
+      };
     }
   }
 }

@@ -3,7 +3,7 @@ import type { Journal } from "../../core/journal.js";
 import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
 import type { Outcome } from "../../core/outcome.js";
-import { newId, type Runner, type RunOptions, runner } from "../../runtime/execution/runner.js";
+import { newId, type Runner, type RunOptions, runner, type UntypedRunner } from "../../runtime/execution/runner.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import { follow } from "./follow.js";
 import { CHECK_SERVER, installed, serverOf, type TemporalServer, temporalFault } from "./server.js";
@@ -81,10 +81,10 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
   const start = (goal: string, id: string, given?: StartOptions) =>
     recorder.run(goal, { ...given, ...RECORD_ONLY, id }).catch(unlessAtWork);
 
-  return {
-    async run<Value>(goal: string, given: RunOptions<Value> = {}) {
+  const verbs: UntypedRunner & Omit<TemporalAgent, keyof Runner> = {
+    async run(goal, given = {}) {
       const id = given.id ?? newId();
-      return (await advance(id, given, () => start(goal, id, given))) as Outcome<Value>;
+      return advance(id, given, () => start(goal, id, given));
     },
     async submit(goal, given) {
       const id = given?.id ?? newId();
@@ -122,6 +122,7 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
     },
     close: () => connection.close(),
   };
+  return verbs as TemporalAgent;
 }
 
 /** To start or resume a run that a worker has in hand is just to follow it. */

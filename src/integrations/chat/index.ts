@@ -4,7 +4,7 @@ import { SurefootError } from "../../core/errors.js";
 import { type Chunk, Encoder, endingChunks, FAILED } from "./chunks.js";
 import { toMessages } from "./history.js";
 import { postedIn, Rejection } from "./posted.js";
-import { answeredTurn, type Chat, type Person, spokenTurn, type Turn } from "./turn.js";
+import { answeredTurn, type Chat, mayDecide, type Person, spokenTurn, type Turn } from "./turn.js";
 
 export type { Person } from "./turn.js";
 
@@ -41,7 +41,7 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
     const run = await agent.show(id).catch((error) => {
       if (!(error instanceof SurefootError && error.code === "not-found")) throw error;
     });
-    const encoder = new Encoder(id, person.mayApprove ?? (() => true));
+    const encoder = new Encoder(id, (request) => mayDecide(person, request));
     if (!posted)
       return Response.json(run ? toMessages(run, encoder) : [], { headers: { "cache-control": "no-store" } });
 

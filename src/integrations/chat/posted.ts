@@ -23,7 +23,7 @@ const part = z.object({
 
 const body = z.object({
   id: z.string().min(1),
-  messages: z.array(z.object({ role: z.string(), parts: z.array(part) })).min(1),
+  messages: z.array(z.object({ id: z.string().max(1000).optional(), role: z.string(), parts: z.array(part) })).min(1),
   trigger: z.string().optional(),
   edits: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
 });
@@ -31,7 +31,7 @@ const body = z.object({
 export type Answer = { request: string; approved: boolean; reason?: string; args?: JsonObject };
 
 /** `count` is how many messages the user has written, as the client sees it. */
-export type Said = { text: string; count: number; again: boolean };
+export type Said = { text: string; message?: string; count: number; again: boolean };
 
 export type Posted = { chat: string } & (Said | { answers: Answer[] });
 
@@ -43,7 +43,7 @@ export async function postedIn(request: Request): Promise<Posted> {
   const { data, error } = body.safeParse(parseJson(await textOf(request)));
   if (error) throw new Rejection(400, `This is not what useChat sends. ${z.prettifyError(error).slice(0, 300)}`);
   const { id: chat, messages, trigger, edits = {} } = data;
-  const { role, parts = [] } = messages.at(-1) ?? {};
+  const { id: message, role, parts = [] } = messages.at(-1) ?? {};
   if (role === "user") {
     if (parts.some(({ type }) => type === "file")) throw new Rejection(400, "This chat takes text, and no files.");
     const text = parts.flatMap((one) => (one.type === "text" ? (one.text ?? []) : [])).join("\n");
@@ -51,6 +51,7 @@ export async function postedIn(request: Request): Promise<Posted> {
     return {
       chat,
       text,
+      message,
       count: messages.filter((one) => one.role === "user").length,
       again: trigger === "regenerate-message",
     };

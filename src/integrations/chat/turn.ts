@@ -28,38 +28,59 @@ export type Chat = {
 /** A request that is sent again is told `past[from..to]` again, and so gets what the first one got. */
 export type Turn = { from: number; to: number; take(options: ResumeOptions): Promise<Outcome> };
 
-export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, { text, count, again }: Said): Turn {
+export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, said: Said): Turn {
+  const { text, message, count, again } = said;
   const to = past.length;
   if (to === 0)
     return {
       from: 0,
       to,
-      take: (options) => agent.run(text, { ...options, id, input: person.input, askBeforeWrites }),
+      take: (options) => agent.run(text, { ...options, id, message, input: person.input, askBeforeWrites }),
     };
-  const spoken = past.flatMap((event, at) => (saidIn(event) === undefined ? [] : { at, text: saidIn(event) }));
-  const last = spoken.at(-1);
+  const spoken = past.flatMap((event, at) => {
+    const words = saidIn(event);
+    return words === undefined ? [] : { at, words, message: "message" in event ? event.message : undefined };
+  });
+  // A message is known by its id. Without ids to compare, only the last can be known again, by its words and its place.
+  const sent = spoken.findLastIndex((one, n) => {
+    if (one.words !== text) return false;
+    const isLast = n === spoken.length - 1;
+    return message && one.message
+      ? one.message === message || (isLast && again)
+      : isLast && (again || count === spoken.length);
+  });
+  const [first, next] = [spoken[sent], spoken[sent + 1]];
+  if (first && next) return retold(id, past, first.at, next.at);
   // What has been done cannot be generated anew. A run that stopped short is resumed.
-  if (last?.text === text && (again || count === spoken.length)) {
-    return { from: last.at, to, take: (options) => agent.resume(id, options) };
-  }
+  if (first) return { from: first.at, to, take: (options) => agent.resume(id, options) };
   const waiting = past.at(-1)?.type === "stop" ? listPending(RunState.of(id, past)) : [];
   if (waiting.length > 0 && !waiting.some(({ kind }) => kind === "question")) {
     throw new Rejection(409, "This chat is waiting for a decision, and can go on once that is made.");
   }
-  return { from: to, to, take: (options) => agent.reply(id, text, { ...options, by: person.name }) };
+  return { from: to, to, take: (options) => agent.reply(id, text, { ...options, message, by: person.name }) };
+}
+
+/** A turn that later ones have followed is only told again. */
+function retold(id: string, past: JournalEvent[], from: number, to: number): Turn {
+  return { from, to, take: async () => toOutcome(id, RunState.of(id, past.slice(0, to))) };
+}
+
+/** A contract that names an approver keeps the request from whoever is in the chat. */
+export function mayDecide(person: Partial<Person>, request: Pending): boolean {
+  return request.approver === undefined && (person.mayApprove ? Boolean(person.mayApprove(request)) : true);
 }
 
 export function answeredTurn({ agent, id, person, past }: Chat, answers: Answer[]): Turn {
   const keys = answers.map(({ request }) => {
     const asked = past.find((event) => event.type === "request" && event.id === request);
     if (asked?.type !== "request") throw new Rejection(404, "This chat has no such request.");
-    if (person.mayApprove?.(asked) === false) throw new Rejection(403, "This is for someone else to decide.");
+    if (!mayDecide(person, asked)) throw new Rejection(403, "This is for someone else to decide.");
     return asked.key;
   });
   const decided = past.findIndex((event) => event.type === "decision" && keys.includes(event.key));
   const from = decided < 0 ? past.length : decided;
   const later = past.findIndex((event, at) => at > from && saidIn(event) !== undefined);
-  if (later >= 0) return { from, to: later, take: async () => toOutcome(id, RunState.of(id, past.slice(0, later))) };
+  if (later >= 0) return retold(id, past, from, later);
   return {
     from,
     to: past.length,
@@ -68,7 +89,7 @@ export function answeredTurn({ agent, id, person, past }: Chat, answers: Answer[
       for (const { request, approved, reason, args } of answers) {
         const given = { ...options, by: person.name };
         outcome = await (approved
-          ? agent.approve(id, request, { ...given, args })
+          ? agent.approve(id, request, { ...given, args, authorize: (edited) => mayDecide(person, edited) })
           : agent.deny(id, request, { ...given, reason }));
       }
       return outcome as Outcome;

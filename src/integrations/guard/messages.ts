@@ -11,7 +11,7 @@ export type Conversation = {
   calls: { id: string; tool: string }[];
 };
 
-export function conversationOf(messages: readonly unknown[] = []): Conversation {
+export function readConversation(messages: readonly unknown[] = []): Conversation {
   const conversation: Conversation = { said: [], answers: new Map(), calls: [] };
   const asked = new Map<unknown, string>();
   for (const { role, content } of messages.filter(isObject)) {
@@ -33,7 +33,7 @@ export function conversationOf(messages: readonly unknown[] = []): Conversation 
 }
 
 /** An id that is the same on every request of one conversation: that of its input, first words and first call. */
-export async function idOf({ said }: Conversation, firstCall: string, input: JsonObject): Promise<string> {
+export async function deriveId({ said }: Conversation, firstCall: string, input: JsonObject): Promise<string> {
   const digest = await crypto.subtle.digest("SHA-256", Buffer.from(canonical([input, said[0] ?? null, firstCall])));
   return Buffer.from(digest).toString("hex", 0, 12);
 }

@@ -1,11 +1,12 @@
 // What is wrong with a config, in a person's words. Values are never quoted, as one may be a key.
 import type * as z from "zod";
+import type { Contract, Probe } from "../../core/contracts.js";
 import { errorMessage } from "../../core/errors.js";
-import { parseFact } from "../../core/facts.js";
+import { parseFact, readFact } from "../../core/facts.js";
 import { isObject, type Json, type JsonObject } from "../../core/json.js";
 import { suggest } from "../../core/nearest.js";
-import type { Contract } from "../../core/tool.js";
 import { parseCall, parseExpression } from "../../languages/program/expression.js";
+import { withNotAsOperator } from "../../runtime/gate/expressions.js";
 import { configJsonSchema } from "./schema.js";
 import type { Fault, Path } from "./source.js";
 
@@ -66,7 +67,9 @@ function keysAt(path: Path): string[] {
 }
 
 /** Facts and expressions that cannot be read. They are found here, where their lines are known. */
-export function contractFaults(tools: Record<string, Contract>, probes: Record<string, string>): Fault[] {
+const parseRule = (source: string) => parseExpression(withNotAsOperator(source));
+
+export function contractFaults(tools: Record<string, Contract>, probes: Record<string, Probe>): Fault[] {
   const faults: Fault[] = [];
   const check = (path: Path, parse: (text: string) => unknown, text: unknown) => {
     try {
@@ -76,15 +79,22 @@ export function contractFaults(tools: Record<string, Contract>, probes: Record<s
     }
   };
   for (const [name, contract] of Object.entries(tools)) {
-    for (const key of ["requires", "ensures"] as const) {
-      for (const [index, fact] of (contract[key] ?? []).entries()) check(["tools", name, key, index], parseFact, fact);
+    for (const [index, one] of (contract.requires ?? []).entries()) {
+      check(
+        ["tools", name, "requires", index],
+        (text) => readFact(text) ?? parseRule(text),
+        typeof one === "object" ? one.rule : one,
+      );
     }
-    for (const key of ["expect", "approval"] as const) check(["tools", name, key], parseExpression, contract[key]);
+    for (const [index, fact] of (contract.ensures ?? []).entries())
+      check(["tools", name, "ensures", index], parseFact, fact);
+    check(["tools", name, "lock"], parseFact, contract.lock);
+    for (const key of ["expect", "approval"] as const) check(["tools", name, key], parseRule, contract[key]);
     check(["tools", name, "undo"], parseCall, contract.undo);
   }
   for (const [fact, test] of Object.entries(probes)) {
     check(["probes", fact], parseFact, fact);
-    check(["probes", fact], parseExpression, test);
+    check(["probes", fact], parseRule, typeof test === "object" ? test.test : test);
   }
   return faults;
 }

@@ -4,19 +4,19 @@ import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import type { McpServer } from "../../adapters/mcp/index.js";
 import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
+import type { Contract, Probe } from "../../core/contracts.js";
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
-import type { Contract } from "../../core/tool.js";
+import { places } from "../../core/with-contracts.js";
 import { readText } from "../files.js";
-import { places } from "./contracts.js";
 import { configFolder, fromEditor, isEditorFile } from "./editors.js";
 import { contractFaults, schemaFaults } from "./faults.js";
 import { configSchema, type WrittenServer } from "./schema.js";
 import { type Fault, type Path, readSource } from "./source.js";
 import { type Environment, expand } from "./variables.js";
 
-export { withContracts } from "./contracts.js";
+export { withContracts } from "../../core/with-contracts.js";
 export { configJsonSchema, configSchema } from "./schema.js";
 
 /** A config with its variables filled in and its paths made absolute. */
@@ -28,7 +28,7 @@ export type Config = {
   providerOptions?: Record<string, JsonObject>;
   mcpServers: Record<string, McpServer>;
   tools: Record<string, Contract>;
-  probes: Record<string, string>;
+  probes: Record<string, Probe>;
   limits: Partial<Limits>;
   /** The path of a SQLite file, or a `postgres://` URL. */
   journal?: string;

@@ -1,8 +1,8 @@
 // What a config may hold. The descriptions reach editors through the JSON Schema.
 import * as z from "zod";
 import { PROVIDER_NAMES } from "../../adapters/models/settings.js";
+import type { Contract } from "../../core/contracts.js";
 import type { Limits } from "../../core/limits.js";
-import type { Contract } from "../../core/tool.js";
 
 /** Digits may stand for a number, as the environment holds only text. */
 const numeric = (schema: z.ZodNumber) =>
@@ -63,17 +63,25 @@ export const serverSchema = z
   })
   .partial();
 
+const rule = z.union([text, z.strictObject({ rule: text, message: text.optional() })]);
+const probe = z.union([text, z.strictObject({ test: text, message: text.optional() })]);
+
 const contract = z
   .strictObject({
     effect: z.enum(["read", "write"]),
     idempotent: z.boolean().describe("Running the same call twice does no more than running it once"),
     polls: z.boolean().describe("It is meant to be called until something changes"),
     hidden: z.boolean().describe("Models are kept from it"),
-    requires: list.describe("Facts that must hold before a call"),
+    requires: z
+      .union([z.array(rule), rule.transform((one) => [one])])
+      .describe("Facts and expressions that must hold before a call"),
     ensures: list.describe("Facts that hold after a call that succeeded"),
     expect: text.describe("An expression on result and the arguments. A call that misses it has failed"),
     undo: text.describe("A call that takes this one back"),
     approval: z.union([z.boolean(), text]).describe("Whether a call waits for a person, or an expression that says"),
+    approver: text.describe("Who approves, such as supervisor. The user of a chat then cannot"),
+    lock: text.describe("The resource that a write holds from its check to its result, such as order(id)"),
+    output: z.record(z.string(), z.json()).describe("The JSON Schema of its result"),
     trusted: list.describe("Arguments that must come from the user"),
   } satisfies Record<keyof Contract, z.ZodType>)
   .partial();
@@ -99,8 +107,8 @@ export const configSchema = z
     providerOptions: z.record(z.string(), z.record(z.string(), z.json())).describe("Passed to the AI SDK's provider"),
     mcpServers: z.record(z.string(), serverSchema),
     servers: z.record(z.string(), serverSchema).describe("The same as mcpServers"),
-    tools: z.record(z.string(), contract).describe("Contracts, by the name of the tool"),
-    probes: z.record(z.string(), text).describe("For a fact, the expression that asks whether it holds now"),
+    tools: z.record(z.string(), contract).describe("Contracts, by the name of the tool or by a pattern with *"),
+    probes: z.record(z.string(), probe).describe("For a fact, the expression that asks whether it holds now"),
     limits,
     journal: text.describe("The path of a SQLite file, or a postgres:// URL"),
     ...ignored("$schema", "inputs", "preferences", "globalShortcut"),

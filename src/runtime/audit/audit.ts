@@ -3,7 +3,8 @@ import { SurefootError } from "../../core/errors.js";
 import { goalFact, readFact } from "../../core/facts.js";
 import { suggest } from "../../core/nearest.js";
 import type { Toolbox } from "../../core/toolbox.js";
-import { whyNot } from "../gate/probes.js";
+import { whyNot } from "../gate/live-facts.js";
+import { whyNeverTrue } from "../gate/negations.js";
 import type { RunScope } from "../run-scope.js";
 import { within } from "../writes/ledger.js";
 import { describe } from "./receipt.js";
@@ -31,17 +32,19 @@ async function unmet(run: RunScope, requirement: string): Promise<string | undef
   const pattern = run.toolbox.find(requirement) ? undefined : readFact(requirement);
   if (pattern) {
     const why = await whyNot(run, goalFact(pattern));
-    return why && `The goal is not met: ${why}.`;
+    return why && `The goal is not met: ${why.replace(/\.$/, "")}.`;
   }
   const name = run.toolbox.find(requirement)?.name ?? requirement;
-  const called = run.state.calls.all.some(
-    (call) => call.tool === name && call.status === "ok" && !call.aside && !call.undone && !call.undoes,
-  );
-  return called ? undefined : `${name} is required, and no call to it has succeeded.`;
+  return run.state.calls.hasCalled(name) ? undefined : `${name} is required, and no call to it has succeeded.`;
 }
 
 /** Refuses a requirement that is neither a tool nor a fact, before any work is spent on it. */
 export function checkRequirements(require: readonly string[], toolbox: Toolbox): void {
+  for (const requirement of require) {
+    const fact = readFact(requirement);
+    const why = fact?.negated && whyNeverTrue(fact.name, fact.terms.length, toolbox);
+    if (why) throw new SurefootError("usage", `The requirement "${requirement}" would always hold: ${why}`);
+  }
   const stray = require.find((one) => !toolbox.find(one) && !readFact(one));
   if (stray === undefined) return;
   const names = toolbox.tools.map(({ name }) => name);

@@ -1,28 +1,32 @@
 // What happened, in words that come from the journal and never from a model.
 import { clip, showCall } from "../../core/show.js";
 import type { RunState } from "../execution/state.js";
-import type { Call } from "../writes/ledger.js";
+import { type Call, isReported, stands } from "../writes/call.js";
 
 const MAX_LINES = 20;
 
 export function describe(call: Call): string {
   const shown = showCall(call);
   const error = clip(call.error ?? "", 400);
+  const undone = call.undone ? ", and was undone" : "";
   switch (call.status) {
     case "ok":
       if (call.undoes) return `${shown} undid an earlier write`;
-      return `${shown} succeeded${call.undone ? ", and was undone" : ""}`;
+      return `${shown} ${call.settled === undefined ? "succeeded" : "was settled as happened"}${undone}`;
     case "error":
+      if (call.missed && call.write && call.undone) return `${shown} ran${undone}. It had failed: ${error}`;
       return `${shown} failed${call.undoes ? " to undo an earlier write" : ""}: ${error}`;
     case "refused":
       return `${shown} was ${call.denied ? "denied" : "refused"}: ${error}`;
     case "uncertain":
-      return call.write ? `${shown} may or may not have taken effect` : `${shown} has no result yet`;
+      return call.write
+        ? `${shown} may or may not have taken effect${error && `: ${error}`}`
+        : `${shown} has no result yet`;
   }
 }
 
 export function writeReceipt(state: RunState): string {
-  const calls = state.calls.all.filter(({ aside, reused }) => !aside && !reused);
+  const calls = state.calls.all.filter(isReported);
   const fine = calls.filter(({ status }) => status === "ok");
   const writes = fine.filter(({ write }) => write);
   const troubles = calls.filter(({ status }) => status !== "ok");
@@ -30,10 +34,16 @@ export function writeReceipt(state: RunState): string {
   const blocks = (call: Call) => Number(state.calls.unsettled.has(call) || call.status === "uncertain");
   troubles.sort((a, b) => blocks(b) - blocks(a));
   const warnings = [...state.notes.values()].flatMap((note) => (note.type === "warning" ? [note.text] : []));
+  // After a rollback the user has to deal with each write that is left, so none is left out.
+  const rolledBack = calls.some(({ undoes, round }) => undoes && round === state.round);
+  const fellShort = rolledBack || (state.stop?.status === "incomplete" && state.stop.reason === "failed");
+  const isLeft = (call: Call) => fellShort && call.write && !call.nested && call.round === state.round && stands(call);
+  const line = (call: Call) =>
+    `${describe(call)}${call.settledBy ? ` (settled by ${call.settledBy})` : ""}${isLeft(call) ? " (still stands)" : ""}`;
   const lines = [
     `${counted(fine.length - writes.length, "read")} and ${counted(writes.length, "write")} succeeded.`,
-    ...some(writes, describe),
-    ...some(troubles, (call) => `${describe(call)}${call.settledBy ? ` (settled by ${call.settledBy})` : ""}`),
+    ...some(writes, line, isLeft),
+    ...some(troubles, line, isLeft),
     ...some(warnings, (text) => clip(text, 400)),
   ];
   // The audit's reasons number the failed writes that are listed above.
@@ -43,9 +53,9 @@ export function writeReceipt(state: RunState): string {
   return (why ? [...lines, clip(why, 4000)] : lines).join("\n");
 }
 
-function some<T>(all: readonly T[], show: (one: T) => string): string[] {
-  const lines = all.slice(0, MAX_LINES).map(show);
-  return all.length > MAX_LINES ? [...lines, `… and ${all.length - MAX_LINES} more`] : lines;
+function some<T>(all: readonly T[], show: (one: T) => string, isNeeded?: (one: T) => unknown): string[] {
+  const lines = all.filter((one, n) => n < MAX_LINES || isNeeded?.(one)).map(show);
+  return all.length > lines.length ? [...lines, `… and ${all.length - lines.length} more`] : lines;
 }
 
 const counted = (count: number, what: string) => `${count} ${what}${count === 1 ? "" : "s"}`;

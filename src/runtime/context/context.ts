@@ -1,7 +1,7 @@
 import type { LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-sdk/provider";
 import type { EventOf } from "../../core/events.js";
 import type { Media } from "../../core/tool.js";
-import type { Call, Calls } from "../writes/ledger.js";
+import type { Call, Ledger } from "../writes/ledger.js";
 import { isText } from "./files.js";
 import { resultBytes, showObservation } from "./observation.js";
 
@@ -23,7 +23,7 @@ export class Context {
   lastReply: EventOf<"ask"> | undefined;
   /** Whether it holds a file that the model has not yet taken. */
   untriedMedia = false;
-  readonly #calls: Calls;
+  readonly #calls: Ledger;
   readonly #seen: Call[] = [];
   readonly #messages: LanguageModelV3Message[] = [];
   /** The calls of the last reply, whose results are not on it yet. */
@@ -31,7 +31,7 @@ export class Context {
   #bytes = 0;
   #reported = { tokens: 0, bytes: 0 };
 
-  constructor(opening: EventOf<"page">, calls: Calls, round: number, edition: number) {
+  constructor(opening: EventOf<"page">, calls: Ledger, round: number, edition: number) {
     this.opening = opening;
     this.edition = edition;
     this.round = round;

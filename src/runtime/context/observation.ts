@@ -20,13 +20,17 @@ export function clipBytes(text: string, bytes: number, gap = " … "): string {
   return kept;
 }
 
+const SETTLED = "No result came, but a person has checked: the call took effect. Do not make it again.";
+
 /** The whole of a result, or of the reason why there is none. */
 export function resultText(call: Call): string {
   switch (call.status) {
     case "ok":
-      return call.media
-        ? [textOf(call.value), ...call.media.filter(isText).map(decodeText)].join("\n")
-        : textOf(call.value);
+      return [
+        ...(call.settled === undefined ? [] : [SETTLED]),
+        call.noResult ? "Its result is not known." : (call.shown ?? textOf(call.value)),
+        ...(call.media?.filter(isText).map(decodeText) ?? []),
+      ].join("\n");
     case "error":
       return `Failed: ${call.error}`;
     case "refused":
@@ -40,9 +44,11 @@ export function showObservation(call: Call | undefined, bytes: number): string {
   if (!call) return "Not run.";
   const whole = resultText(call);
   const text = whole.length * 3 <= bytes ? whole || "(empty)" : clipBytes(whole, bytes, cutNotice(call, whole));
-  if (call.reused)
-    return `Not run again: this very call had already succeeded. Repeat it only to do it twice.\n${text}`;
-  return call.asked ? `The user changed the call to ${showCall(call, 1000)}.\n${text}` : text;
+  if (call.reused) {
+    const advice = "Repeat it only to do it twice, or if a later write has taken it back.";
+    return `Not run again: this very call had already succeeded. ${advice}\n${text}`;
+  }
+  return call.asked ? `The approver changed the call to ${showCall(call, 1000)}.\n${text}` : text;
 }
 
 function cutNotice({ number }: Call, whole: string): string {

@@ -4,7 +4,7 @@ import { showPattern } from "../../core/facts.js";
 import type { JsonObject } from "../../core/json.js";
 import { type Model, speaksResponses } from "../../core/model.js";
 import { clip, showType } from "../../core/show.js";
-import type { ReadyTool } from "../../core/toolbox.js";
+import { type ReadyTool, showPreconditions } from "../../core/toolbox.js";
 import { isGemini, providerTraits } from "../model/provider.js";
 import { geminiSchema } from "./gemini-schema.js";
 import { portableArguments } from "./portable-schema.js";
@@ -53,10 +53,12 @@ function toProviderTool(model: Model, tool: ReadyTool): LanguageModelV3FunctionT
   };
 }
 
-function describeTool({ definition, requires, ensures }: ReadyTool): string {
+function describeTool(tool: ReadyTool): string {
+  const { definition, ensures } = tool;
+  const requires = showPreconditions(tool);
   const sentences = [
     definition.description,
-    requires.length > 0 && `Requires: ${requires.map(showPattern).join(", ")}.`,
+    requires.length > 0 && `Requires: ${requires.join(", ")}.`,
     ensures.length > 0 && `Ensures: ${ensures.map(showPattern).join(", ")}.`,
   ];
   return sentences.filter(Boolean).join(" ");

@@ -2,15 +2,16 @@
 
 import { SurefootError } from "../../core/errors.js";
 import type { Entry, EventOf, Verdict } from "../../core/events.js";
-import { canonical, isObject, type JsonObject, toJson } from "../../core/json.js";
-import type { Pause } from "../../core/outcome.js";
+import { canonical, isObject, type Json, type JsonObject, toJson } from "../../core/json.js";
+import type { Pause, Pending } from "../../core/outcome.js";
 import { showCall } from "../../core/show.js";
 import type { Toolbox } from "../../core/toolbox.js";
-import { isFinished, listPending } from "../audit/outcome.js";
+import { isFinished, listPending, toPending } from "../audit/outcome.js";
 import { argumentsRefusal } from "../gate/arguments.js";
+import { parseArguments } from "../gate/parse.js";
 import type { RunState } from "./state.js";
 
-export type Decided = { verdict: Verdict; text?: string; args?: JsonObject; by?: string };
+export type Decided = { verdict: Verdict; text?: string; args?: JsonObject; result?: unknown; by?: string };
 
 const VERDICTS: Record<Pause, { takes: Verdict[]; advice: string }> = {
   approval: { takes: ["approved", "denied"], advice: "approve or deny it" },
@@ -28,10 +29,18 @@ export function decisionEntry(
 ): Entry | undefined {
   const request = requestId === undefined ? onlyRequest(id, state, decided.verdict) : findRequest(id, state, requestId);
   const args = decided.args === undefined ? undefined : toJson(decided.args);
+  const result = decided.result === undefined ? undefined : toJson(decided.result);
   const earlier = state.decisions.get(request.key);
   if (earlier) {
-    if (earlier.verdict === decided.verdict && canonical(earlier.args ?? null) === canonical(args ?? null))
-      return undefined;
+    // A denial's reason changes nothing that happens, but an edit or a result does.
+    const content = ({
+      verdict,
+      text,
+      args,
+      result,
+    }: Omit<Decided, "args" | "result"> & { args?: Json; result?: Json }) =>
+      canonical([verdict, verdict === "denied" ? null : (text ?? request.text ?? null), args ?? null, result ?? null]);
+    if (content(earlier) === content({ ...decided, args, result })) return undefined;
     throw new SurefootError(
       "usage",
       `Request ${request.id} was already decided (${earlier.verdict}), and a decision is final.`,
@@ -49,27 +58,44 @@ export function decisionEntry(
   if (request.kind === "approval" && decided.verdict === "approved" && decided.text !== undefined) {
     throw stillWaits(`Request ${request.id} is a call, so only its arguments can be edited.`);
   }
-  return { type: "decision", key: request.key, ...decided, args };
+  if (result !== undefined && decided.verdict !== "happened")
+    throw stillWaits("Only a write that happened has a result.");
+  if (request.needsResult && result === undefined) {
+    throw stillWaits(
+      `Request ${request.id} is for the result of a write that happened. Give it as result (--result JSON).`,
+    );
+  }
+  return { type: "decision", key: request.key, ...decided, args, result };
 }
 
 /** A decision is final, so edited arguments that the gate is sure to refuse are refused before they are recorded. */
-export async function checkEdit(entry: Entry | undefined, state: RunState, toolbox: Toolbox): Promise<void> {
-  if (entry?.type !== "decision" || !entry.args) return;
-  const tool = toolbox.find(state.requests.get(entry.key)?.tool ?? "");
-  const issues = tool && (await tool.schema.validate(structuredClone(entry.args))).issues;
-  if (issues) throw stillWaits(`${argumentsRefusal(tool, issues).error} Give all of its arguments.`);
+export async function checkEdit(
+  entry: Entry | undefined,
+  state: RunState,
+  toolbox: Toolbox,
+  authorize?: (request: Pending) => boolean,
+): Promise<void> {
+  const request = entry?.type === "decision" && state.requests.get(entry.key);
+  if (!request || !entry.args) return;
+  const [tool] = toolbox.withNested().flatMap((one) => one.find(request.tool ?? "") ?? []);
+  const parsed = tool && (await parseArguments(tool.schema, entry.args));
+  if (tool && parsed?.issues)
+    throw stillWaits(`${argumentsRefusal(tool, parsed.issues).error} Give all of its arguments.`);
+  const args = parsed && !parsed.issues ? parsed.args : entry.args;
+  if (authorize && !authorize({ ...toPending(request), args }))
+    throw stillWaits("That edit is for someone else to approve.");
 }
 
 const stillWaits = (why: string) => new SurefootError("usage", `${why} The request still waits.`);
 
 /** A reply answers the question that the run waits for, and otherwise starts a new round. */
-export function replyEntry(id: string, state: RunState, text: string, by?: string): Entry {
+export function replyEntry(id: string, state: RunState, text: string, by?: string, message?: string): Entry {
   if (state.stop?.reason === "cancelled")
     throw new SurefootError("usage", `The run "${id}" was cancelled. Start a new one.`);
   const pending = listPending(state);
   const question = pending.find(({ kind }) => kind === "question");
   if (question)
-    return { type: "decision", key: findRequest(id, state, question.id).key, verdict: "answered", text, by };
+    return { type: "decision", key: findRequest(id, state, question.id).key, verdict: "answered", text, by, message };
   const [first] = pending;
   if (first) {
     throw new SurefootError(
@@ -77,7 +103,7 @@ export function replyEntry(id: string, state: RunState, text: string, by?: strin
       `The run "${id}" waits for request ${first.id}: ${VERDICTS[first.kind].advice} first.`,
     );
   }
-  return { type: "reply", text };
+  return { type: "reply", text, message };
 }
 
 function findRequest(id: string, state: RunState, requestId: string): EventOf<"request"> {

@@ -1,11 +1,9 @@
 // Runs a strategy on a run until it ends, pauses or is stopped, and audits what it claims.
 import { toJson } from "../../core/json.js";
 import { compileSchema, type Schema, showIssues } from "../../core/schema.js";
-import { NOT_BORNE_OUT } from "../answer.js";
 import { audit } from "../audit/audit.js";
-import type { Ending } from "../ending.js";
-import { getNestedWork } from "../gate/execute.js";
-import { happened } from "../gate/gate.js";
+import { type Ending, failedAudit } from "../ending.js";
+import { settleDoubt } from "../gate/uncertain.js";
 import { Run, type Strategy } from "../run.js";
 import { type AgentConfig, rootScope } from "../scope.js";
 import type { Call } from "../writes/ledger.js";
@@ -71,24 +69,22 @@ async function work(run: Run, strategy: Strategy): Promise<Stop> {
 
 /** No run ends, and no reply starts, with a write in doubt that its strategy has left behind. */
 async function settleDoubts(run: Run, which: (call: Call) => boolean): Promise<void> {
-  for (const call of run.state.calls.writes) {
-    if (call.status !== "uncertain" || !which(call)) continue;
-    const tool = run.toolbox.find(call.tool);
-    if (!(tool && getNestedWork(tool)) && (await happened(run, call))) continue;
-    run.execution.append({ type: "result", key: call.key, status: "error", error: "It did not take effect." });
-  }
+  // Last first, so that a sub-agent's writes are settled before its own call.
+  for (const call of [...run.state.calls.open].reverse()) if (which(call)) await settleDoubt(run, call);
 }
 
 async function judged(run: Run, ending: Ending): Promise<Stop> {
-  if (ending.status === "incomplete") return ending;
+  if (ending.status === "incomplete") return toStop(ending);
   const { output } = run.scoped;
   const answer = ending.answer ?? undefined;
   const reasons = await audit(run);
-  if (reasons.length > 0) {
-    return { status: "incomplete", reason: "unverified", why: [NOT_BORNE_OUT, ...reasons].join("\n"), draft: answer };
-  }
+  if (reasons.length > 0) return toStop(failedAudit(reasons, answer));
   const typed = output ? await output.validate(ending.value ?? null) : { value: ending.value };
   if (!typed.issues) return { status: "done", reason: null, answer, value: toJson(typed.value) };
   const why = `The result does not fit the output's schema: ${showIssues(typed.issues)}.`;
   return { status: "incomplete", reason: "invalid", why, draft: answer };
+}
+
+export function toStop({ failedAudit: _failedAudit, ...stop }: Ending & { status: "incomplete" }): Stop {
+  return stop;
 }

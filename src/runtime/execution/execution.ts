@@ -3,7 +3,6 @@ import type { Entry, EventOf, JournalEvent, RunEvent } from "../../core/events.j
 import type { Journal, Ownership } from "../../core/journal.js";
 import type { Limits } from "../../core/limits.js";
 import type { Trace } from "../../core/trace.js";
-import { toRunHead } from "../audit/outcome.js";
 import { Slots } from "./slots.js";
 import type { RunState } from "./state.js";
 
@@ -30,6 +29,10 @@ export class Execution {
   readonly modelSlots: Slots;
   /** Each of these ends something in flight. They are kept here because a listener on a signal costs more. */
   readonly onAbort = new Set<() => void>();
+  /** Each of these releases locks that are still held when the execution ends. */
+  readonly onClose = new Set<() => void | Promise<void>>();
+  /** The keys of the writes that this execution is waiting for. Any other write with no result is in doubt. */
+  readonly writesInFlight = new Set<string>();
   modelCallsInFlight = 0;
   readonly #ownership: Ownership;
   readonly #aborter = new AbortController();
@@ -180,7 +183,11 @@ export class Execution {
     clearImmediate(this.#look);
     clearTimeout(this.#grace);
     if (this.#inFlight + this.#tracked > 0) this.#abortAll();
-    await this.#write(false);
+    try {
+      await this.#write(false);
+    } finally {
+      if (this.onClose.size > 0) await Promise.allSettled([...this.onClose].map(async (release) => release()));
+    }
   }
 
   #abortAll(): void {
@@ -192,7 +199,7 @@ export class Execution {
   #write(flush: boolean): Promise<void> | undefined {
     if (this.#unwritten.length === 0) return this.#writing;
     const events = this.#unwritten;
-    const head = this.#headIsStale ? toRunHead(this.id, this.state) : undefined;
+    const head = this.#headIsStale ? this.state.toHead(this.id) : undefined;
     this.#unwritten = [];
     this.#headIsStale = false;
     const append = () => this.#ownership.append(events, { flush, head });

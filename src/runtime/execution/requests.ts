@@ -5,7 +5,7 @@ import type { Pending } from "../../core/outcome.js";
 import { type Execution, never } from "./execution.js";
 
 /** For a question, `why` is the question. For a review, `text` is the plan or program. */
-export type Request = Pick<Pending, "kind" | "why"> & Partial<Pick<Pending, "tool" | "args" | "sources" | "text">>;
+export type Request = Pick<Pending, "kind" | "why"> & Partial<Omit<EventOf<"request">, "type" | "key" | "id" | "at">>;
 
 /** `text` is an answer, a reason for a denial, or an edited plan. */
 export type Decision = EventOf<"decision">;

@@ -2,10 +2,11 @@
 import { SurefootError } from "../../core/errors.js";
 import { JOURNAL_VERSION, type JournalEvent, type RunSettings } from "../../core/events.js";
 import { isObject, type Json, type JsonObject, toJson } from "../../core/json.js";
-import type { Outcome } from "../../core/outcome.js";
+import { checkOptionNames } from "../../core/options.js";
+import type { Outcome, Pending, RunId } from "../../core/outcome.js";
 import { compileSchema, type SchemaInput } from "../../core/schema.js";
 import { type Decided, decisionEntry, replyEntry } from "./decisions.js";
-import { notFound, type ResumeOptions, Runs, type RunsOptions } from "./runs.js";
+import { notFound, type ResumeOptions, Runs, type RunsOptions, type WithOutput } from "./runs.js";
 import type { RunState } from "./state.js";
 
 export type RunOptions<Value = Json> = ResumeOptions & {
@@ -17,38 +18,57 @@ export type RunOptions<Value = Json> = ResumeOptions & {
   output?: SchemaInput<Value>;
   /** Trusted values that tools, probes and expressions can read. Models see them too. */
   input?: Record<string, unknown>;
-  /** Whether each write with no `approval` of its own waits for a person, as in the CLI. */
+  /** Whether each write with no `approval` of its own waits for approval, as in the CLI. */
   askBeforeWrites?: boolean;
   /** Kept with the run, for whoever has to rebuild its strategy in another process. */
   recipe?: JsonObject;
+  /** The id of the chat message that holds these words. */
+  message?: string;
 };
 
 /** `by` names who decided, for the journal. */
-export type DecisionOptions = ResumeOptions & { by?: string };
+export type DecisionOptions = ResumeOptions & WithOutput & { by?: string };
+
+export type ApproveOptions = DecisionOptions & {
+  /** Edits a call. */
+  args?: JsonObject;
+  /** Edits a plan or program under review. */
+  text?: string;
+  /** Whether this approver may approve the request as it would be after the edit. */
+  authorize?: (request: Pending) => boolean;
+};
 
 export type Runner = {
   run<Value = Json>(goal: string, options?: RunOptions<Value>): Promise<Outcome<Value>>;
-  resume(id: string, options?: ResumeOptions): Promise<Outcome>;
-  /** Answers the question that the run waits for, or carries a finished run on with its facts kept. */
-  reply(id: string, text: string, options?: DecisionOptions): Promise<Outcome>;
-  /** `request` may be left out when only one waits. `args` edits a call, and `text` a plan or program under review. */
-  approve(
-    id: string,
+  resume<Value = Json>(id: RunId<Value>, options?: ResumeOptions & WithOutput): Promise<Outcome<Value>>;
+  /** Answers the question that the run waits for, or continues a finished run with its facts kept. */
+  reply<Value = Json>(
+    id: RunId<Value>,
+    text: string,
+    options?: DecisionOptions & Pick<RunOptions, "message">,
+  ): Promise<Outcome<Value>>;
+  /** `request` may be left out when only one waits. */
+  approve<Value = Json>(id: RunId<Value>, request?: string, options?: ApproveOptions): Promise<Outcome<Value>>;
+  deny<Value = Json>(
+    id: RunId<Value>,
     request?: string,
-    options?: DecisionOptions & { args?: JsonObject; text?: string },
-  ): Promise<Outcome>;
-  deny(id: string, request?: string, options?: DecisionOptions & { reason?: string }): Promise<Outcome>;
-  settle(
-    id: string,
+    options?: DecisionOptions & { reason?: string },
+  ): Promise<Outcome<Value>>;
+  /** `result` is what a write that happened would have given. */
+  settle<Value = Json>(
+    id: RunId<Value>,
     request: string,
     verdict: "happened" | "not-happened",
-    options?: DecisionOptions,
-  ): Promise<Outcome>;
-  cancel(id: string): Promise<Outcome>;
-  show(id: string): Promise<Outcome & { events: JournalEvent[] }>;
+    options?: DecisionOptions & { result?: unknown },
+  ): Promise<Outcome<Value>>;
+  cancel<Value = Json>(id: RunId<Value>): Promise<Outcome<Value>>;
+  show<Value = Json>(id: RunId<Value>): Promise<Outcome<Value> & { events: JournalEvent[] }>;
 };
 
 const MAX_WORDS = 1_000_000;
+
+const RESUME_KEYS = ["signal", "drain", "onEvent", "output"];
+const RUN_KEYS = ["id", "require", "input", "askBeforeWrites", "recipe", "message"];
 
 export function runner(options: RunsOptions): Runner {
   const runs = new Runs(options);
@@ -56,41 +76,64 @@ export function runner(options: RunsOptions): Runner {
     if (state.length === 0) throw notFound(id);
     return state;
   };
-  const decide = (id: string, request: string | undefined, decided: Decided, given: DecisionOptions = {}) =>
+  const check = (verb: string, given: object, keys: string[]) =>
+    checkOptionNames(`${verb} has no option`, given, [...keys, ...RESUME_KEYS]);
+  const decide = (id: string, request: string | undefined, decided: Decided, given: DecisionOptions) =>
     runs.advance(id, (state) => decisionEntry(id, existing(id, state), request, { ...decided, by: given.by }), given);
 
-  return {
-    async run<Value>(goal: string, given: RunOptions<Value> = {}) {
+  // The journal holds JSON. Only the caller knows the type of a run's value, from the schema that it gave.
+  const verbs: UntypedRunner = {
+    async run(goal, given = {}) {
+      check("run", given, RUN_KEYS);
       checkWords("goal", goal);
-      const output = given.output && (await compileSchema(given.output));
-      const start = {
-        type: "start",
-        version: JOURNAL_VERSION,
-        goal,
-        settings: toSettings(given, output?.json),
-      } as const;
-      const begin = (state: RunState) => (state.length === 0 ? start : undefined);
-      return (await runs.advance(given.id ?? newId(), begin, { ...given, output })) as Outcome<Value>;
+      const schema = given.output && (await compileSchema(given.output));
+      const settings = toSettings(given, schema?.json);
+      const start = { type: "start", version: JOURNAL_VERSION, goal, settings, message: given.message } as const;
+      return runs.advance(given.id ?? newId(), (state) => (state.length === 0 ? start : undefined), {
+        ...given,
+        schema,
+      });
     },
-    resume: (id, given = {}) => runs.advance(id, () => undefined, given),
+    async resume(id, given = {}) {
+      check("resume", given, []);
+      return runs.advance(id, () => undefined, given);
+    },
     async reply(id, text, given = {}) {
+      check("reply", given, ["by", "message"]);
       checkWords("reply", text);
-      return runs.advance(id, (state) => replyEntry(id, existing(id, state), text, given.by), given);
+      return runs.advance(id, (state) => replyEntry(id, existing(id, state), text, given.by, given.message), given);
     },
-    approve: (id, request, given) =>
-      decide(id, request, { verdict: "approved", args: given?.args, text: given?.text }, given),
-    deny: (id, request, given) => decide(id, request, { verdict: "denied", text: given?.reason }, given),
-    settle: (id, request, verdict, given) => decide(id, request, { verdict }, given),
+    async approve(id, request, given = {}) {
+      check("approve", given, ["by", "args", "text", "authorize"]);
+      return decide(id, request, { verdict: "approved", args: given.args, text: given.text }, given);
+    },
+    async deny(id, request, given = {}) {
+      check("deny", given, ["by", "reason"]);
+      return decide(id, request, { verdict: "denied", text: given.reason }, given);
+    },
+    async settle(id, request, verdict, given = {}) {
+      check("settle", given, ["by", "result"]);
+      return decide(id, request, { verdict, result: given.result }, given);
+    },
     cancel: (id) => runs.cancel(id),
     show: (id) => runs.show(id),
   };
+  return verbs as Runner;
+}
+
+export type UntypedRunner = {
+  [Verb in keyof Runner]: (...args: Parameters<Runner[Verb]>) => Promise<Outcome<unknown>>;
+};
+
+export function toInput(given: Record<string, unknown> = {}): JsonObject {
+  const input = toJson(given ?? {});
+  if (!isObject(input)) throw new SurefootError("usage", "A run's input must be an object of named values.");
+  return input;
 }
 
 function toSettings(given: RunOptions<unknown>, output: JsonObject | undefined): RunSettings {
   const { require = [], askBeforeWrites = false, recipe } = given;
-  const input = toJson(given.input ?? {});
-  if (!isObject(input)) throw new SurefootError("usage", "A run's input must be an object of named values.");
-  return { input, require: [...require], askBeforeWrites, output, recipe };
+  return { input: toInput(given.input), require: [...require], askBeforeWrites, output, recipe };
 }
 
 function checkWords(what: string, text: string): void {

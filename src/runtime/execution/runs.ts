@@ -3,8 +3,8 @@ import { SurefootError } from "../../core/errors.js";
 import type { Entry, JournalEvent, RunEvent, RunSettings } from "../../core/events.js";
 import type { Journal } from "../../core/journal.js";
 import type { Limits } from "../../core/limits.js";
-import type { Outcome } from "../../core/outcome.js";
-import type { Schema } from "../../core/schema.js";
+import type { Outcome, Pending } from "../../core/outcome.js";
+import { compileSchema, type Schema, type SchemaInput } from "../../core/schema.js";
 import type { Trace } from "../../core/trace.js";
 import { checkRequirements } from "../audit/audit.js";
 import { isFinished, toOutcome } from "../audit/outcome.js";
@@ -19,6 +19,13 @@ export type ResumeOptions = DriveOptions & {
   /** Hears each event as it happens. With a listener the model's words stream in as drafts. */
   onEvent?: (event: RunEvent) => void;
 };
+
+export type WithOutput = {
+  /** The schema of the run's `value`. The journal keeps only its JSON Schema, so give it again in another process. */
+  output?: SchemaInput;
+};
+
+type AdvanceOptions = ResumeOptions & WithOutput & { schema?: Schema; authorize?: (request: Pending) => boolean };
 
 export type RunsOptions = {
   journal: Journal;
@@ -37,6 +44,9 @@ const CANCELLED: Stop = { status: "incomplete", reason: "cancelled", why: "The r
 /** The runs that this process is carrying on, so that it can cancel them. */
 const atWork = new WeakMap<Journal, Map<string, { execution: Execution; ended: Promise<unknown> }>>();
 
+const outputSchemas = new WeakMap<Journal, Map<string, Schema>>();
+const MAX_KEPT_SCHEMAS = 10_000;
+
 export class Runs {
   readonly #options: RunsOptions;
   readonly #atWork: NonNullable<ReturnType<typeof atWork.get>>;
@@ -48,11 +58,7 @@ export class Runs {
   }
 
   /** Owns the run, appends the entry that `begin` makes of its state, and carries it on until it stops. */
-  advance(
-    id: string,
-    begin: (state: RunState) => Entry | undefined,
-    options: ResumeOptions & { output?: Schema },
-  ): Promise<Outcome> {
+  advance(id: string, begin: (state: RunState) => Entry | undefined, options: AdvanceOptions): Promise<Outcome> {
     const { limits, trace, journal, resolveRun } = this.#options;
     let live: Execution | undefined;
     const ended: Promise<Outcome> = this.#owning(id, async (state, open) => {
@@ -68,14 +74,15 @@ export class Runs {
       if (resolvedRun) {
         const { toolbox } = resolvedRun.agentConfig;
         checkRequirements(settings.require, toolbox);
-        await checkEdit(entry, state, toolbox);
+        await checkEdit(entry, state, toolbox, options.authorize);
       }
+      const output = await this.#outputSchema(id, settings, options);
       const execution = open({ limits: resolvedRun?.limits ?? limits, trace, journal, onEvent: options.onEvent });
       if (entry) execution.append(entry);
       live = execution;
       this.#atWork.set(id, { execution, ended });
       const work = async () => {
-        if (resolvedRun) await drive(execution, resolvedRun.agentConfig, resolvedRun.strategy, options);
+        if (resolvedRun) await drive(execution, resolvedRun.agentConfig, resolvedRun.strategy, { ...options, output });
         else await execution.close(entry || !state.stop ? INTERRUPTED : undefined);
         return toOutcome(id, state);
       };
@@ -104,6 +111,18 @@ export class Runs {
     return { ...toOutcome(id, RunState.of(id, events), owned), events };
   }
 
+  /** JSON Schema cannot hold a refinement or a transform, so the original is kept for the run's later executions. */
+  async #outputSchema(id: string, settings: RunSettings, { schema, output }: AdvanceOptions) {
+    if (!settings.output) return undefined;
+    const schemas = outputSchemas.get(this.#options.journal) ?? new Map<string, Schema>();
+    outputSchemas.set(this.#options.journal, schemas);
+    const found = schema ?? (output ? await compileSchema(output) : schemas.get(id));
+    schemas.delete(id);
+    if (found) schemas.set(id, found);
+    if (schemas.size > MAX_KEPT_SCHEMAS) schemas.delete(schemas.keys().next().value as string);
+    return found;
+  }
+
   async #owning(
     id: string,
     work: (state: RunState, open: (options: Execution["options"]) => Execution) => Promise<Outcome>,
@@ -124,7 +143,7 @@ export function notFound(id: string): SurefootError {
   return new SurefootError("not-found", `There is no run "${id}" in the journal.`);
 }
 
-function checkId(id: string): void {
+export function checkId(id: string): void {
   if (typeof id === "string" && /^[^\p{C}]{1,200}$/u.test(id)) return;
   throw new SurefootError("usage", "A run's id must be 1 to 200 printable characters.");
 }

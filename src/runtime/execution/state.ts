@@ -1,8 +1,10 @@
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import { type EventOf, JOURNAL_VERSION, type JournalEvent, type Note, type RunSettings } from "../../core/events.js";
+import type { RunHead } from "../../core/journal.js";
 import type { Usage } from "../../core/outcome.js";
 import { Context } from "../context/context.js";
-import { Calls } from "../writes/ledger.js";
+import { Ledger } from "../writes/ledger.js";
+import { upgradeEvent } from "./upgrade.js";
 
 /** A run as its journal tells it. Nothing here comes from anywhere else, so every process sees the same. */
 export class RunState {
@@ -14,11 +16,19 @@ export class RunState {
   readonly rounds: { said: string; answer?: string }[] = [];
   /** All that the user wrote: the goal, replies, and answers to questions. */
   readonly words: string[] = [];
-  readonly calls = new Calls();
+  readonly calls = new Ledger();
   readonly pages = new Map<string, Context>();
   readonly asks = new Map<string, EventOf<"ask">>();
   readonly requests = new Map<string, EventOf<"request">>();
   readonly decisions = new Map<string, EventOf<"decision">>();
+  /** The latest request for each call's approval, by the call's key. */
+  readonly approvals = new Map<string, EventOf<"request">>();
+  /** The keys of the calls that were put up for approval, and have neither begun nor been refused. */
+  readonly unmade = new Set<string>();
+  /** The requests with no decision. */
+  readonly undecided = new Map<string, EventOf<"request">>();
+  /** Tools of which a call was denied since the user last spoke or approved one. */
+  readonly deniedTools = new Set<string>();
   readonly notes = new Map<string, Note & { key: string }>();
   /** The keys of entries that hold nothing for a replay, and only must not be made twice. */
   readonly made = new Set<string>();
@@ -44,8 +54,22 @@ export class RunState {
     return this.rounds.length - 1;
   }
 
-  apply(event: JournalEvent): void {
-    const before = this.stop;
+  /** The run's line in a list. */
+  toHead(id: string): RunHead {
+    const { rounds, stop, usage, started } = this;
+    return {
+      id,
+      goal: (rounds[0]?.said ?? "").slice(0, 100_000),
+      status: stop?.status ?? "incomplete",
+      reason: stop ? stop.reason : "running",
+      tokens: usage.inputTokens + usage.outputTokens,
+      started,
+      updated: Date.now(),
+    };
+  }
+
+  apply(stored: JournalEvent): void {
+    const event = upgradeEvent(stored);
     this.stop = undefined;
     this.length += 1;
     if ((this.length === 1) !== (event.type === "start")) throw new Error("a run has one start, which comes first");
@@ -60,13 +84,13 @@ export class RunState {
         this.#hear(event.goal);
         break;
       case "reply":
-        // The user has heard of these failures and moved on.
-        if (before?.reason === "conceded") this.calls.settle([...this.calls.unsettled], "a concession");
+        this.calls.nextTurn();
         this.rounds.push({ said: event.text });
         this.#hear(event.text);
         break;
       case "stop":
         this.stop = event;
+        if (isReport(event)) this.calls.report();
         Object.assign(this.rounds[this.round] ?? {}, { answer: event.answer });
         break;
       case "page":
@@ -82,35 +106,64 @@ export class RunState {
         this.#count(event.tokens);
         break;
       case "intent":
+        this.#begin(event.key);
         this.calls.intend(event, this.round);
         break;
       case "result":
+        this.#begin(event.key);
         this.calls.finish(event, this.round);
         break;
       case "undoable":
         this.made.add(event.key);
-        Object.assign(this.calls.get(event.call) ?? {}, { undo: { tool: event.tool, args: event.args } });
+        Object.assign(this.calls.get(event.call) ?? {}, {
+          undo: { tool: event.tool, args: event.args, doubt: event.doubt },
+        });
         break;
       case "settled":
         this.made.add(event.key);
-        this.calls.settle(
-          event.calls.map((key) => this.calls.get(key)),
-          event.by,
-        );
+        this.calls.settle(event.calls, event.by, event.replacement);
         break;
       case "request":
-        this.requests.set(event.key, event);
+        this.#request(event);
         break;
       case "decision":
-        this.decisions.set(event.key, event);
-        if (event.verdict === "answered") this.#hear(event.text ?? "");
+        this.#decide(event);
         break;
       default:
         this.notes.set(event.key, event);
     }
   }
 
+  #request(request: EventOf<"request">): void {
+    const { key, kind, call, needsResult, error } = request;
+    this.requests.set(key, request);
+    this.undecided.set(key, request);
+    if (call === undefined) return;
+    if (kind === "uncertain" && !needsResult) this.calls.doubt(call, error);
+    if (kind !== "approval") return;
+    this.approvals.set(call, request);
+    this.unmade.add(call);
+  }
+
+  #decide(decision: EventOf<"decision">): void {
+    const { key, verdict, text = "" } = decision;
+    const request = this.requests.get(key);
+    this.decisions.set(key, decision);
+    this.undecided.delete(key);
+    if (verdict === "answered") this.#hear(text);
+    if (request?.kind !== "approval" || !request.tool) return;
+    if (verdict === "approved") this.deniedTools.delete(request.tool);
+    // To deny a repeat says nothing against the write itself.
+    else if (!request.repeats) this.deniedTools.add(request.tool);
+  }
+
+  /** A call that has begun, or was refused, no longer waits for its approval. */
+  #begin(call: string): void {
+    if (this.unmade.delete(call)) this.undecided.delete(this.approvals.get(call)?.key ?? "");
+  }
+
   #hear(text: string): void {
+    this.deniedTools.clear();
     this.words.push(text);
     this.spent = { turns: 0, tokens: 0 };
   }
@@ -128,4 +181,9 @@ export class RunState {
     if (!page) throw new Error(`the page "${name}" was never opened`);
     return page;
   }
+}
+
+/** Whether a stop showed the user how their turn ended. */
+function isReport({ status, reason, unaudited }: EventOf<"stop">): boolean {
+  return status === "incomplete" && reason !== "model" && reason !== "interrupted" && !unaudited;
 }

@@ -1,47 +1,84 @@
-// Whether a call waits for a person.
-import { errorMessage } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
+// The reasons to ask that come from the run and not from a contract's rules, and the request that is then raised.
+import type { CallHead, EventOf } from "../../core/events.js";
+import { canonical, type JsonObject } from "../../core/json.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import type { Request } from "../execution/requests.js";
+import { wait } from "../execution/requests.js";
 import type { RunScope } from "../run-scope.js";
-import { getNestedWork } from "./execute.js";
-import { contractNames, toolExpressions } from "./expressions.js";
+import { writtenArguments } from "../writes/call.js";
+import type { DecisionReason } from "./decide.js";
+import { getNestedWork } from "./nested.js";
 import { untrusted } from "./provenance.js";
+import type { Result } from "./result.js";
 
-export function mayNeedApproval({ writes, definition }: ReadyTool): boolean {
-  return writes || definition.approval !== undefined || definition.trusted !== undefined;
+export type Demands = { reasons: DecisionReason[]; sources?: Record<string, string[]> };
+
+/** The latest request for a call's approval, and its decision if there is one. */
+export type Approval = { request: EventOf<"request">; decision: EventOf<"decision"> | undefined };
+
+export function findApproval({ state }: RunScope, key: string): Approval | undefined {
+  const request = state.approvals.size > 0 ? state.approvals.get(key) : undefined;
+  return request && { request, decision: state.decisions.get(request.key) };
 }
 
-export async function approvalNeeded(
+/** An approval covers the arguments that were shown, or those that the approver wrote. */
+export function isApproved(approval: Approval | undefined, args: JsonObject): boolean {
+  if (approval?.decision?.verdict !== "approved") return false;
+  const { request, decision } = approval;
+  return decision.args !== undefined || request.unparsed === true || canonical(request.args) === canonical(args);
+}
+
+export function listDemands(
   run: RunScope,
   tool: ReadyTool,
-  args: JsonObject,
-  computedFrom?: Record<string, string[]>,
-): Promise<Request | undefined> {
-  const sources = untrusted(run, tool, args, computedFrom);
-  const demand = tool.definition.approval === undefined ? undefined : await run.track(approvalDemand(run, tool, args));
+  head: CallHead,
+  approval: Approval | undefined,
+  given: { sources?: Record<string, string[]>; demand?: string },
+): Demands {
+  const sources = untrusted(run, tool, head.args, given.sources, writtenArguments(head));
   const reasons = Object.entries(sources ?? {}).map(
-    ([name, from]) => `"${name}" must come from you, but came from ${from.join(" and ")}.`,
+    ([name, from]): DecisionReason => ({
+      kind: "trusted",
+      message: `"${name}" must come from you, but came from ${from.join(" and ")}.`,
+    }),
   );
-  if (demand) reasons.push(demand);
-  if (reasons.length > 0) return { kind: "approval", tool: tool.name, args, why: reasons.join(" "), sources };
-  // An agent's own writes each ask for themselves.
-  const byDefault = tool.writes && run.asksFirst && tool.definition.approval === undefined && !getNestedWork(tool);
-  return byDefault
-    ? { kind: "approval", tool: tool.name, args, why: "It is a write, and writes ask first." }
-    : undefined;
+  const ask = (message: string) => reasons.push({ kind: "run", message });
+  if (given.demand) ask(given.demand);
+  // A call that has been put to someone goes on waiting, even if the reason has since gone away.
+  if (approval) ask(approval.decision ? "Its arguments have changed since it was approved." : approval.request.why);
+  if (!tool.writes || run.scoped.approved) return { reasons, sources };
+  if (run.state.deniedTools.has(tool.name)) ask(`An earlier call to ${tool.name} was denied.`);
+  // A sub-agent's own writes each ask for themselves.
+  const byDefault = run.asksFirst && tool.definition.approval === undefined && !getNestedWork(tool);
+  if (byDefault && reasons.length === 0) ask("It is a write, and writes ask first.");
+  return { reasons, sources };
 }
 
-async function approvalDemand(run: RunScope, tool: ReadyTool, args: JsonObject): Promise<string | undefined> {
-  const { approval } = tool.definition;
-  try {
-    if (typeof approval === "string") {
-      const met = toolExpressions(tool)?.approval?.evaluate(contractNames(tool, args, { input: run.input })) ?? true;
-      return met ? `It needs approval when ${approval}.` : undefined;
-    }
-    return (typeof approval === "function" ? await approval(args) : approval) ? "It needs approval." : undefined;
-  } catch (error) {
-    // A test that cannot be made lets nothing through.
-    return `Whether it needs approval could not be told: ${errorMessage(error)}`;
-  }
+/** Never returns: once the request is decided, the call passes the gate afresh. */
+export async function requestApproval(
+  run: RunScope,
+  tool: ReadyTool,
+  head: CallHead,
+  details: Pick<EventOf<"request">, "why" | "sources" | "repeats">,
+): Promise<void> {
+  const { execution, state } = run;
+  const earlier = findApproval(run, head.key);
+  if (earlier && !earlier.decision) return void (await wait(execution, earlier.request.key, earlier.request));
+  const key = `${head.key}/approval${earlier ? `-${state.requests.size + 1}` : ""}`;
+  const { approver } = tool.definition;
+  const { args, written } = head;
+  await wait(execution, key, {
+    kind: "approval",
+    call: head.key,
+    tool: tool.name,
+    args,
+    ...(written && { written }),
+    ...(head.write && { write: true }),
+    ...(approver && { approver }),
+    ...details,
+  });
+}
+
+export function denial({ request, decision }: Approval): Result {
+  const who = request.approver ? `The ${request.approver}` : "The user";
+  return { status: "refused", denied: true, error: `${who} said no${decision?.text ? `: ${decision.text}` : "."}` };
 }

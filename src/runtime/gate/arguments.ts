@@ -1,9 +1,10 @@
-// The gate's reading of a call's arguments.
+// Arguments as models write them, and the refusals of those that do not fit.
 import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.js";
 import { type Issue, resolved, schemaProperties, showIssues } from "../../core/schema.js";
 import { clip, showType } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import type { Result } from "./gate.js";
+import { explainGarbled } from "../model/reply.js";
+import type { Result } from "./result.js";
 
 /** Decodes each string that stands where the schema wants an array or an object, as local servers send them. */
 export function decoded(args: JsonObject, schema: JsonObject): JsonObject {
@@ -59,7 +60,8 @@ function namesIn({ path, message }: Issue): string[] {
 export function garbledRefusal(tool: ReadyTool, written: string): Result {
   return {
     status: "refused",
-    error: `The arguments are not a whole JSON object: ${clip(written, 200)}\n${wanted(tool)}`,
+    error: `${explainGarbled(written)}\n${wanted(tool)}`,
+    invalid: [],
   };
 }
 

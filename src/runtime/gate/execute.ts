@@ -1,39 +1,41 @@
-// The gate's last stage: the intent, and then the tool itself under its time limit.
-import { errorMessage, UncertainError } from "../../core/errors.js";
-import type { CallHead } from "../../core/events.js";
-import { type Json, type JsonObject, textOf, toJson } from "../../core/json.js";
-import { clip } from "../../core/show.js";
+// The gate's last stage: the intent, the tool itself under its time limit, and the result.
+import { errorMessage } from "../../core/errors.js";
+import type { CallHead, Entry } from "../../core/events.js";
+import type { JsonObject } from "../../core/json.js";
 import type { CallOptions, Media, Tool } from "../../core/tool.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
 import { RunScope } from "../run-scope.js";
+import type { Call } from "../writes/call.js";
+import { getNestedWork } from "./nested.js";
+import { type Result, toFailure, toResult, type Uncertain } from "./result.js";
 
-export type Invoked =
-  | { status: "ok"; value: Json; media?: Media[] }
-  | { status: "error"; error: string }
-  | { status: "uncertain"; error: string };
+export type Invoked = Result | Uncertain;
+
+/** A call that the gate has let through. */
+export type Invocation = {
+  tool: ReadyTool;
+  head: CallHead;
+  /** The parsed arguments themselves, which need not be JSON. */
+  value: unknown;
+  /** Runs in place of the tool's own function, for an app that gives its tools options of its own. */
+  run?: Tool["run"];
+  /** Ends this call alone. A write that it cuts off is uncertain. */
+  signal?: AbortSignal;
+};
 
 /** Progress extends a call's time, up to this many times `limits.toolSeconds`. */
 const MAX_EXTENSIONS = 60;
-const MAX_RESULT_CHARACTERS = 64_000_000;
-const MAX_ERROR_CHARACTERS = 100_000;
 
-/** Work that is part of the run itself: a built-in tool, or an agent. It may pause, and is replayed like a strategy. */
-export type NestedWork = (run: RunScope, args: JsonObject) => Promise<Json> | Json;
-
-export const NESTED = Symbol("nested work");
-
-export function getNestedWork({ definition }: ReadyTool): NestedWork | undefined {
-  return (definition as Tool & { [NESTED]?: NestedWork })[NESTED];
-}
-
-export async function invoke(run: RunScope, tool: ReadyTool, head: CallHead, args: unknown): Promise<Invoked> {
+export async function execute(run: RunScope, invocation: Invocation): Promise<Invoked> {
   const { execution } = run;
+  const { tool, head } = invocation;
   const nested = getNestedWork(tool);
   if (nested) {
     if (!run.state.calls.get(head.key)) execution.append({ type: "intent", ...head });
     try {
-      return { status: "ok", value: await nested(new RunScope(execution, head.key, run.scoped), args as JsonObject) };
+      const value = await nested.work(new RunScope(execution, head.key, run.scoped), invocation.value as JsonObject);
+      return { status: "ok", value };
     } catch (error) {
       return { status: "error", error: errorMessage(error) };
     }
@@ -44,12 +46,13 @@ export async function invoke(run: RunScope, tool: ReadyTool, head: CallHead, arg
   let invoked: Invoked | undefined;
   try {
     if (queued) await queued;
+    if (invocation.signal?.aborted) return { status: "refused", error: "The call was cancelled before it began." };
     if (!execution.halted) {
       execution.append({ type: "intent", ...head });
       // A read is safe to repeat, so it does not wait for a round trip: its intent is written while it runs.
       const writing = head.write || !execution.isRemote ? execution.commit(head.write === true) : undefined;
       if (writing) await writing;
-      invoked = await traced(run, tool, head, args);
+      invoked = await traced(run, invocation);
     }
   } finally {
     execution.callSlots.give();
@@ -57,50 +60,48 @@ export async function invoke(run: RunScope, tool: ReadyTool, head: CallHead, arg
   }
   if (invoked?.status === "ok") return invoked;
   if (!invoked || execution.signal.aborted) return never();
-  return head.write ? invoked : { status: "error", error: invoked.error };
+  return head.write ? invoked : { ...invoked, status: "error" };
 }
 
-function traced(run: RunScope, tool: ReadyTool, { key, args: recorded }: CallHead, args: unknown): Promise<Invoked> {
+/** Records how a call ended. A call that never ran has no intent, so its result carries its head. */
+export function finish(run: RunScope, head: CallHead, result: Result): Call | Promise<never> {
+  const { key } = head;
+  const entry: Entry = { type: "result", key, ...result };
+  if (!run.state.calls.get(key)) {
+    const { key: _key, ...rest } = head;
+    entry.head = rest;
+  }
+  run.execution.append(entry);
+  const call = run.state.calls.get(key);
+  return call && call.status !== "uncertain" ? call : never();
+}
+
+function traced(run: RunScope, invocation: Invocation): Promise<Invoked> {
   const { trace } = run.execution.options;
-  if (!trace) return attempt(run, tool, key, args);
-  return trace({ kind: "call", run: run.id, key, tool: tool.name, args: recorded }, () =>
-    attempt(run, tool, key, args),
-  );
+  if (!trace) return attempt(run, invocation);
+  const { key, tool, args } = invocation.head;
+  return trace({ kind: "call", run: run.id, key, tool, args }, () => attempt(run, invocation));
 }
 
-function attempt(run: RunScope, tool: ReadyTool, key: string, args: unknown): Promise<Invoked> {
+function attempt(run: RunScope, { tool, head, value, run: own, signal }: Invocation): Promise<Invoked> {
   return new Promise((resolve) => {
-    const options = new Attempt(run, key, resolve);
+    const options = new Attempt(run, head.key, resolve, signal);
     const fail = (error: unknown) => options.end(toFailure(error));
     try {
-      const returned = Promise.resolve(tool.definition.run(args as JsonObject, options));
-      returned.then((value) => options.end(toResult(value, options.media)), fail);
+      const args = value as JsonObject;
+      const returned = Promise.resolve(own ? own(args, options) : tool.definition.run(args, options));
+      returned.then((result) => options.end(options.withExtras(toResult(result))), fail);
     } catch (error) {
       fail(error);
     }
   });
 }
 
-function toResult(returned: unknown, media: Media[] | undefined): Invoked {
-  try {
-    const value = toJson(returned);
-    const size = textOf(value).length;
-    if (size > MAX_RESULT_CHARACTERS) throw new Error(`it is over ${MAX_RESULT_CHARACTERS} characters`);
-    return media ? { status: "ok", value, media } : { status: "ok", value };
-  } catch (error) {
-    // The tool did its work, so this must not read as a failure that is safe to repeat.
-    return { status: "uncertain", error: `Its result cannot be kept as JSON: ${clip(errorMessage(error), 200)}` };
-  }
-}
-
-function toFailure(error: unknown): Invoked {
-  const status = error instanceof UncertainError ? "uncertain" : "error";
-  return { status, error: clip(errorMessage(error), MAX_ERROR_CHARACTERS) };
-}
-
 /** What a tool gets beside its arguments. The signal is made only for a tool that reads it, as it is costly. */
 class Attempt implements CallOptions {
-  media: Media[] | undefined;
+  #media: Media[] | undefined;
+  #shown: string | undefined;
+  readonly #cancelled: AbortSignal | undefined;
   readonly #run: RunScope;
   readonly #key: string;
   readonly #resolve: (invoked: Invoked) => void;
@@ -109,12 +110,14 @@ class Attempt implements CallOptions {
   #aborter: AbortController | undefined;
   #ended = false;
 
-  constructor(run: RunScope, key: string, resolve: (invoked: Invoked) => void) {
+  constructor(run: RunScope, key: string, resolve: (invoked: Invoked) => void, cancelled?: AbortSignal) {
     this.#run = run;
     this.#key = key;
     this.#resolve = resolve;
     this.#timer = setTimeout(() => this.#timeOut(), run.limits.toolSeconds * 1000);
+    this.#cancelled = cancelled;
     run.execution.onAbort.add(this.#abort);
+    cancelled?.addEventListener("abort", this.#cancel);
   }
 
   get signal(): AbortSignal {
@@ -139,13 +142,25 @@ class Attempt implements CallOptions {
   };
 
   readonly attach = ({ mediaType, data }: Media): void => {
-    this.media = [...(this.media ?? []), { mediaType, data }];
+    this.#media = [...(this.#media ?? []), { mediaType, data }];
   };
+
+  readonly showModel = (text: string): void => {
+    this.#shown = text;
+  };
+
+  withExtras(invoked: Invoked): Invoked {
+    if (invoked.status !== "ok") return invoked;
+    if (this.#media) invoked.media = this.#media;
+    if (this.#shown !== undefined) invoked.shown = this.#shown;
+    return invoked;
+  }
 
   end(invoked: Invoked): void {
     this.#ended = true;
     clearTimeout(this.#timer);
     this.#run.execution.onAbort.delete(this.#abort);
+    this.#cancelled?.removeEventListener("abort", this.#cancel);
     this.#resolve(invoked);
   }
 
@@ -154,6 +169,11 @@ class Attempt implements CallOptions {
     this.#timer.unref();
     this.#aborter ??= new AbortController();
     this.#aborter.abort();
+  };
+
+  readonly #cancel = (): void => {
+    this.end({ status: "uncertain", error: "The call was cancelled while it ran." });
+    this.#abort();
   };
 
   #timeOut(): void {

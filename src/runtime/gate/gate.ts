@@ -1,20 +1,22 @@
-// The only way to a tool.
-import type { CallHead, Entry, EventOf } from "../../core/events.js";
+// The only way to a tool. Each stage is a file beside this one, and this file puts them in order.
+import type { CallHead } from "../../core/events.js";
 import type { Fact } from "../../core/facts.js";
 import { canonical, type JsonObject } from "../../core/json.js";
 import { suggest } from "../../core/nearest.js";
-import type { Validation } from "../../core/schema.js";
 import { clip, showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
-import { wait } from "../execution/requests.js";
 import type { RunScope } from "../run-scope.js";
-import { type Call, stands, within } from "../writes/ledger.js";
-import { approvalNeeded, mayNeedApproval } from "./approval.js";
+import { askedArguments, type Call } from "../writes/call.js";
+import { findEarlierWrite } from "../writes/reuse.js";
+import { admit } from "./admit.js";
+import { type Approval, denial, findApproval } from "./approval.js";
 import { argumentsRefusal, decoded, garbledRefusal } from "./arguments.js";
-import { applyContract, factChanges } from "./contract.js";
-import { getNestedWork, invoke } from "./execute.js";
-import { unmetRefusal } from "./probes.js";
+import { finish, type Invocation } from "./execute.js";
+import { getNestedWork } from "./nested.js";
+import { alreadyParsed, type Parsing, parseArguments, withRecordedValues } from "./parse.js";
+import type { Result } from "./result.js";
+import { doubtKey, happened } from "./uncertain.js";
 
 export type CallDetails = {
   /** For each argument, the results that it was computed from. Given this, provenance trusts those with none. */
@@ -23,148 +25,145 @@ export type CallDetails = {
   requires?: readonly Fact[];
   /** Whether a model chose the call, and so may not use a hidden tool. */
   byModel?: boolean;
+  /** Whether it was written in a plan or program, before any result was known. */
+  scripted?: true;
   /** The key of the write that it takes back. */
   undoes?: string;
+  /** A reason of the caller's why it needs approval. */
+  demand?: string;
 };
 
-export type Proposal = CallDetails & {
-  key: string;
-  /** The name that was asked for, and the tool that has it. */
-  name: string;
-  tool: ReadyTool | undefined;
-  args: JsonObject;
-  aside?: CallHead["aside"];
-  /** What a model wrote, if its arguments were no JSON object. */
-  garbled?: string;
-};
+export type Proposal = CallDetails &
+  Pick<Invocation, "run" | "signal"> &
+  Pick<CallHead, "key" | "args" | "aside" | "reply"> & {
+    /** The name that was asked for, and the tool that has it. */
+    name: string;
+    tool: ReadyTool | undefined;
+    /** What a model wrote, if its arguments were no JSON object. */
+    garbled?: string;
+    /** The arguments, if the caller's own loop has parsed them. */
+    parsed?: { value: unknown };
+    /** Raises the request if the call needs approval, and otherwise neither runs it nor records anything of it. */
+    onlyAsk?: true;
+  };
 
-export type Result = Omit<EventOf<"result">, "type" | "key" | "at" | "head">;
-
-/** How often an idempotent write runs again by itself after no result came, before a person is asked. */
-const MAX_RERUNS = 2;
-
-export async function pass(run: RunScope, proposal: Proposal, reruns = 0): Promise<Call> {
+/** Gives `undefined` only for `onlyAsk`. */
+export function pass(run: RunScope, proposal: Proposal & { onlyAsk: true }): Promise<Call | undefined>;
+export function pass(run: RunScope, proposal: Proposal): Promise<Call>;
+export async function pass(run: RunScope, proposal: Proposal): Promise<Call | undefined> {
   const { execution, state } = run;
   const { key, tool } = proposal;
-  const head = toCallHead(run, proposal);
+  const end = (result: Result) => (proposal.onlyAsk ? undefined : finish(run, head, result));
   const known = state.calls.get(key);
-  const earlier = known ?? state.requests.get(`${key}/approval`);
-  if (earlier && !isSame(earlier, head)) {
-    return execution.diverge(key, showCall({ tool: earlier.tool ?? "", args: earlier.args }), showCall(head));
+  const approval = findApproval(run, key);
+  let head = toCallHead(proposal, approval);
+
+  // 1. A replay gets what was recorded, which is never judged again.
+  const earlier = known ?? (approval && requestedCall(approval));
+  if (earlier && !isSameCall(earlier, head)) {
+    return execution.diverge(key, showCall({ tool: earlier.tool, args: askedArguments(earlier) }), showCall(head));
   }
-  if (known && known.status !== "uncertain") return known;
+  if (known && known.status !== "uncertain" && !(known.notHappened && run.scoped.session)) return known;
   if (execution.halted) return never();
 
-  const repeatable = known && tool && (!known.write || getNestedWork(tool) || mayRerun(run, known, tool, reruns));
-  if (known?.write && !repeatable && (await happened(run, known))) return known;
-  if (!tool) return finish(run, head, { status: "refused", error: unknownRefusal(run, proposal) });
+  // 2. From here on, `head.args` are the arguments that the tool would get.
+  const parsing = tool && parse(tool, proposal, head, known ?? (head.asked ? undefined : earlier));
+  const parsed = parsing instanceof Promise ? await run.track(parsing) : parsing;
+  if (parsed && !parsed.issues) head = withParsed(head, parsed.args, approval);
 
-  // The tool gets a copy, so that it cannot change what was recorded.
-  const checking = tool.schema.validate(JSON.parse(JSON.stringify(head.args)));
-  const parsed = checking instanceof Promise ? await run.track(checking) : checking;
+  // 3. A write that was sent and has no result runs again only if that is safe.
+  const rerun = known?.status === "uncertain" && tool !== undefined && mayRerun(run, known, tool, head);
+  if (known?.write && known.status === "uncertain" && !rerun && (await happened(run, known))) return known;
+
+  // 4. Refusals that need no facts.
+  const isDenied = approval?.decision?.verdict === "denied";
+  if (approval && isDenied && !approval.request.repeats) return end(denial(approval));
+  if (!tool || !parsed) return end({ status: "refused", error: unknownRefusal(run, proposal) });
+  if (!rerun && !isAllowed(run, proposal, tool)) return end({ status: "refused", error: forbiddenRefusal(run, tool) });
+  if (proposal.garbled !== undefined) return end(garbledRefusal(tool, proposal.garbled));
+  if (parsed.issues) return end(argumentsRefusal(tool, parsed.issues));
   // A call with an intent has passed, and may itself have changed what its preconditions test.
-  const stopped = repeatable ? undefined : await stoppedBy(run, proposal, tool, head, parsed);
-  if (stopped) return finish(run, head, stopped);
-  if (parsed.issues) return finish(run, head, argumentsRefusal(tool, parsed.issues));
-
-  const invoked = await invoke(run, tool, head, parsed.value);
-  if (invoked.status === "uncertain") return pass(run, proposal, reruns + 1);
-  const call = finish(run, head, invoked.status === "ok" ? applyContract(run, tool, head, invoked) : invoked);
-  if (head.write) await run.track(execution.commit());
-  return call;
-}
-
-/** The stages between a known name and the intent. Gives the result of a call that goes no further. */
-async function stoppedBy(
-  run: RunScope,
-  proposal: Proposal,
-  tool: ReadyTool,
-  head: CallHead,
-  parsed: Validation,
-): Promise<Result | undefined> {
-  const { aside, garbled, requires } = proposal;
-  const decision = run.state.decisions.get(`${head.key}/approval`);
-  if (decision?.verdict === "denied") {
-    return {
-      status: "refused",
-      denied: true,
-      error: `The user said no${decision.text ? `: ${decision.text}` : "."}`,
-    };
-  }
-  if (!aside && !isAllowed(run, proposal, tool)) return { status: "refused", error: forbiddenRefusal(run, tool) };
-  if (garbled !== undefined) return garbledRefusal(tool, garbled);
-  if (parsed.issues) return argumentsRefusal(tool, parsed.issues);
-  if (aside) return undefined;
-
-  for (const rule of head.undoes ? [] : run.scoped.rules) {
+  const passed = rerun || head.aside !== undefined;
+  for (const rule of passed || head.undoes ? [] : run.scoped.rules) {
     const error = await run.track(rule(tool, head.args));
-    if (error !== undefined) return { status: "refused", error };
+    if (error !== undefined) return end({ status: "refused", error });
   }
-  const finished = finishedAlready(run, proposal, tool, head);
-  if (finished) return { status: "ok", value: finished.value, reused: finished.key };
-  if (tool.requires.length > 0 || requires?.length) {
-    const error = await unmetRefusal(run, tool, head.args, requires);
-    if (error !== undefined) return { status: "refused", error };
-  }
-  if (decision || !mayNeedApproval(tool)) return undefined;
-  const request = await approvalNeeded(run, tool, head.args, proposal.sources);
-  // With no decision this goes no further: the approved call passes the gate afresh.
-  if (request) await wait(run.execution, `${head.key}/approval`, request);
-  return undefined;
+
+  // 5. A finished write stands in for the same piece of work. Nothing is awaited here, so it stands in only once.
+  const found = known ? undefined : findEarlierWrite(run, tool, head, proposal.byModel);
+  if (found && (isDenied || !found.doubt)) return end(standIn(found.write));
+  if (approval && isDenied) return end(denial(approval));
+
+  // 6. Lock, decide and execute.
+  const invocation = { tool, head, value: parsed.value, run: proposal.run, signal: proposal.signal };
+  const made = await admit(run, invocation, { ...proposal, passed, repeats: found });
+  if (made?.status !== "uncertain") return made;
+  const call = state.calls.get(key) as Call;
+  return (await happened(run, call, made.error)) ? call : pass(run, proposal);
 }
 
-function toCallHead(run: RunScope, { key, name, tool, args, aside, undoes }: Proposal): CallHead {
+function toCallHead(proposal: Proposal, approval: Approval | undefined): CallHead {
+  const { key, name, tool, args, aside, undoes, reply, scripted } = proposal;
   const head: CallHead = {
     key,
     tool: tool?.name ?? clip(name, 200),
-    args: tool ? decoded(args, tool.schema.json) : args,
+    args: tool && !proposal.parsed ? decoded(args, tool.schema.json) : args,
   };
-  if (tool?.writes) head.write = true;
+  // A call that was put up for approval is not forgotten because its tool has gone.
+  if (tool ? tool.writes : approval) head.write = true;
   if (aside) head.aside = aside;
+  else if (getNestedWork(tool)) head.nested = true;
   if (undoes) head.undoes = undoes;
-  const edited = run.state.decisions.size > 0 && run.state.decisions.get(`${key}/approval`)?.args;
+  if (head.write && reply) head.reply = reply;
+  if (head.write && scripted) head.scripted = scripted;
+  const edited = approval?.decision?.args;
   return edited ? { ...head, args: edited, asked: head.args } : head;
 }
 
-function isSame(earlier: Call | EventOf<"request">, head: CallHead): boolean {
-  const args = ("asked" in earlier && earlier.asked) || earlier.args;
-  return earlier.tool === head.tool && canonical(args) === canonical(head.asked ?? head.args);
+export type Recorded = Pick<CallHead, "tool" | "args" | "written" | "asked">;
+
+export function requestedCall({ request }: Pick<Approval, "request">): Recorded {
+  return { tool: request.tool ?? "", args: request.args as JsonObject, written: request.written };
 }
 
-function finish(run: RunScope, head: CallHead, result: Result): Call | Promise<never> {
-  const { key } = head;
-  const entry: Entry = { type: "result", key, ...result };
-  if (!run.state.calls.get(key)) {
-    const { key: _key, ...rest } = head;
-    entry.head = rest;
-  }
-  run.execution.append(entry);
-  const call = run.state.calls.get(key);
-  return call && call.status !== "uncertain" ? call : never();
+export function isSameCall(earlier: Recorded, now: Recorded): boolean {
+  return earlier.tool === now.tool && canonical(askedArguments(earlier)) === canonical(askedArguments(now));
 }
 
-function mayRerun(run: RunScope, call: Call, tool: ReadyTool, reruns: number): boolean {
-  return tool.definition.idempotent === true && reruns <= MAX_RERUNS && !run.state.requests.has(doubtKey(call));
+function parse(tool: ReadyTool, { parsed }: Proposal, head: CallHead, earlier?: Recorded): Parsing | Promise<Parsing> {
+  if (parsed && !head.asked) return alreadyParsed(parsed.value, head.args);
+  const parsing = parseArguments(tool.schema, head.args);
+  if (!earlier?.written) return parsing;
+  // A generated default is drawn once.
+  return Promise.resolve(parsing).then<Parsing>((fresh) =>
+    fresh.issues ? fresh : withRecordedValues(tool.schema, head.args, fresh, earlier.args),
+  );
 }
 
-const doubtKey = (call: Call) => `${call.key}/uncertain-${call.tries}`;
-
-/** Asks a person whether an uncertain write took effect, and records its result if so. */
-export async function happened(run: RunScope, call: Call): Promise<boolean> {
-  const why = "The call was sent, but no result came. Look whether it took effect.";
-  const request = { kind: "uncertain", tool: call.tool, args: call.args, why } as const;
-  if ((await wait(run.execution, doubtKey(call), request)).verdict !== "happened") return false;
-  const tool = run.toolbox.find(call.tool);
-  run.execution.append({ type: "result", key: call.key, status: "ok", ...(tool && factChanges(run, tool, call.args)) });
-  return true;
+function withParsed(head: CallHead, args: JsonObject, approval: Approval | undefined): CallHead {
+  const { asked, ...unedited } = head;
+  // An edit that changes nothing that the tool gets is no edit.
+  const isVoid = asked && !approval?.request.unparsed && canonical(approval?.request.args ?? null) === canonical(args);
+  const base = isVoid ? { ...unedited, args: asked } : head;
+  return args === base.args || canonical(args) === canonical(base.args) ? base : { ...base, args, written: base.args };
 }
 
-function isAllowed(run: RunScope, { byModel, undoes }: Proposal, tool: ReadyTool): boolean {
-  return undoes !== undefined || (run.allows(tool) && !(byModel && tool.definition.hidden));
+function mayRerun(run: RunScope, call: Call, tool: ReadyTool, head: CallHead): boolean {
+  if (getNestedWork(tool)) return true;
+  if (canonical(call.args) !== canonical(head.args)) return false;
+  return !call.write || (tool.definition.idempotent === true && !run.state.requests.has(doubtKey(call)));
+}
+
+function standIn({ key, status, value, error, missed }: Call): Result {
+  return status === "ok" ? { status, value, reused: key } : { status: "error", value, error, missed, reused: key };
+}
+
+function isAllowed(run: RunScope, { byModel, undoes, aside }: Proposal, tool: ReadyTool): boolean {
+  return aside !== undefined || undoes !== undefined || (run.allows(tool) && !(byModel && tool.definition.hidden));
 }
 
 function namesHere(run: RunScope, byModel = true): string[] {
-  return run.tools.map((tool) => (byModel ? tool.wireName : tool.name));
+  return run.tools.map((tool) => (byModel && !run.scoped.session ? tool.wireName : tool.name));
 }
 
 function unknownRefusal(run: RunScope, { name, byModel = false }: Proposal): string {
@@ -175,19 +174,4 @@ function forbiddenRefusal(run: RunScope, tool: ReadyTool): string {
   const names = namesHere(run);
   const others = names.length > 0 ? `Here you can call: ${clip(names.join(", "), 1000)}.` : "No tool can.";
   return `${tool.name} cannot be called here. ${others}`;
-}
-
-/** A write from before a revision or a new trial that makes this one needless. */
-function finishedAlready(run: RunScope, { byModel }: Proposal, tool: ReadyTool, head: CallHead): Call | undefined {
-  if (!head.write || head.undoes || tool.definition.idempotent || run.scoped.reuse.length === 0) return undefined;
-  const alike = run.state.calls.alike(head).filter((call) => call.round === run.state.round);
-  for (const { from, here } of run.scoped.reuse) {
-    const used = new Set(alike.flatMap((call) => (call.reused && within(call.key, here) ? [call.reused] : [])));
-    // A model that has been told so, and asks again, means it.
-    if (byModel && used.size > 0) return undefined;
-    const free = (call: Call) => within(call.key, from) && !within(call.key, here) && !used.has(call.key);
-    const found = alike.find((call) => stands(call) && free(call));
-    if (found) return found;
-  }
-  return undefined;
 }

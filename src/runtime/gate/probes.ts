@@ -1,84 +1,93 @@
-// Whether facts hold now.
-import { errorMessage } from "../../core/errors.js";
-import { type Fact, factKey, showFact } from "../../core/facts.js";
+// Works out facts and rules against a source of facts. It knows nothing of runs.
+import { isAbsolute, relative, sep } from "node:path";
+import type { Rule, RuleContext } from "../../core/contracts.js";
+import { type Fact, factKey } from "../../core/facts.js";
 import type { Json, JsonObject } from "../../core/json.js";
-import type { ProbeOptions } from "../../core/tool.js";
-import type { ReadyProbe, ReadyTool } from "../../core/toolbox.js";
-import { never } from "../execution/execution.js";
-import type { RunScope } from "../run-scope.js";
-import { groundFact } from "./contract.js";
-import { probeExpression } from "./expressions.js";
-import { pass } from "./gate.js";
+import type { ReadyProbe, ReadyTool, Toolbox } from "../../core/toolbox.js";
+import type { Names } from "../../languages/program/expression.js";
+import { compiled } from "./expressions.js";
+import { keepAsJson } from "./result.js";
+
+/** Where rules get their answers: the live world for a run, and the recorded reads for an old log. */
+export type Facts = {
+  readonly toolbox: Toolbox;
+  readonly input: JsonObject;
+  /** Throws if the read fails, and `UnknownFact` if its result cannot be known. */
+  read(tool: string, args: JsonObject): Promise<Json>;
+  /** Whether the calls so far have established the fact with this key. */
+  known(key: string): boolean;
+  /** The calls to a tool so far that succeeded and still stand. */
+  calls(tool: string): { args: JsonObject; result: Json }[];
+  /** Hears the name of each fact that is asked for. */
+  onFact?(name: string): void;
+};
+
+/** A source of facts throws this when it has no way to know, as when a logged agent never made the read. */
+export class UnknownFact extends Error {}
 
 /** Probes may ask each other, but not round in a circle. */
 const MAX_DEPTH = 8;
 
-export async function holds(run: RunScope, fact: Fact, depth = 0): Promise<boolean> {
-  const probe = run.toolbox.probes.get(fact.name);
-  if (!probe) return run.state.calls.facts.has(factKey(fact)) !== fact.negated;
+export async function holds(facts: Facts, fact: Fact, depth = 0): Promise<boolean> {
+  facts.onFact?.(fact.name);
+  const probe = facts.toolbox.probes.get(fact.name);
+  if (!probe) return facts.known(factKey(fact)) !== fact.negated;
   if (depth >= MAX_DEPTH) throw new Error(`probes ask each other more than ${MAX_DEPTH} deep`);
-  const found = await run.track(inTime(run, consult(run, probe, fact.args, depth)));
-  return Boolean(found) !== fact.negated;
+  const args = Object.fromEntries(probe.params.map((name, n) => [name, fact.args[n] ?? null]));
+  const given: JsonObject = { input: facts.input, ...args };
+  const names: Names = (name) => (Object.hasOwn(given, name) ? given[name] : undefined);
+  return (await evaluate(facts, probe, probe.test, args, names, depth + 1)) !== fact.negated;
 }
 
-/** Says that a fact does not hold and what would make it, or gives `undefined` if it holds. */
-export async function whyNot(run: RunScope, fact: Fact): Promise<string | undefined> {
-  try {
-    if (await holds(run, fact)) return undefined;
-  } catch (error) {
-    if (run.execution.halted) return never();
-    return `${showFact(fact)} could not be checked: ${errorMessage(error)}`;
+/** Whether an expression or a function is true of these arguments. Throws if that cannot be worked out. */
+export async function evaluate(
+  facts: Facts,
+  owner: ReadyTool | ReadyProbe,
+  rule: Rule,
+  args: JsonObject,
+  names: Names,
+  depth = 0,
+): Promise<boolean> {
+  const { toolbox } = facts;
+  const asks = (name: string, ...given: Json[]) => holds(facts, { name, args: given, negated: false }, depth);
+  const calls = (name: Json) => facts.calls(findToolName(toolbox, name));
+  if (typeof rule === "function") {
+    const context: RuleContext = {
+      input: facts.input,
+      call: (name, given = {}) => facts.read(name, keepAsJson(given) as JsonObject) as Promise<never>,
+      holds: asks,
+      calls: (name) => structuredClone(calls(name)),
+    };
+    return Boolean(await rule(structuredClone(args), context));
   }
-  const makers = run.toolbox.establishers(fact).map(({ name }) => name);
-  return `${showFact(fact)} does not hold${makers.length > 0 ? ` (${makers.join(" or ")} would make it true)` : ""}`;
-}
-
-/** The gate's refusal for the first precondition that fails. Later ones may not make sense without it. */
-export async function unmetRefusal(run: RunScope, tool: ReadyTool, args: JsonObject, more: readonly Fact[] = []) {
-  for (const fact of [...tool.requires.map((pattern) => groundFact(run, tool, pattern, args)), ...more]) {
-    const why = await whyNot(run, fact);
-    if (why !== undefined) return `A precondition fails: ${why}.`;
-  }
-  return undefined;
-}
-
-async function consult(run: RunScope, probe: ReadyProbe, values: Json[], depth: number): Promise<unknown> {
-  const args = Object.fromEntries(probe.params.map((name, n) => [name, values[n] ?? null]));
-  const options: ProbeOptions = {
-    input: run.input,
-    call: (name, given = {}) => read(run, name, given),
-    holds: (name, ...given) => holds(run, { name, args: given, negated: false }, depth + 1),
+  const expression = compiled(owner, rule);
+  const probes = expression.called.filter((name) => toolbox.probes.has(name));
+  const functions = {
+    holds: (name: Json, ...given: Json[]) => asks(String(name), ...given),
+    calls,
+    within: isWithin,
+    ...Object.fromEntries(probes.map((name) => [name, (...given: Json[]) => asks(name, ...given)])),
   };
-  if (typeof probe.test === "function") return probe.test(args, options);
-  const names: JsonObject = { input: run.input, ...args };
-  return probeExpression(probe)?.consult((name) => (Object.hasOwn(names, name) ? names[name] : undefined), {
-    tools: run.toolbox.tools.map(({ scriptName }) => scriptName),
-    call: options.call,
-    functions: { holds: (name, ...given) => options.holds(String(name), ...given) },
-  });
+  // A parameter hides a tool of its name, unless the expression calls that tool.
+  const tools = toolbox.tools.map(({ scriptName }) => scriptName).filter((name) => expression.called.includes(name));
+  return Boolean(await expression.consult(names, { tools, call: (name, given) => facts.read(name, given), functions }));
 }
 
-async function read(run: RunScope, name: string, args: JsonObject): Promise<Json> {
-  const tool = run.toolbox.find(name);
-  if (tool?.writes) throw new Error(`${name} is a write, and a probe may only read`);
-  if (tool?.definition.approval) throw new Error(`${name} needs approval, and a probe cannot wait for it`);
-  const call = await pass(run, { key: run.keyOf(`probe-${run.execution.serial()}`), name, tool, args, aside: "probe" });
-  if (call.status !== "ok") throw new Error(`${name}: ${call.error}`);
-  return call.value;
+function findToolName(toolbox: Toolbox, name: Json): string {
+  const [tool] = toolbox.withNested().flatMap((one) => one.find(String(name)) ?? []);
+  if (!tool) throw new Error(`calls() was given ${JSON.stringify(name)}, which is no tool`);
+  return tool.name;
 }
 
-/** A probe ends when it takes too long, or the run is over. */
-function inTime(run: RunScope, work: Promise<unknown>): Promise<unknown> {
-  const { execution, limits } = run;
-  let timer: NodeJS.Timeout;
-  let end: () => void;
-  const cutShort = new Promise((_, reject) => {
-    end = () => reject(new Error(`no answer came within ${limits.toolSeconds} s`));
-    timer = setTimeout(end, limits.toolSeconds * 1000);
-    execution.onAbort.add(end);
-  });
-  return Promise.race([work, cutShort]).finally(() => {
-    clearTimeout(timer);
-    execution.onAbort.delete(end);
-  });
+/** Compares the paths as text, after resolving `.` and `..`. It does not follow links. */
+function isWithin(path: Json, folder: Json): boolean {
+  if (typeof path !== "string" || typeof folder !== "string" || path === "" || folder === "") {
+    throw new Error("within() needs two paths, and one is missing or is not text");
+  }
+  // Where a relative path or a "~" leads depends on the tool.
+  if (isAbsolute(path) !== isAbsolute(folder) || path.startsWith("~") !== folder.startsWith("~")) {
+    throw new Error("within() cannot compare a relative path with an absolute one. Give the whole path");
+  }
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

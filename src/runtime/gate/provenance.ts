@@ -9,11 +9,22 @@ export function untrusted(
   tool: ReadyTool,
   args: JsonObject,
   computedFrom?: Record<string, string[]>,
+  written: JsonObject = args,
 ): Record<string, string[]> | undefined {
   if (!tool.definition.trusted) return undefined;
+  // A schema may trim the user's value or change its case, and it is still theirs.
+  const plain = (value: Json = null) =>
+    flattenValues(value)
+      .map((leaf) => leaf.trim().toLowerCase())
+      .join("\n");
+  const sourcesFor = (name: string) => {
+    const sources = findSources(run, args[name] ?? null);
+    const isRespelled = sources.length > 0 && written !== args && plain(written[name]) === plain(args[name]);
+    return isRespelled ? findSources(run, written[name] ?? null) : sources;
+  };
   const found = tool.definition.trusted
     .filter((name) => Object.hasOwn(args, name))
-    .map((name) => [name, computedFrom ? (computedFrom[name] ?? []) : findSources(run, args[name] ?? null)] as const)
+    .map((name) => [name, computedFrom ? (computedFrom[name] ?? []) : sourcesFor(name)] as const)
     .filter(([, sources]) => sources.length > 0);
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
@@ -34,17 +45,20 @@ function flattenValues(value: Json): string[] {
   return typeof value === "object" ? Object.values(value).flatMap(flattenValues) : [String(value)];
 }
 
-/** A letter or digit of a script that puts spaces between words, and what joins such into an address, path or number. */
+/** A letter or digit of a script that puts spaces between words. */
 const WORD = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}_]`;
-const JOINER = String.raw`[@./\\+\-]`;
-const RUNS_IN = new RegExp(`(?:${WORD}${JOINER}?|\\d[,:])$`, "u");
-const RUNS_ON = new RegExp(`^(?:${JOINER}?${WORD}|,\\d{3}|:\\d)`, "u");
+/** What joins a value to more of the same address, path, name or number, before it and after it. */
+const RUNS_IN = new RegExp(String.raw`(?:${WORD}[@'’?&#%]?|[./\\+\-~]|\d[,:])$`, "u");
+const RUNS_ON = new RegExp(
+  String.raw`^(?:[.\-@?#&=%:~]*(?:${WORD}|[/\\][^\s,;)"'])|['’](?!s(?!${WORD}))${WORD}|[+\\]|\.\*|,\d{3})`,
+  "u",
+);
 
 /** Whether `value` is in `text` as a whole: "bob@example.com" does not stand in "bob@example.com.au", nor 10 in 100. */
 export function standsIn(value: string, text: string): boolean {
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
     const end = at + value.length;
-    if (!RUNS_IN.test(text.slice(Math.max(0, at - 3), at)) && !RUNS_ON.test(text.slice(end, end + 4))) return true;
+    if (!RUNS_IN.test(text.slice(Math.max(0, at - 3), at)) && !RUNS_ON.test(text.slice(end, end + 8))) return true;
   }
   return false;
 }

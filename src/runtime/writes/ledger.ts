@@ -1,99 +1,138 @@
-// What the journal says of a run's calls: how each ended, which facts follow, and which failures are unsettled.
+// The ledger alone says whether a write happened and whether it stands. It is a fold of the journal's events.
 import type { CallHead, EventOf } from "../../core/events.js";
-import { canonical, type Json, type JsonObject } from "../../core/json.js";
-import type { CallStatus } from "../../core/outcome.js";
-import type { Media } from "../../core/tool.js";
+import { type Call, landed, spellings, stands, within } from "./call.js";
+import { Failures } from "./failures.js";
 
-export type Call = CallHead & {
-  /** Counts from 1 in the order of the journal. It is how a model names a call. */
-  number: number;
-  /** How often the user had replied before it. */
-  round: number;
-  /** `uncertain` from its intent until its result. */
-  status: CallStatus;
-  /** How often it was let through. */
-  tries: number;
-  value: Json;
-  error?: string;
-  media?: Media[];
-  denied?: true;
-  missed?: true;
-  invalid?: string[];
-  reused?: string;
-  /** The call that would take it back, and whether one did. */
-  undo?: { tool: string; args: JsonObject };
-  undone?: true;
-  /** For a failed write, what settled it. */
-  settledBy?: string;
-  /** The facts that it changed, so that an undo can change them back. */
-  changed?: { fact: string; held: boolean }[];
-};
+export { type Call, callSignature, stands, succeeded, within } from "./call.js";
 
-export function callSignature({ tool, args }: { tool: string; args: JsonObject }): string {
-  return `${tool}${canonical(args)}`;
-}
-
-/** Whether `key` belongs to the scope whose key is `scope`. */
-export function within(key: string, scope: string): boolean {
-  return scope === "" || key === scope || (key.startsWith(scope) && key[scope.length] === "/");
-}
-
-/** Whether a write changed the world and has not been taken back. */
-export function stands(call: Call): boolean {
-  return (call.status === "ok" || call.missed === true) && !call.undone && !call.reused && !call.undoes;
-}
-
-export class Calls {
+export class Ledger {
   readonly all: Call[] = [];
   /** Every call to a write, in order, whatever became of it. */
   readonly writes: Call[] = [];
-  /** The failed writes that block the audit. */
-  readonly unsettled = new Set<Call>();
+  /** The writes that were sent and have no result: in flight, or in doubt. */
+  readonly open = new Set<Call>();
   /** The facts that the journal implies, as `factKey` spells them. */
   readonly facts = new Set<string>();
+  /** Whether a user has said of any write that it happened. */
+  hasSettlements = false;
+  readonly #failures = new Failures();
   readonly #byKey = new Map<string, Call>();
-  readonly #succeeded = new Map<string, Call[]>();
+  readonly #byTool = new Map<string, Call[]>();
+  readonly #nested: Call[] = [];
+  /** Writes that landed and are not yet in `#bySignature`, which most runs never need. */
+  readonly #unindexed: Call[] = [];
+  readonly #bySignature = new Map<string, Call[]>();
+  #clock = 0;
+
+  /** The failed writes that block the audit. */
+  get unsettled(): ReadonlySet<Call> {
+    return this.#failures.unsettled;
+  }
 
   get(key: string): Call | undefined {
     return this.#byKey.get(key);
   }
 
-  /** The successful writes with this very tool and these arguments. */
-  alike(call: { tool: string; args: JsonObject }): readonly Call[] {
-    return this.#succeeded.get(callSignature(call)) ?? [];
+  /** Every call to one tool, in order. */
+  to(tool: string): readonly Call[] {
+    return this.#byTool.get(tool) ?? [];
+  }
+
+  /** Whether the run's own work has called this tool with success, in a way that still counts. */
+  hasCalled(tool: string): boolean {
+    return this.to(tool).some((call) => call.status === "ok" && stands(call) && !call.aside);
+  }
+
+  /** The writes that landed and equal this one, as they ran, were written or were first asked for. Oldest first. */
+  alike(head: CallHead): Call[] {
+    for (const call of this.#unindexed.splice(0)) {
+      for (const spelling of spellings(call)) {
+        const alike = this.#bySignature.get(spelling) ?? [];
+        this.#bySignature.set(spelling, alike);
+        alike.push(call);
+      }
+    }
+    const found = new Set(spellings(head).flatMap((spelling) => this.#bySignature.get(spelling) ?? []));
+    return [...found].sort((a, b) => a.number - b.number);
+  }
+
+  /** The writes that a sub-agent or a routine made for this call. */
+  within(outer: Call): Call[] {
+    return outer.nested ? this.writes.filter((call) => call !== outer && within(call.key, outer.key)) : [];
   }
 
   intend(head: CallHead, round: number): void {
-    const call = this.#byKey.get(head.key) ?? this.#add(head, round);
+    const known = this.#byKey.get(head.key);
+    const call = known ?? this.#add(head, round);
+    if (known) {
+      this.#failures.forget(known);
+      const fresh = { status: "uncertain", error: undefined, notHappened: undefined, round };
+      Object.assign(known, { args: head.args, written: head.written, ...fresh });
+    }
     call.tries += 1;
+    call.started = ++this.#clock;
+    if (call.write) this.open.add(call);
+  }
+
+  /** Keeps why a write has no result. */
+  doubt(key: string, error: string | undefined): void {
+    const call = this.#byKey.get(key);
+    if (call?.status === "uncertain") call.error = error;
   }
 
   finish(result: EventOf<"result">, round: number): void {
     const { key, head, status } = result;
     const call = this.#byKey.get(key) ?? (head && this.#add({ key, ...head }, round));
     if (!call) throw new Error(`the result of "${key}" has no call`);
+    // A result can be given later for a write that was settled without one.
+    const hadLanded = landed(call);
+    this.open.delete(call);
     call.status = status;
     call.value = result.value ?? null;
+    call.error = result.error;
+    if (!hadLanded) call.ended = ++this.#clock;
     if (result.media) call.media = result.media;
-    if (result.reused) call.reused = result.reused;
-    if (status !== "ok") {
-      const { error, denied, missed, invalid } = result;
-      Object.assign(call, { error, denied, missed, invalid });
-      if (call.write && !denied && !call.undoes) this.unsettled.add(call);
-      return;
+    if (result.shown !== undefined) call.shown = result.shown;
+    if (result.settled) {
+      Object.assign(call, { settled: round, noResult: result.noResult });
+      this.hasSettlements = true;
     }
+    if (status !== "ok") {
+      const { denied, missed, invalid, notHappened } = result;
+      Object.assign(call, { denied, missed, invalid, notHappened });
+      if (call.write && !denied) this.#failures.add(call);
+    }
+    if (result.reused) this.#standIn(call, result.reused);
+    if (call.write && landed(call) && !hadLanded) this.#unindexed.push(call);
+    if (status !== "ok" || result.reused) return;
     if (call.undoes) this.#takeBack(call.undoes);
     for (const fact of result.deletes ?? []) this.#change(call, fact, false);
     for (const fact of result.adds ?? []) this.#change(call, fact, true);
-    if (call.write) this.#succeed(call);
+    if (!call.write || hadLanded) return;
+    for (const failed of this.#failures.redoneBy(call)) if (failed.undoes) this.#takeBack(failed.undoes);
   }
 
-  settle(calls: Iterable<Call | undefined>, by: string): void {
-    for (const call of calls) if (call && this.unsettled.delete(call)) call.settledBy = by;
+  /** Lets off failed writes. A failed undo is not let off: the write that it was to take back still stands. */
+  settle(keys: readonly string[], by: string, replacement?: string): void {
+    const replacing = replacement === undefined ? undefined : this.#byKey.get(replacement);
+    for (const key of keys) {
+      const call = this.#byKey.get(key);
+      if (call && !call.undoes) this.#failures.settle(call, by, replacing);
+    }
   }
 
-  #add({ key, tool, args, write, aside, undoes, asked }: CallHead, round: number): Call {
-    const number = this.all.length + 1;
+  /** The user has been shown the failures so far. */
+  report(): void {
+    for (const call of this.unsettled) call.reported = true;
+  }
+
+  /** A failure that was reported counts against its own turn of the conversation only. */
+  nextTurn(): void {
+    for (const call of this.unsettled) if (call.reported) this.#failures.settle(call, "an earlier turn's report");
+  }
+
+  #add(head: CallHead, round: number): Call {
+    const { key, tool, args, write, aside, undoes, asked, written, nested, reply, scripted } = head;
     const call: Call = {
       key,
       tool,
@@ -102,27 +141,36 @@ export class Calls {
       aside,
       undoes,
       asked,
-      number,
+      written,
+      nested,
+      reply,
+      scripted,
+      number: this.all.length + 1,
       round,
       status: "uncertain",
       tries: 0,
+      started: ++this.#clock,
+      ended: Number.POSITIVE_INFINITY,
       value: null,
+      error: undefined,
     };
-    this.#byKey.set(call.key, call);
+    this.#byKey.set(key, call);
     this.all.push(call);
-    if (call.write) this.writes.push(call);
+    if (write) this.writes.push(call);
+    if (nested) this.#nested.push(call);
+    if (!this.#byTool.get(tool)?.push(call)) this.#byTool.set(tool, [call]);
     return call;
   }
 
-  #succeed(call: Call): void {
-    const signature = callSignature(call);
-    const alike = this.#succeeded.get(signature) ?? [];
-    this.#succeeded.set(signature, alike);
-    alike.push(call);
-    this.settle(
-      [...this.unsettled].filter((failed) => redoes(call, failed)),
-      "a later success",
-    );
+  #standIn(call: Call, key: string): void {
+    call.reused = key;
+    const original = this.#byKey.get(key);
+    if (!original) return;
+    Object.assign(call, { noResult: original.noResult, shown: original.shown });
+    for (const write of [original, ...this.within(original)]) {
+      const ran = write.reused ? this.#byKey.get(write.reused) : write;
+      if (ran) ran.standIns = [...(ran.standIns ?? []), call];
+    }
   }
 
   #change(call: Call, fact: string, holds: boolean): void {
@@ -134,17 +182,12 @@ export class Calls {
 
   #takeBack(key: string): void {
     const write = this.#byKey.get(key);
-    if (!write) return;
+    if (!write || write.undone) return;
     write.undone = true;
     for (const { fact, held } of write.changed ?? []) this.facts[held ? "add" : "delete"](fact);
+    this.#failures.reopen(write);
+    // A sub-agent's work no longer stands once a part of it is taken back.
+    const parts = [write, ...(write.standIns ?? [])];
+    for (const outer of this.#nested) if (parts.some((part) => within(part.key, outer.key))) this.#takeBack(outer.key);
   }
-}
-
-/** Whether a success does what a failed write set out to do. Arguments that broke the schema may differ. */
-function redoes(success: Call, failed: Call): boolean {
-  if (success.tool !== failed.tool) return false;
-  const { status, args, invalid = [] } = failed;
-  if (status !== "refused") return canonical(args) === canonical(success.args);
-  const kept = (name: string) => canonical(args[name] ?? null) === canonical(success.args[name] ?? null);
-  return Object.keys(args).every((name) => invalid.includes(name) || kept(name));
 }

@@ -1,11 +1,11 @@
 import { readFact } from "../../core/facts.js";
 import { isObject } from "../../core/json.js";
 import type { Model } from "../../core/model.js";
+import { checkOptionNames } from "../../core/options.js";
 import type { Shortfall } from "../../core/outcome.js";
 import { clip } from "../../core/show.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run, Strategy } from "../../runtime/run.js";
-import { within } from "../../runtime/writes/ledger.js";
 import { formal } from "../formal/index.js";
 import { listCandidates } from "../grounded/candidates.js";
 import { grounded } from "../grounded/index.js";
@@ -48,8 +48,15 @@ const FORM = {
 /** The model scores every candidate at every step, so with more than these a loop is quicker. */
 const MAX_GROUNDED = 100;
 
+export type AutoOptions = {
+  /** The model that picks. */
+  model?: Model;
+};
+
 /** Picks a strategy from the goal, the tools and their contracts, and moves on to another if it gets stuck. */
-export function auto({ model }: { /** The model that picks. */ model?: Model } = {}): Strategy {
+export function auto(options: AutoOptions = {}): Strategy {
+  checkOptionNames("auto has no option", options, ["model"]);
+  const { model } = options;
   return async (run) => {
     const ruled = await run.record("rule", () => byRule(run));
     let choice = ruled ?? (await byModel(run.scope("choose", { model })));
@@ -60,7 +67,7 @@ export function auto({ model }: { /** The model that picks. */ model?: Model } =
       const ending = await STRATEGIES[strategy]()(attempt);
       const next = strategy === "formal" && guardedWrite(run) ? "program" : NEXT[strategy];
       if (ending.status === "done" || !ESCALATES.includes(ending.reason) || !next || !run.scoped.model) return ending;
-      if (await run.record(`denied-${n}`, () => wasDenied(attempt))) return ending;
+      if (await run.record(`denied-${n}`, () => attempt.wasDenied())) return ending;
       choice = { strategy: next, why: `${strategy} ended as ${ending.reason}, so ${next} takes over its writes.` };
       feedback = `An earlier try got no further. ${ending.why}\nDo only what remains.`;
     }
@@ -116,9 +123,4 @@ async function byModel(run: Run): Promise<Choice> {
   const strategy = words.find((word): word is keyof typeof SUITS => Object.hasOwn(SUITS, word));
   if (!strategy) return { strategy: "react", why: "No rule applies and the model named no strategy." };
   return { strategy, why: `The model judged the goal to be ${SUITS[strategy]}.` };
-}
-
-/** A person's no is final, and another strategy must not look for a way round it. */
-function wasDenied({ state, key }: Run): boolean {
-  return [...state.decisions.values()].some((decision) => decision.verdict === "denied" && within(decision.key, key));
 }

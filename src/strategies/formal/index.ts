@@ -1,6 +1,6 @@
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
-import { rejectUnknownKeys, whole } from "../../core/options.js";
+import { checkOptionNames, whole } from "../../core/options.js";
 import type { Strategy } from "../../runtime/run.js";
 
 export type FormalOptions = {
@@ -17,7 +17,7 @@ export type FormalOptions = {
 /** A planner, not a model, finds the calls: from the facts that hold to those that the run requires, by the contracts. */
 export function formal(options: FormalOptions = {}): Strategy {
   const { replans = 3, seconds = 30 } = options;
-  rejectUnknownKeys("formal has no option", options, ["replans", "seconds", "review", "model"]);
+  checkOptionNames("formal has no option", options, ["replans", "seconds", "review", "model"]);
   whole("formal's replans", replans, 0);
   if (!(seconds > 0 && seconds <= 86_400)) {
     throw new SurefootError("config", `formal's seconds must be above 0 and at most 86400, not ${seconds}.`);

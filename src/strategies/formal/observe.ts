@@ -17,13 +17,10 @@ export type Observation = {
 
 /** Gives `undefined` if that would take over `MAX_PROBES` probes. It reads the run's state, so use it inside `record`. */
 export async function observe(run: Run, goal: Goal, everything = false): Promise<Observation | undefined> {
-  const { facts, all } = run.state.calls;
+  const { facts } = run.state.calls;
   const { probes } = run.toolbox;
   const known = [...facts].map(factOfKey);
-  const made = new Set(
-    all.filter((call) => call.status === "ok" && !call.aside && !call.undone && !call.undoes).map(({ tool }) => tool),
-  );
-  const left = { facts: goal.facts, calls: goal.calls.filter((name) => !made.has(name)) };
+  const left = { facts: goal.facts, calls: goal.calls.filter((name) => !run.state.calls.hasCalled(name)) };
   const tools = run.tools.filter(({ name, ensures }) => ensures.length > 0 || left.calls.includes(name));
   const setting = await buildSetting({ tools, known, input: run.input, goal: left, everything });
   const asked = factsToProbe(setting, (name) => probes.has(name), MAX_PROBES);

@@ -3,7 +3,7 @@ import { showFact } from "../../core/facts.js";
 import { type Goal, parseGoal } from "../../languages/domain/setting.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
-import { within } from "../../runtime/writes/ledger.js";
+import { askedArguments, within } from "../../runtime/writes/call.js";
 import { undo } from "../../runtime/writes/rollback.js";
 import { runPlan } from "../plan/runner.js";
 import { draft, type Failure } from "./draft.js";
@@ -77,5 +77,5 @@ function hasApprovedPlan({ state, key }: Run): boolean {
 function failureIn({ state, key }: Run): Failure | null {
   const failed = state.calls.all.filter((call) => within(call.key, key) && call.status !== "ok" && !call.aside);
   const [first] = failed;
-  return first && !failed.some(({ denied }) => denied) ? { tool: first.tool, args: first.args } : null;
+  return first && !failed.some(({ denied }) => denied) ? { tool: first.tool, args: askedArguments(first) } : null;
 }

@@ -1,7 +1,9 @@
 // A PDDL problem as an agent's tools, probes and goal, over a world that lives in memory.
+
+import type { Probe } from "../../core/contracts.js";
 import { showFact } from "../../core/facts.js";
 import type { JsonObject } from "../../core/json.js";
-import type { Probe, Tool } from "../../core/tool.js";
+import type { Tool } from "../../core/tool.js";
 import {
   type Action,
   type Atom,

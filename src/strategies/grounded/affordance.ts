@@ -5,7 +5,7 @@ import type { Journal } from "../../core/journal.js";
 import type { JsonObject } from "../../core/json.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { groundFact } from "../../runtime/gate/contract.js";
-import { whyNot } from "../../runtime/gate/probes.js";
+import { whyNot } from "../../runtime/gate/live-facts.js";
 import type { Run } from "../../runtime/run.js";
 import { type Call, callSignature } from "../../runtime/writes/ledger.js";
 import type { Candidate } from "./candidates.js";

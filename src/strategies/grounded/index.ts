@@ -1,14 +1,15 @@
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
 import { suggest } from "../../core/nearest.js";
-import { rejectUnknownKeys } from "../../core/options.js";
-import { answer, NOT_BORNE_OUT } from "../../runtime/answer.js";
+import { checkOptionNames } from "../../core/options.js";
+import { answer } from "../../runtime/answer.js";
+import { Challenges } from "../../runtime/audit/challenges.js";
 import { clipBytes, showObservation } from "../../runtime/context/observation.js";
 import { writeOpening } from "../../runtime/context/opening.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run, Strategy } from "../../runtime/run.js";
 import { StopRules } from "../../runtime/stop-rules.js";
-import { type Call, callSignature } from "../../runtime/writes/ledger.js";
+import { askedArguments, type Call, callSignature, isReported } from "../../runtime/writes/call.js";
 import { pastTries, scoreAffordances, successRate, type ValueFunction } from "./affordance.js";
 import { type CandidateOptions, checkCandidateOptions, listCandidates, wordsFor } from "./candidates.js";
 import type { Method, Option } from "./choice.js";
@@ -35,13 +36,12 @@ export type GroundedOptions = CandidateOptions & {
 
 const KEYS = "method model examples affordance embedding threshold samples objects candidates texts".split(" ");
 const METHODS = ["saycan", "translate"];
-const MAX_CHALLENGES = 2;
 const MAX_SAMPLES = 100;
 const REMARK_BYTES = 400;
 
 /** Chooses each step among the calls that exist, so the model never writes a call itself. */
 export function grounded(options: GroundedOptions = {}): Strategy {
-  rejectUnknownKeys("grounded() has no option", options, KEYS);
+  checkOptionNames("grounded() has no option", options, KEYS);
   checkOptions(options);
   return async (outer) => {
     const { model = outer.scoped.model, embedding, threshold = 0.8, samples = 10 } = options;
@@ -54,9 +54,9 @@ export function grounded(options: GroundedOptions = {}): Strategy {
 }
 
 async function takeSteps(run: Run, script: Script, method: Method, optionsAt: OptionsAt): Promise<Ending> {
-  const rules = new StopRules((name) => run.toolbox.find(name)?.definition.polls === true);
+  const rules = StopRules.for(run.toolbox);
   const calls: Call[] = [];
-  let challenges = 0;
+  const challenges = new Challenges();
   let challenged = false;
   let last: string | undefined;
   for (let n = 1; ; n++) {
@@ -75,9 +75,8 @@ async function takeSteps(run: Run, script: Script, method: Method, optionsAt: Op
     challenged = tool === undefined;
 
     if (tool === undefined) {
-      const reasons = await step.audit("audit");
-      if (reasons.length === 0) return finish(run, script);
-      if (challenges++ >= MAX_CHALLENGES) return incomplete("unverified", [NOT_BORNE_OUT, ...reasons].join("\n"));
+      const reasons = await challenges.audit(step);
+      if (!Array.isArray(reasons)) return reasons ?? finish(run, script);
       script.remark(clipBytes(`Not done yet: ${reasons.join(" ")}`, REMARK_BYTES));
       continue;
     }
@@ -89,9 +88,11 @@ async function takeSteps(run: Run, script: Script, method: Method, optionsAt: Op
     script.step(text);
     if (call.status !== "ok") script.remark(showObservation(call, REMARK_BYTES));
     else if (!call.write) script.remark(`Result: ${showObservation(call, REMARK_BYTES)}`);
-    const ruling = rules.turn([call]);
-    if (ruling?.stuck) return incomplete("stuck", `The run was stuck: ${ruling.why}`);
-    if (ruling) script.remark(`${ruling.why} Do something different.`);
+    // A step whose facts held already has got no further, even though it writes.
+    const isIdle = !call.changed && run.toolbox.find(tool)?.ensures.length;
+    const ruling = rules.judge([isIdle ? { ...call, write: undefined } : call]);
+    if (typeof ruling === "object") return ruling;
+    if (ruling) script.remark(`${ruling} Do something different.`);
   }
 }
 
@@ -101,7 +102,7 @@ function listOptions(run: Run, given: GroundedOptions): OptionsAt {
   let past: ReturnType<typeof pastTries> | undefined;
   const learned = async () => {
     past ??= pastTries(run.execution.options.journal, run.id);
-    return successRate([...(await past), ...run.state.calls.all.filter(({ aside, reused }) => !aside && !reused)]);
+    return successRate([...(await past), ...run.state.calls.all.filter(isReported)]);
   };
   return (step, barred) =>
     step.record("options", async () => {
@@ -122,7 +123,7 @@ function listOptions(run: Run, given: GroundedOptions): OptionsAt {
 function barredAfter(calls: Call[]): Set<string> {
   const since = calls.findLastIndex(({ status }) => status === "ok");
   const barred = calls.filter(({ status, denied }, at) => denied || (status === "refused" && at > since));
-  return new Set(barred.map(({ tool, args, asked }) => callSignature({ tool, args: asked ?? args })));
+  return new Set(barred.map((call) => callSignature({ tool: call.tool, args: askedArguments(call) })));
 }
 
 async function buildScript(run: Run, options: GroundedOptions): Promise<Script> {

@@ -1,5 +1,5 @@
 import type { Model } from "../../core/model.js";
-import { rejectUnknownKeys, whole } from "../../core/options.js";
+import { checkOptionNames, whole } from "../../core/options.js";
 import type { Strategy } from "../../runtime/run.js";
 import { react } from "../react/index.js";
 
@@ -17,7 +17,7 @@ const MAX_DEPTH = 8;
 /** Writes an outline of open steps and gives each a loop and a context of its own. A step that fails is split. */
 export function hybrid(options: HybridOptions = {}): Strategy {
   const { each = react(), depth = 3, model } = options;
-  rejectUnknownKeys("hybrid has no option", options, ["each", "depth", "model"]);
+  checkOptionNames("hybrid has no option", options, ["each", "depth", "model"]);
   whole("hybrid's depth", depth, 1, MAX_DEPTH);
   const outline =
     (level: number, failed?: { key: string; why: string }): Strategy =>

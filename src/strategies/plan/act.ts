@@ -1,21 +1,17 @@
-// Does one step's own work: its call, question or open task, with its retries, its fallback and its expectation.
-import { errorMessage } from "../../core/errors.js";
 import { type Fact, ground } from "../../core/facts.js";
-import { isObject, type Json, type JsonObject, textOf } from "../../core/json.js";
+import { type Json, type JsonObject, textOf } from "../../core/json.js";
 import { compileSchema, type Schema } from "../../core/schema.js";
-import { clip, showCall } from "../../core/show.js";
-import type { Step, Call as WrittenCall } from "../../languages/plan/steps.js";
+import { clip } from "../../core/show.js";
+import { expressionsOf } from "../../languages/plan/names.js";
+import { everyStep, type Step, type Call as WrittenCall } from "../../languages/plan/steps.js";
 import type { Expression } from "../../languages/program/expression.js";
-import { whyNot } from "../../runtime/gate/probes.js";
+import { whyNot } from "../../runtime/gate/live-facts.js";
+import { awaitResult } from "../../runtime/gate/uncertain.js";
 import { Run, type Strategy } from "../../runtime/run.js";
 import { type Call, within } from "../../runtime/writes/ledger.js";
+import { evaluate, evaluateArguments, type Fault, type Frame, valueIn, withResult } from "./frame.js";
 import type { Progress } from "./progress.js";
-
-/** The values of the whole plan's names, or of one round's. */
-export type Frame = { values: Map<string, Json>; outer?: Frame };
-
-/** `final` says that another try could not help, and `wrote` that the step changed the world, so that it would harm. */
-export type Fault = { why: string; call?: Call; final?: boolean; wrote?: boolean; limit?: boolean };
+import { noteStepUndo } from "./step-undo.js";
 
 type Acted = { value: Json; call?: Call } | Fault;
 
@@ -26,6 +22,8 @@ export type Executors = {
   approved: boolean;
   /** The open step that gives the run's own typed result, and the schema of that. */
   typed?: { step: Step; output: Schema };
+  /** Whether the value of the last step is the run's. */
+  wantsValue?: boolean;
 };
 
 const FIRST_WAIT_SECONDS = 0.25;
@@ -45,7 +43,8 @@ export async function act(run: Run, step: Step, frame: Frame, executors: Executo
   if (!("why" in acted) || !step.else || acted.wrote || acted.limit) return acted;
   const fallback = await call(run, "else", step, step.else, frame, executors);
   if ("why" in fallback) return { ...fallback, why: `${acted.why} Then its fallback: ${fallback.why}` };
-  run.settle("settled", "a fallback", ({ key }) => within(key, run.key));
+  // A read cannot do a write's job.
+  if (fallback.call?.write) run.settle("settled", "a fallback", ({ key }) => within(key, run.key), fallback.call);
   return fallback;
 }
 
@@ -59,18 +58,35 @@ async function call(
 ): Promise<Acted> {
   const args = evaluateArguments(written, frame);
   if ("why" in args) return args;
-  const scope = executors.approved ? new Run(run.execution, run.key, { ...run.scoped, approved: true }) : run;
-  const made = await scope.call(name, written.tool, args.value, { requires: requiredFacts(step, frame, args.value) });
-  const wrote = made.write === true && (made.status === "ok" || made.missed === true);
-  if (wrote && step.undo) {
-    const back = evaluateArguments(step.undo, withResult(step, made.value, frame));
-    if ("why" in back)
-      run.note(`${name}/no-undo`, { type: "warning", text: `${showCall(made)} cannot be undone: ${back.why}` });
-    else run.undoable(made, step.undo.tool, back.value);
+  const scope = executors.approved ? Run.in(run, { approved: true }) : run;
+  const requires = requiredFacts(step, frame, args.value);
+  let made = await scope.call(name, written.tool, args.value, { requires, scripted: true });
+  if ((made.settled !== undefined || made.reused) && needsResult(step, executors)) {
+    made = await awaitResult(run, made, `The step "${clip(step.title, 100)}" has to pass it on.`);
   }
+  const wrote = made.write === true && (made.status === "ok" || made.missed === true);
+  if (wrote) noteStepUndo(run, name, step, made, frame);
   const final = made.denied || made.invalid !== undefined;
   const why = made.status === "ok" ? missedExpectation(step, made.value, frame) : (made.error ?? "");
   return why === undefined ? { value: made.value, call: made } : { why, call: made, final, wrote };
+}
+
+/** Whether anything in the plan looks at this step's result. */
+function needsResult(step: Step, { progress, wantsValue }: Executors): boolean {
+  const steps = [...everyStep(progress.plan.steps)];
+  const ids = new Set<string | undefined>();
+  for (let at: Step | undefined = step; at; at = at.parent) {
+    if (at.expect || at.undo?.args.names.includes("result") || (wantsValue && at === progress.plan.steps.at(-1)))
+      return true;
+    ids.add(at.id);
+  }
+  const uses = (other: Step) => [
+    ...expressionsOf(other).flatMap(([, { names }]) => names),
+    ...(other.requires ?? []).flatMap(({ terms }) =>
+      terms.flatMap((term) => ("path" in term ? term.path.slice(0, 1) : [])),
+    ),
+  ];
+  return steps.some((other) => uses(other).some((name) => ids.has(name)));
 }
 
 async function work(run: Run, step: Step, frame: Frame, executors: Executors, earlier?: Fault): Promise<Acted> {
@@ -88,6 +104,7 @@ async function work(run: Run, step: Step, frame: Frame, executors: Executors, ea
     step.expect && `Its result must meet: ${step.expect.source}`,
     earlier && `The last try failed: ${clip(earlier.why, 2000)}`,
   ];
+  progress.openScopes.set(run.keyOf("open"), step);
   const ending = await each(
     run.scope("open", {
       task: task.filter(Boolean).join("\n"),
@@ -150,27 +167,4 @@ export function missedExpectation(step: Step, value: Json, frame: Frame): string
   if (!("why" in met) && met.value) return undefined;
   const fault = "why" in met ? ` (${met.why})` : "";
   return `expected ${step.expect.source}, but the result was ${clip(JSON.stringify(value), 300)}${fault}`;
-}
-
-function withResult({ id = "result" }: Step, value: Json, outer: Frame): Frame {
-  return { values: new Map([id, "result"].map((name) => [name, value])), outer };
-}
-
-function valueIn({ values, outer }: Frame, name: string): Json | undefined {
-  return values.has(name) ? values.get(name) : outer && valueIn(outer, name);
-}
-
-export function evaluate(expression: Expression, frame: Frame): { value: Json } | Fault {
-  try {
-    return { value: expression.evaluate((name) => valueIn(frame, name)) };
-  } catch (error) {
-    return { why: `${clip(expression.source, 200)} gave: ${errorMessage(error)}`, final: true };
-  }
-}
-
-function evaluateArguments({ tool, args }: WrittenCall, frame: Frame): { value: JsonObject } | Fault {
-  const given = evaluate(args, frame);
-  if ("why" in given) return given;
-  if (isObject(given.value)) return { value: given.value };
-  return { why: `${tool} takes an object, but ${args.source} is ${clip(textOf(given.value), 200)}`, final: true };
 }

@@ -1,6 +1,6 @@
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
-import { rejectUnknownKeys, whole } from "../../core/options.js";
+import { checkOptionNames, whole } from "../../core/options.js";
 import type { Strategy } from "../../runtime/run.js";
 
 export type PlanOptions = {
@@ -30,7 +30,7 @@ export type PlanOnlyOptions = {
 /** Runs a plan that is checked first: a saved one, or one that the model writes and revises when a step fails. */
 export function plan(options: PlanOptions = {}): Strategy {
   const { revisions = 3, text } = options;
-  rejectUnknownKeys("plan has no option", options, ["text", "each", "repair", "revisions", "review", "model"]);
+  checkOptionNames("plan has no option", options, ["text", "each", "repair", "revisions", "review", "model"]);
   whole("plan's revisions", revisions, 0);
   if (text !== undefined && typeof text !== "string") {
     throw new SurefootError("config", 'plan\'s text must be a string. Read a file with readFile(path, "utf8").');
@@ -40,6 +40,6 @@ export function plan(options: PlanOptions = {}): Strategy {
 
 /** Plan mode: explores with reads, asks the user what is unclear, and answers with a checked plan. It runs no step. */
 export function planOnly(options: PlanOnlyOptions = {}): Strategy {
-  rejectUnknownKeys("planOnly has no option", options, ["model", "require"]);
+  checkOptionNames("planOnly has no option", options, ["model", "require"]);
   return async (run) => (await run.track(import("./runner.js"))).planAlone(run, options);
 }

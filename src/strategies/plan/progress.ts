@@ -21,6 +21,9 @@ export class Progress {
   /** The words with which each open step ended. */
   readonly answers = new Map<Step, string | null>();
 
+  /** The open step that each of these scopes worked on. */
+  readonly openScopes = new Map<string, Step>();
+
   constructor(plan: Plan, earlier?: Progress) {
     this.plan = plan;
     this.results = new Map(earlier?.results);

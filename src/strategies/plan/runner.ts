@@ -7,15 +7,18 @@ import { answer } from "../../runtime/answer.js";
 import { listCalls } from "../../runtime/context/observation.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
-import { type Call, stands, within } from "../../runtime/writes/ledger.js";
+import { type Call, within } from "../../runtime/writes/ledger.js";
+import { type FailedAttempt, settleReplaced } from "../../runtime/writes/replace.js";
 import { undo } from "../../runtime/writes/rollback.js";
 import { react } from "../react/index.js";
+import { failedRevision, isNewGoal, review } from "../review.js";
 import { roomIn } from "./act.js";
+import { Foresight } from "./foresee.js";
 import type { PlanOnlyOptions, PlanOptions } from "./index.js";
 import { Planner } from "./planner.js";
 import { Progress } from "./progress.js";
 import { ANSWER } from "./prompts.js";
-import { listWrites, type PlanCheckOptions, review, validate } from "./validate.js";
+import { listWrites, type PlanCheckOptions, validate } from "./validate.js";
 import { walk } from "./walk.js";
 
 export type PlanRunOptions = PlanOptions & {
@@ -40,8 +43,7 @@ export function runPlan(
 }
 
 export function arrange(run: Run, options: PlanRunOptions): Promise<Ending> {
-  // A reply brings a new goal. Running the saved plan again would only repeat its writes.
-  const replied = run.state.round > 0 && !options.made && !run.scoped.delegated && !run.scoped.task;
+  const replied = isNewGoal(run) && !options.made;
   return new PlanRunner(run, replied ? { ...options, text: undefined } : options).follow();
 }
 
@@ -50,7 +52,7 @@ export async function planAlone(run: Run, { model, require = [] }: PlanOnlyOptio
   const planner = new Planner(run, { tools, model, require, explores: true });
   const plan = await planner.write({ allows: (tool) => tools.includes(tool), require, later: true });
   if ("status" in plan) return plan;
-  run.note("plan", { type: "plan", text: plan.text });
+  run.note("plan", { type: "plan", text: plan.text, nested: false });
   return done(plan.text);
 }
 
@@ -86,26 +88,38 @@ class PlanRunner {
     const opening = failed && `An attempt to do this in one go failed: ${failed.why}\nSplit it into smaller steps.`;
     let plan = await (text === undefined ? this.#written(opening) : this.#given(text));
     if ("status" in plan) return plan;
-    const failures = failed ? [failed.key] : [];
+    const failures: FailedAttempt[] = failed ? [{ key: failed.key, foresaw: () => false }] : [];
+    const openScopes: [string, Step][] = [];
+    let earlier: Foresight | undefined;
     let reviewed: true | undefined;
     for (let revision = 0; ; revision++) {
       const before = this.#progress;
       const progress = new Progress(plan, before);
       const [planKey, approved] = [this.#key as string, this.#approved];
-      const scope = run.scope(`plan-${this.#count}`, { words: this.#words, reuse: before && run.key });
+      const foresight = new Foresight(run.scope(`plan-${this.#count}`), progress);
+      const scope = run.scope(`plan-${this.#count}`, {
+        words: this.#words,
+        reuse: before && run.key,
+        isOwed: earlier && foresight.isOwed.bind(foresight, earlier),
+        willCall: (write) => foresight.mayCall(write),
+      });
       const last = lastOpenStep(plan.steps);
       const typed = last && run.scoped.output && { step: last, output: run.scoped.output };
+      const wantsValue = text !== undefined && run.scoped.output !== undefined;
       if (approved) reviewed = true;
       this.#progress = progress;
       this.#prepare(scope, plan);
-      const walked = await walk(scope, { progress, planKey, each, typed, approved });
+      const walked = await walk(scope, { progress, planKey, each, typed, approved, wantsValue });
+      openScopes.push(...progress.openScopes);
 
       if ("value" in walked) {
-        if (failures.length > 0) this.#settle(scope, failures, before);
+        if (failures.length > 0) settleReplaced(run, scope, failures, "a revised plan");
         if (last && progress.answers.has(last)) return done(progress.answers.get(last), typed && walked.value);
         return text === undefined ? this.#answer(progress) : done(null, run.scoped.output && walked.value);
       }
-      failures.push(scope.key);
+      const openStep = (write: Call) => openScopes.find(([key]) => within(write.key, key))?.[1];
+      failures.push({ key: scope.key, foresaw: (write) => foresight.foresaw(write, openStep(write)) });
+      earlier = foresight;
       const next: Plan | Ending | undefined =
         walked.limit || revision >= revisions
           ? undefined
@@ -116,9 +130,7 @@ class PlanRunner {
       }
       const rollback = run.scope("rollback", { words: this.#words, approved: reviewed });
       if (!this.#options.keepWrites) await undo(rollback, "undo", run.key);
-      const ending = incomplete(walked.limit ? "limit" : "failed", walked.why);
-      if (next?.status !== "incomplete") return ending;
-      return { ...next, reason: next.reason === "invalid" ? "failed" : next.reason, why: `${walked.why}\n${next.why}` };
+      return next ? failedRevision(walked.why, next) : incomplete(walked.limit ? "limit" : "failed", walked.why);
     }
   }
 
@@ -150,20 +162,40 @@ class PlanRunner {
     const run = this.#run;
     const scope = this.#announce(plan, saved);
     this.#approved = this.#options.review ?? (!saved && run.asksFirst && listWrites(plan, run).length > 0);
-    const decided = this.#approved ? await review(scope, plan, checkOptions) : plan;
-    if ("text" in decided) {
-      if (decided !== plan) this.#announce(decided, saved);
-      return decided;
+    if (!this.#approved) return plan;
+    const decided = await review(scope, {
+      kind: "plan",
+      draft: plan,
+      writes: listWrites(plan, run),
+      mayRewrite: this.#options.text === undefined || this.#options.repair === true,
+      async readEdit(at, text) {
+        // A user may drop an expectation, and may call a tool that models are kept from.
+        const edited = await validate(at, text, {
+          ...checkOptions,
+          allows: (tool) => run.allows(tool),
+          unfinished: [],
+        });
+        return edited.problems ?? edited.plan;
+      },
+    });
+    if ("approved" in decided) {
+      if (decided.approved !== plan) this.#announce(decided.approved, saved);
+      return decided.approved;
     }
     this.#approved = false;
-    const why = `The user turned the plan down${decided.denied ? `: ${decided.denied}` : "."}`;
-    const rewrites = decided.denied && (this.#options.text === undefined || this.#options.repair);
-    return rewrites ? this.#written(`${why}\nWrite a plan that heeds this.`, plan.text) : incomplete("failed", why);
+    return "rewrite" in decided ? this.#written(`${decided.rewrite}.`, plan.text) : decided;
   }
 
   #announce({ text }: Plan, saved: boolean): Run {
     const name = `plan-${++this.#count}`;
-    this.#run.note(name, { type: "plan", text, ...(saved && { saved }), ...(this.#key && { revises: this.#key }) });
+    const nested = this.#run.scoped.task !== undefined || this.#run.scoped.delegated === true;
+    this.#run.note(name, {
+      type: "plan",
+      text,
+      nested,
+      ...(saved && { saved }),
+      ...(this.#key && { revises: this.#key }),
+    });
     this.#key = this.#run.keyOf(name);
     return this.#run.scope(name);
   }
@@ -188,16 +220,6 @@ class PlanRunner {
       "Write a new plan for what remains, which gets round this failure. Finished steps keep their ids, and a finished " +
         'write is not repeated. Keep every "expect". If there is no way, call concede.',
     ].join("\n\n");
-  }
-
-  /** A plan that only leaves a failed write out has not done its job: it must have written something in its place. */
-  #settle(scope: Run, failures: string[], before: Progress | undefined): void {
-    const planned = new Set([...everyStep(before?.plan.steps ?? [])].map(({ keys }) => keys.call).filter(Boolean));
-    const findings = this.#progress?.findings ?? [];
-    const foreseen = new Set(findings.flatMap(({ step, call }) => (planned.has(step.keys.call) ? [call] : [])));
-    const isNew = (call: Call) => within(call.key, scope.key) && stands(call) && !foreseen.has(call);
-    const replaced = scope.state.calls.writes.some(isNew);
-    scope.settle("settled", "a revised plan", ({ key }) => replaced && failures.some((failed) => within(key, failed)));
   }
 
   #answer(progress: Progress): Promise<Ending> {

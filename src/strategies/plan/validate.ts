@@ -1,4 +1,4 @@
-// What stands between a plan's text and its first step: the check, and a person's review.
+// The check of a plan's text against the run as it stands.
 import type { Json } from "../../core/json.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { checkParsed } from "../../languages/plan/check.js";
@@ -26,11 +26,9 @@ export async function validate(
   const { allows, results, unfinished = [], later } = checkOptions;
   const plan = parsePlan(text, results);
   const problems = await run.record("check", async () => {
-    const { facts, all } = run.state.calls;
-    const done = (name: string) =>
-      all.some(
-        (call) => call.tool === run.toolbox.find(name)?.name && call.status === "ok" && !call.aside && !call.undone,
-      );
+    const { calls } = run.state;
+    const { facts } = calls;
+    const done = (name: string) => calls.hasCalled(run.toolbox.find(name)?.name ?? name);
     const now = later ? {} : { facts, input: run.input, require: checkOptions.require.filter((name) => !done(name)) };
     const report = await checkParsed(plan, run.toolbox, { allows, require: checkOptions.require, results, ...now });
     return worded([...report.problems, ...droppedExpectations(unfinished, plan)], text) || null;
@@ -48,28 +46,4 @@ export function listWrites(plan: Plan, run: Run): string[] {
   ]);
   const tools = names.map((name) => run.toolbox.find(name ?? ""));
   return [...new Set(tools.flatMap((tool) => (tool?.writes ? [tool.name] : [])))];
-}
-
-/** Waits until a person approves a sound plan, which they may have edited, or turns it down. */
-export async function review(
-  run: Run,
-  plan: Plan,
-  checkOptions: PlanCheckOptions,
-): Promise<Plan | { denied: string | undefined }> {
-  const writes = listWrites(plan, run);
-  let why = writes.length > 0 ? `This plan writes with ${writes.join(", ")}.` : "This plan waits for your review.";
-  for (let n = 1, { text } = plan; ; n++) {
-    const decision = await run.wait(`review-${n}`, { kind: "review", why, text });
-    if (decision.verdict !== "approved") return { denied: decision.text };
-    text = decision.text ?? text;
-    if (text === plan.text) return plan;
-    // A person may drop an expectation, and may call a tool that models are kept from.
-    const edited = await validate(run.scope(`review-${n}`), text, {
-      ...checkOptions,
-      allows: (tool) => run.allows(tool),
-      unfinished: [],
-    });
-    if (edited.problems === null) return edited.plan;
-    why = `The edited plan has problems:\n${edited.problems}`;
-  }
 }

@@ -7,7 +7,8 @@ import { type Place, schedule, sorted, standsAlone } from "../../languages/plan/
 import { everyStep, type Step } from "../../languages/plan/steps.js";
 import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
-import { act, type Executors, evaluate, type Fault, type Frame, missedExpectation, unmet } from "./act.js";
+import { act, type Executors, missedExpectation, unmet } from "./act.js";
+import { evaluate, type Fault, type Frame } from "./frame.js";
 
 const MAX_ROUNDS = 100_000;
 

@@ -1,6 +1,6 @@
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
-import { rejectUnknownKeys, whole } from "../../core/options.js";
+import { checkOptionNames, rejectUnknownKeys, whole } from "../../core/options.js";
 import type { ProgramLimits } from "../../languages/program/machine/meter.js";
 import type { PureFunction } from "../../languages/program/perform.js";
 import type { Strategy } from "../../runtime/run.js";
@@ -55,7 +55,7 @@ const KEYS = ["text", "votes", "functions", "model", "review", "repair", "revisi
 
 function toSettings(options: ProgramOptions): Settings {
   const { text, votes = 1, revisions = 3 } = options;
-  rejectUnknownKeys("program has no option", options, KEYS);
+  checkOptionNames("program has no option", options, KEYS);
   rejectUnknownKeys("A program has no limit", options.limits ?? {}, ["steps", "memory", "calls"]);
   if (text !== undefined && typeof text !== "string") {
     throw new SurefootError("config", 'program\'s text must be a string. Read a file with readFile(path, "utf8").');

@@ -9,10 +9,13 @@ import { FAULTS } from "../../languages/program/machine/thrown.js";
 import { worded } from "../../languages/program/problems.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
-import { stands, within } from "../../runtime/writes/ledger.js";
+import { within } from "../../runtime/writes/ledger.js";
+import { settleReplaced } from "../../runtime/writes/replace.js";
+import { failedRevision, isNewGoal, review } from "../review.js";
 import type { Settings } from "./index.js";
+import { ProgramMemory } from "./memory.js";
 import { runProgram } from "./outside.js";
-import { recordCheckOptions, review, validate } from "./validate.js";
+import { recordCheckOptions, validate } from "./validate.js";
 import { Writer } from "./writer.js";
 
 /** Warm enough for samples to differ, whatever the agent's own setting. */
@@ -25,8 +28,7 @@ type Ready = { program: Program; scope: Run };
 type Attempt = { ending: Ending; hint?: string };
 
 export function follow(run: Run, settings: Settings): Promise<Ending> {
-  // A reply brings a new goal. Running the saved program again would only repeat its writes.
-  const replied = run.state.round > 0 && !run.scoped.delegated && !run.scoped.task;
+  const replied = isNewGoal(run);
   return new ProgramRunner(run, replied ? { ...settings, text: undefined } : settings).follow();
 }
 
@@ -56,7 +58,8 @@ class ProgramRunner {
     const { text, votes, revisions } = this.#settings;
     let ready = await (text === undefined ? this.#written(this.#writer) : this.#saved(text));
     if ("status" in ready) return ready;
-    let attempt = await this.#attempt(ready);
+    let memory = new ProgramMemory();
+    let attempt = await this.#attempt(ready, memory);
     if (text === undefined && votes > 1) attempt = await this.#vote(ready, attempt);
     const failed: Ready[] = [];
     while (attempt.ending.status === "incomplete" && attempt.hint && this.#open && failed.length < revisions) {
@@ -65,14 +68,14 @@ class ProgramRunner {
         "Write the whole program again, so that this cannot happen. An identical write that has finished is not repeated.";
       const tell = `This program failed:\n\`\`\`js\n${ready.program.text}\n\`\`\`\n${attempt.hint}\n${again}`;
       const next: Ready | Ending = await this.#written(this.#writer, tell);
-      if ("status" in next) {
-        const why = `${attempt.ending.why}\n${next.status === "incomplete" ? next.why : ""}`;
-        return incomplete(next.status === "incomplete" && next.reason === "limit" ? "limit" : "failed", why);
-      }
-      ready = next;
-      attempt = await this.#attempt(ready);
+      if ("status" in next) return failedRevision(attempt.ending.why, next);
+      [ready, memory] = [next, new ProgramMemory(memory)];
+      attempt = await this.#attempt(ready, memory);
     }
-    if (attempt.ending.status === "done" && failed.length > 0) settle(ready, failed);
+    if (attempt.ending.status === "done" && failed.length > 0) {
+      const attempts = failed.map(({ program, scope }) => ({ key: scope.key, foresaw: callsTool(program) }));
+      settleReplaced(this.#run, ready.scope, attempts, "a repaired program");
+    }
     return attempt.ending;
   }
 
@@ -117,15 +120,11 @@ class ProgramRunner {
     writer = this.#writer,
   ): Promise<Ready | Ending> {
     const run = this.#run;
-    const decided = waits ? await review(run.scope(name), program, checkOptions) : program;
-    if ("denied" in decided) {
-      const why = `The user turned the program down${decided.denied ? `: ${decided.denied}` : "."}`;
-      if (!decided.denied || !this.#open) return incomplete("failed", why);
-      return this.#written(
-        writer,
-        `${why}\nWrite a program that heeds this, in place of:\n\`\`\`js\n${program.text}\n\`\`\``,
-      );
-    }
+    const outcome = waits ? await this.#review(name, program, checkOptions) : { approved: program };
+    if ("status" in outcome) return outcome;
+    if ("rewrite" in outcome)
+      return this.#written(writer, `${outcome.rewrite}, in place of:\n\`\`\`js\n${program.text}\n\`\`\``);
+    const decided = outcome.approved;
     const model = run.scoped.model ?? this.#settings.model;
     if (!model && decided.uses.has("ask") && !Object.hasOwn(this.#settings.functions, "ask")) {
       throw new SurefootError(
@@ -134,13 +133,26 @@ class ProgramRunner {
       );
     }
     const reuse = this.#count > 1 ? run.key : undefined;
-    const scope = run.scope(name, { approved: waits || undefined, reuse, model });
+    const scope = run.scope(name, { approved: waits || undefined, reuse, model, willCall: callsTool(decided) });
     if (decided !== program) scope.note("edited", { type: "program", text: decided.text });
     return { program: decided, scope };
   }
 
-  async #attempt({ program, scope }: Ready): Promise<Attempt> {
-    const performance = await runProgram(scope, program, this.#settings);
+  #review(name: string, program: Program, checkOptions: CheckOptions) {
+    return review(this.#run.scope(name), {
+      kind: "program",
+      draft: program,
+      writes: [...program.tools.values()].flatMap((tool) => (tool.writes ? tool.name : [])),
+      mayRewrite: this.#open,
+      async readEdit(at, text) {
+        const edited = await validate(at, text, checkOptions);
+        return edited.program ?? worded(edited.problems, text);
+      },
+    });
+  }
+
+  async #attempt({ program, scope }: Ready, memory = new ProgramMemory()): Promise<Attempt> {
+    const performance = await runProgram(scope, program, this.#settings, memory);
     if ("fault" in performance) {
       const { fault } = performance;
       const source = clip(program.text.split(/\r\n?|\n/)[fault.line - 1]?.trim() ?? "", 200);
@@ -171,6 +183,8 @@ class ProgramRunner {
     const reads = run.tools.filter((tool) => !tool.writes);
     const attempts = [first];
     for (let n = 2; n <= votes; n++) {
+      // Another sample would only put the same read to the user again.
+      if (await run.record(`denied-${n}`, () => run.wasDenied())) break;
       const ready = await this.#written(
         new Writer(run.scope(`sample-${n}`), reads, this.#settings, VOTING_TEMPERATURE),
       );
@@ -192,15 +206,7 @@ async function failure(scope: Run, ending: Ending, hint: string): Promise<Attemp
   return denied ? { ending } : { ending, hint };
 }
 
-/** A repair that only leaves a failed write out has not done its job: it must have written in another way. */
-function settle({ scope }: Ready, failed: Ready[]): void {
-  const tried = new Set(failed.flatMap(({ program }) => [...program.tools.values()].map(({ name }) => name)));
-  const replaced = scope.state.calls.writes.some(
-    (call) => within(call.key, scope.key) && stands(call) && !tried.has(call.tool),
-  );
-  scope.settle(
-    "settled",
-    "a repaired program",
-    ({ key }) => replaced && failed.some((one) => within(key, one.scope.key)),
-  );
+function callsTool(program: Program): (write: { tool: string }) => boolean {
+  const names = new Set([...program.tools.values()].map(({ name }) => name));
+  return ({ tool }) => names.has(tool);
 }

@@ -29,7 +29,7 @@ export class Writer {
     const { output } = run.scoped;
     const notes = output && `The program must return a value of this type: ${showType(output.json)}`;
     // The typed output is asked of the program, and not of the writer's reply.
-    this.#run = new Run(run.execution, run.key, { ...run.scoped, output: undefined }).scope("writer", {
+    this.#run = Run.in(run, { output: undefined }).scope("writer", {
       sealed: true,
       model,
       notes,

@@ -1,9 +1,8 @@
 import { SurefootError } from "../../core/errors.js";
 import { type JsonObject, textOf } from "../../core/json.js";
 import type { Model } from "../../core/model.js";
-import { rejectUnknownKeys, whole } from "../../core/options.js";
-import { NOT_BORNE_OUT } from "../../runtime/answer.js";
-import { type Ending, incomplete } from "../../runtime/ending.js";
+import { checkOptionNames, whole } from "../../core/options.js";
+import { type Ending, failedAudit } from "../../runtime/ending.js";
 import type { Run, Strategy } from "../../runtime/run.js";
 import { type Call, callSignature, within } from "../../runtime/writes/ledger.js";
 import { undo } from "../../runtime/writes/rollback.js";
@@ -32,7 +31,7 @@ const KEYS = ["trials", "feedback", "scope", "model", "lessons", "rules"];
 export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strategy {
   const { trials = 3, feedback, scope = "", model, lessons: shown = 3, rules = true } = options;
   // A mistyped `scope` would share one user's lessons with all.
-  rejectUnknownKeys("reflect has no option", options, KEYS);
+  checkOptionNames("reflect has no option", options, KEYS);
   whole("reflect's trials", trials, 1, 1000);
   whole("reflect's lessons", shown, 0, 20);
   const attempt = feedback === undefined ? strategy : until(strategy, feedback);
@@ -51,7 +50,7 @@ export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strat
     let unlearned = "";
     for (let n = 1; ; n++) {
       const own = run.scope(`trial-${n}`);
-      const { lessons } = own.note("trial", { type: "trial", trial: n, lessons: notebook.lines });
+      const { lessons } = own.note("trial", { type: "trial", trial: n, lessons: notebook.lines, scope: own.key });
       const changes = { fresh: true, notes: trialNotes(n, lessons, unlearned), rule: notebook.ruleFor(own) };
       const trial = run.scope(`trial-${n}`, last ? { ...changes, reuse: run.key } : changes);
       const after = own.scope("reflection", { model });
@@ -67,11 +66,16 @@ export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strat
         feedback: ending.why,
       };
       if (last && repeats(failed, last))
-        return { ...ending, why: `Trial ${n} only repeated the one before.\n${ending.why}` };
+        return { ...ending, failedAudit: undefined, why: `Trial ${n} only repeated the one before.\n${ending.why}` };
       // The last trial leaves a lesson too, for later runs.
       const learned = shown > 0 && after.scoped.model !== undefined && (await notebook.learn(after, failed));
-      if (n >= trials) return { ...ending, why: `Trial ${n} of ${trials} failed.\n${ending.why}` };
-      await undo(after, "undo", own.key);
+      if (n >= trials)
+        return { ...ending, failedAudit: undefined, why: `Trial ${n} of ${trials} failed.\n${ending.why}` };
+      const undos = await undo(after, "undo", own.key);
+      // Another trial would pile its writes on those that were to be taken back.
+      if (undos.some(({ status }) => status !== "ok") && !run.state.notes.has(run.keyOf(`trial-${n + 1}/trial`))) {
+        return { ...ending, failedAudit: undefined, why: `Trial ${n} failed, and could not be undone.\n${ending.why}` };
+      }
       [last, unlearned] = [failed, learned || shown === 0 ? "" : ending.why];
     }
   };
@@ -81,14 +85,12 @@ export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strat
 async function audited(run: Run, ending: Ending): Promise<Ending> {
   if (ending.status !== "done") return ending;
   const reasons = await run.audit("audit");
-  return reasons.length > 0 ? incomplete("unverified", [NOT_BORNE_OUT, ...reasons].join("\n"), ending.answer) : ending;
+  return reasons.length > 0 ? failedAudit(reasons, ending.answer) : ending;
 }
 
 /** A limit and a proof are final. So is a person's no, which a fresh context would not know of. */
 function couldDoBetter(trial: Run, { reason }: Extract<Ending, { status: "incomplete" }>): boolean {
-  const decisions = [...trial.state.decisions.values()];
-  const denied = decisions.some(({ key, verdict }) => verdict === "denied" && within(key, trial.key));
-  return reason !== "limit" && reason !== "unsolvable" && !denied;
+  return reason !== "limit" && reason !== "unsolvable" && !trial.wasDenied();
 }
 
 /** New words are no change to work that is done by writes. Otherwise the answer is the work. */

@@ -4,7 +4,7 @@ import type { LessonRule } from "../../core/lessons.js";
 import { showCall } from "../../core/show.js";
 import type { Toolbox } from "../../core/toolbox.js";
 import type { Run } from "../../runtime/run.js";
-import { type Call, stands, within } from "../../runtime/writes/ledger.js";
+import { type Call, succeeded, within } from "../../runtime/writes/ledger.js";
 
 const LONGEST_RULE = 500;
 
@@ -80,8 +80,8 @@ export function refusalBy(id: string, rule: LessonRule, trial: Run, tool: string
   const named = `The rule "${showRule(rule)}" of lesson ${id} forbids this call.`;
   if (rule.kind === "never")
     return hasAll(args, rule.args) ? `${named} Use other arguments or another tool.` : undefined;
-  const counts = (call: Call) => call.status === "ok" && stands(call) && (call.write || within(call.key, trial.key));
-  const isMet = trial.state.calls.all.some((call) => call.tool === rule.first && !call.aside && counts(call));
+  const counts = (call: Call) => succeeded(call) && (call.write || within(call.key, trial.key));
+  const isMet = trial.state.calls.to(rule.first).some((call) => !call.aside && counts(call));
   return isMet ? undefined : `${named} Call ${rule.first} first.`;
 }
 

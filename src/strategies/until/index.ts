@@ -1,8 +1,8 @@
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import type { Json, JsonObject } from "../../core/json.js";
+import { checkOptionNames } from "../../core/options.js";
 import type { Outcome } from "../../core/outcome.js";
 import { clip } from "../../core/show.js";
-import { NOT_BORNE_OUT } from "../../runtime/answer.js";
 import { incomplete } from "../../runtime/ending.js";
 import { extractJson, textOfReply } from "../../runtime/model/reply.js";
 import type { Run, Strategy } from "../../runtime/run.js";
@@ -32,7 +32,9 @@ const LONGEST_FEEDBACK = 3000;
 const MAX_SECONDS = 2_000_000;
 
 /** Lets a command or a function have the last word on finished work. A pass also settles the writes that failed. */
-export function until(attempt: Strategy, check: UntilCheck, { seconds = 600, cwd }: UntilOptions = {}): Strategy {
+export function until(attempt: Strategy, check: UntilCheck, options: UntilOptions = {}): Strategy {
+  checkOptionNames("until has no option", options, ["seconds", "cwd"]);
+  const { seconds = 600, cwd } = options;
   if (typeof check !== "function" && !(typeof check === "string" && check.trim())) {
     throw new SurefootError("usage", "until needs a command or a function to check the work with.");
   }
@@ -65,7 +67,7 @@ export function until(attempt: Strategy, check: UntilCheck, { seconds = 600, cwd
     }
 
     const ending = await attempt(run.scope("work", { check: settleFirst }));
-    if (ending.status !== "done" && !ending.why.startsWith(NOT_BORNE_OUT)) return ending;
+    if (ending.status !== "done" && !ending.failedAudit) return ending;
     const draft = ending.status === "done" ? ending.answer : (ending.draft ?? null);
     const reasons = await run.record("check", () => look(draft, ending.value ?? null));
     run.note("verdict", { type: "verdict", by: "until", passed: reasons.length === 0, reasons });

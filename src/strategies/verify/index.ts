@@ -1,6 +1,6 @@
 import { isObject, textOf } from "../../core/json.js";
 import type { Model } from "../../core/model.js";
-import { rejectUnknownKeys, whole } from "../../core/options.js";
+import { checkOptionNames, whole } from "../../core/options.js";
 import { clipBytes, listCalls } from "../../runtime/context/observation.js";
 import { incomplete } from "../../runtime/ending.js";
 import { limitReached } from "../../runtime/model/call.js";
@@ -29,7 +29,7 @@ const VERDICT = {
 /** Looks back at finished work with no tools, and sends it back with reasons. It can fail a run, never pass one. */
 export function verify(attempt: Strategy, options: VerifyOptions = {}): Strategy {
   const { model, retries = 2 } = options;
-  rejectUnknownKeys("verify has no option", options, ["model", "retries"]);
+  checkOptionNames("verify has no option", options, ["model", "retries"]);
   whole("verify's retries", retries, 0);
   return async (run) => {
     let feedback: string | undefined;

@@ -1,0 +1,170 @@
+// Takes what the AI SDK asks of a guard's tools to the conversation's session.
+import { type AiSdkTool, runAiSdkTool } from "../../adapters/ai-sdk-tools.js";
+import { UncertainError } from "../../core/errors.js";
+import { isObject } from "../../core/json.js";
+import type { Outcome } from "../../core/outcome.js";
+import type { Tool } from "../../core/tool.js";
+import type { Decided } from "../../runtime/execution/decisions.js";
+import { newId } from "../../runtime/execution/runner.js";
+import { findApproval } from "../../runtime/gate/approval.js";
+import { keepAsJson } from "../../runtime/gate/result.js";
+import {
+  callKey,
+  conclude,
+  type EngineOptions,
+  makeCall,
+  recordDecision,
+  refuse,
+  type SessionCall,
+  SessionEngine,
+  type SessionRun,
+  toCallResult,
+} from "../../runtime/session/engine.js";
+import { checkCallId } from "../../session.js";
+import { type Conversation, deriveId, readConversation } from "./messages.js";
+import { parsesInput } from "./schema.js";
+
+export type SdkOptions = { toolCallId: string; messages?: unknown[]; abortSignal?: AbortSignal };
+
+const NEVER_ASKED =
+  "This approval answers no request in the journal. If it is genuine, give guard() the conversation's id and a journal that every process shares.";
+const NOT_APPROVED = "It needs a person's approval, and none was given. Call it again by itself to ask for one.";
+const OWN_DEMAND = "It needs approval.";
+
+export class GuardedCalls {
+  readonly #tools: ReadonlyMap<string, AiSdkTool>;
+  readonly #sender: { id?: string; by?: string };
+  readonly #options: Omit<EngineOptions, "id">;
+  /** The calls whose own needsApproval said yes, and about which nobody was asked because a precondition failed. */
+  readonly #unasked = new Set<string>();
+  #engine: Promise<SessionEngine> | undefined;
+
+  constructor(
+    tools: ReadonlyMap<string, AiSdkTool>,
+    sender: { id?: string; by?: string },
+    options: Omit<EngineOptions, "id">,
+  ) {
+    this.#tools = tools;
+    this.#sender = sender;
+    this.#options = options;
+  }
+
+  /** Whether the SDK should ask the user. */
+  async needsApproval(name: string, input: unknown, sdk: SdkOptions): Promise<boolean> {
+    const [conversation, call] = [readConversation(sdk?.messages), this.#toCall(name, input, sdk)];
+    // Settles the run's id on the step's first call, as later requests will.
+    this.#engineFor(conversation, call.id).catch(() => {});
+    const { needsApproval } = this.#tools.get(name) as AiSdkTool;
+    const own = Boolean(typeof needsApproval === "function" ? await needsApproval(input, sdk) : needsApproval);
+    const answered = conversation.answers.has(call.id);
+    const tool = (await this.#options.agentConfig()).toolbox.find(name);
+    const { approval, trusted, approver } = tool?.definition ?? {};
+    if (own) this.#unasked.add(call.id);
+    // The user is not asked what is someone else's to decide: the call itself raises that request.
+    if (approver) return answered;
+    if (!own && !answered && !approval && !trusted && !tool?.writes) return false;
+    const asks = await this.#work(conversation, call, async (run) => {
+      const key = callKey(call.id);
+      if (findApproval(run, key)) return true;
+      if (run.state.calls.get(key)) return answered;
+      if (answered) refuse(run, key, call, NEVER_ASKED);
+      else if (own || approval || trusted || run.asksFirst || run.state.deniedTools.has(name)) {
+        await makeCall(run, { ...call, demand: own ? OWN_DEMAND : undefined, onlyAsk: true });
+      }
+      return answered || findApproval(run, key) !== undefined;
+    });
+    if (asks) this.#unasked.delete(call.id);
+    return asks;
+  }
+
+  async execute(name: string, input: unknown, sdk: SdkOptions): Promise<unknown> {
+    const [conversation, call] = [readConversation(sdk?.messages), this.#toCall(name, input, sdk)];
+    const demand = this.#unasked.delete(call.id) ? OWN_DEMAND : undefined;
+    /** What the tool gave or threw, before the journal made it JSON. */
+    let ended: { value: unknown } | { error: unknown } | undefined;
+    const runTool: Tool["run"] = async (args, options) => {
+      const signal = sdk.abortSignal ? AbortSignal.any([sdk.abortSignal, options.signal]) : options.signal;
+      if (sdk.abortSignal?.aborted) throw new Error("The app aborted the call before it began.");
+      try {
+        const tool = this.#tools.get(name) as AiSdkTool;
+        ended = { value: await runAiSdkTool(tool, args, { ...sdk, abortSignal: signal }, options) };
+        return ended.value;
+      } catch (error) {
+        ended = { error };
+        throw sdk.abortSignal?.aborted ? new UncertainError("The app aborted the call while it ran.") : error;
+      }
+    };
+    const { status, value, error } = await this.#work(conversation, call, async (run) => {
+      const adopts = run.toolbox.find(name)?.definition.approver !== undefined;
+      if (!adopts && conversation.answers.get(call.id)?.approved) await this.#approve(run, call);
+      const wasAsked = adopts || findApproval(run, callKey(call.id)) !== undefined;
+      const key = await makeCall(run, { ...call, demand, adopts, run: runTool });
+      // The SDK has already chosen not to ask the user, so this request would wait for ever.
+      if (!wasAsked && run.state.unmade.has(key)) refuse(run, key, call, NOT_APPROVED);
+      return toCallResult(run, key);
+    });
+    if (status === "ok") return ended && "value" in ended ? ended.value : value;
+    if (status === "error" && ended && "error" in ended) throw ended.error;
+    // The app gets an error that came as a value just as it would without a guard.
+    if (status === "error" && isObject(value) && value.isError === true)
+      return ended && "value" in ended ? ended.value : value;
+    throw new Error(status === "error" ? `Failed: ${error}` : status === "refused" ? `Not run: ${error}` : error);
+  }
+
+  audit(messages?: readonly unknown[], answer?: string): Promise<Outcome> {
+    return this.#work(readConversation(messages), undefined, (run) => conclude(run, answer));
+  }
+
+  async decide(request: string | undefined, decided: Decided): Promise<Outcome> {
+    const engine = await this.#engineFor(readConversation());
+    return engine.decide(request, { ...decided, by: decided.by ?? this.#sender.by });
+  }
+
+  /** Records the user's approval, which came with the messages. */
+  async #approve(run: SessionRun, call: SessionCall): Promise<void> {
+    const key = callKey(call.id);
+    if (run.state.calls.get(key) || findApproval(run, key)?.decision) return;
+    // An app's own `toolApproval` asks the user without consulting the tool, and so without a request of ours.
+    const asked = await makeCall(run, { ...call, demand: "The app asked for approval.", onlyAsk: true });
+    const request = asked === key && findApproval(run, key)?.request;
+    if (request) await recordDecision(run, request.id, { verdict: "approved", by: this.#sender.by });
+  }
+
+  #toCall(tool: string, input: unknown, sdk: SdkOptions): SessionCall {
+    const id = checkCallId(sdk?.toolCallId, "its toolCallId, as the AI SDK does");
+    const json = keepAsJson(input);
+    const { inputSchema } = this.#tools.get(tool) as AiSdkTool;
+    const isParsed = !inputSchema || !isObject(json) || parsesInput(inputSchema);
+    return { id, tool, args: isObject(json) ? json : { input: json }, parsed: isParsed ? { value: input } : undefined };
+  }
+
+  #engineFor(conversation: Conversation, call?: string): Promise<SessionEngine> {
+    const { id } = this.#sender;
+    const first = conversation.calls.find(({ tool }) => this.#tools.has(tool))?.id ?? call;
+    const open = async () => {
+      const derived = id ?? (first ? await deriveId(conversation, first, this.#options.settings.input) : newId());
+      return new SessionEngine({ ...this.#options, id: derived });
+    };
+    if (first === undefined && id === undefined) return this.#engine ?? open();
+    this.#engine ??= open();
+    return this.#engine;
+  }
+
+  /** Plain reads overlap, and all else goes one at a time in the model's order. */
+  async #work<T>(conversation: Conversation, call: SessionCall | undefined, work: (run: SessionRun) => Promise<T>) {
+    const [{ toolbox }, engine] = await Promise.all([
+      this.#options.agentConfig(),
+      this.#engineFor(conversation, call?.id),
+    ]);
+    const tool = call && toolbox.find(call.tool);
+    const key = call && tool && !tool.writes && tool.preconditions.length === 0 ? callKey(call.id) : undefined;
+    return engine.work({ key, said: conversation.said }, async (run) => {
+      for (const [id, { approved, reason }] of run.state.unmade.size > 0 ? conversation.answers : []) {
+        const request = approved || !run.state.unmade.has(callKey(id)) ? undefined : findApproval(run, callKey(id));
+        if (!request || request.decision || request.request.approver) continue;
+        await recordDecision(run, request.request.id, { verdict: "denied", text: reason, by: this.#sender.by });
+      }
+      return work(run);
+    });
+  }
+}

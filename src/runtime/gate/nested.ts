@@ -1,0 +1,19 @@
+// Tools whose work is part of the run itself: a built-in tool, a sub-agent or a routine.
+import type { Json, JsonObject } from "../../core/json.js";
+import type { Tool } from "../../core/tool.js";
+import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
+import type { RunScope } from "../run-scope.js";
+
+export type NestedWork = {
+  /** It may pause, and is replayed like a strategy. `run` has the key of the call. */
+  work(run: RunScope, args: JsonObject): Promise<Json> | Json;
+  /** For work with tools of its own. `resolve` is called before a run starts, and `toolbox` gives them from then on. */
+  resolve?(): Promise<Toolbox>;
+  toolbox?(): Toolbox | undefined;
+};
+
+export const NESTED = Symbol.for("surefoot.nested");
+
+export function getNestedWork(tool: ReadyTool | undefined): NestedWork | undefined {
+  return (tool?.definition as (Tool & { [NESTED]?: NestedWork }) | undefined)?.[NESTED];
+}

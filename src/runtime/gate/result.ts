@@ -1,0 +1,96 @@
+// What a tool gave or threw, as the journal keeps it.
+import { errorMessage } from "../../core/errors.js";
+import type { EventOf } from "../../core/events.js";
+import { deeperThan, isObject, type Json, textOf } from "../../core/json.js";
+import { clip } from "../../core/show.js";
+
+export type Result = Omit<EventOf<"result">, "type" | "key" | "at" | "head">;
+
+export type Uncertain = { status: "uncertain"; error: string };
+
+const MAX_RESULT_CHARACTERS = 64_000_000;
+const MAX_RESULT_DEPTH = 500;
+const MAX_ERROR_CHARACTERS = 100_000;
+const MAX_CAUSES = 16;
+
+/** As `toJson`, but it keeps or names what JSON would silently turn into `{}` or `null`. */
+export function keepAsJson(value: unknown): Json {
+  if (typeof value === "string" || typeof value === "boolean") return value;
+  const text = JSON.stringify(value, keepPart);
+  if (text === undefined) return null;
+  if (text.length > MAX_RESULT_CHARACTERS) throw new Error(`it is over ${MAX_RESULT_CHARACTERS} characters`);
+  const json = JSON.parse(text);
+  if (text.length > MAX_RESULT_DEPTH * 2 && deeperThan(json, MAX_RESULT_DEPTH)) {
+    throw new Error(`it is nested more than ${MAX_RESULT_DEPTH} deep`);
+  }
+  return json;
+}
+
+function keepPart(_: string, part: unknown): unknown {
+  if (typeof part === "bigint" || (typeof part === "number" && !Number.isFinite(part))) return String(part);
+  if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
+  if (Object.getPrototypeOf(part) === Object.prototype || Object.getPrototypeOf(part) === null) return part;
+  if (part instanceof Map)
+    return [...part.keys()].every((key) => typeof key === "string") ? Object.fromEntries(part) : [...part];
+  if (part instanceof Set) return [...part];
+  if (part instanceof Error) return { ...part, name: part.name, message: part.message };
+  if (part instanceof RegExp || part instanceof URLSearchParams) return String(part);
+  if (part instanceof Number || part instanceof String || part instanceof Boolean) return part.valueOf();
+  return Object.keys(part).length > 0 ? part : `[a ${part.constructor?.name ?? "value"}, which JSON cannot hold]`;
+}
+
+export function toResult(returned: unknown): Result | Uncertain {
+  let value: Json;
+  try {
+    value = keepAsJson(returned);
+  } catch (error) {
+    // The tool did its work, so this must not read as a failure that is safe to repeat.
+    return { status: "uncertain", error: `Its result cannot be kept as JSON: ${clip(errorMessage(error), 200)}` };
+  }
+  if (!isObject(value) || value.isError !== true) return { status: "ok", value };
+  // MCP reports a failure as a value, and so do the AI SDK's tools for it.
+  const texts = [value.content].flat().flatMap((part) => (isObject(part) && part.text ? textOf(part.text) : []));
+  return { status: "error", value, error: clip(texts.join("\n") || textOf(value), MAX_ERROR_CHARACTERS) };
+}
+
+export function toFailure(error: unknown): Result | Uncertain {
+  const causes = listCauses(error);
+  const messages = new Set([error, ...causes.filter((cause) => "code" in cause)].map(errorMessage));
+  const status = causes.some(mayHaveBeenSent) ? "uncertain" : "error";
+  return { status, error: clip([...messages].join(": "), MAX_ERROR_CHARACTERS) };
+}
+
+type Cause = {
+  name?: unknown;
+  code?: unknown;
+  syscall?: unknown;
+  message?: unknown;
+  cause?: unknown;
+  errors?: unknown;
+};
+
+function listCauses(error: unknown): Cause[] {
+  const causes = new Set<Cause>();
+  const add = (one: unknown) => typeof one === "object" && one !== null && causes.size < MAX_CAUSES && causes.add(one);
+  add(error);
+  for (const { cause, errors } of causes) for (const one of [cause, errors].flat()) add(one);
+  return [...causes];
+}
+
+/** The codes with which Node, undici, axios, got and MySQL report a connection that broke or fell silent. */
+const BROKEN_CODE =
+  /^(ECONNRESET|ECONNABORTED|EPIPE|E(SOCKET)?TIMEDOUT|UND_ERR_(SOCKET|ABORTED|HEADERS_TIMEOUT|BODY_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH)|ERR_STREAM_PREMATURE_CLOSE|ERR_HTTP2_(STREAM|SESSION)_\w+|ERR_CANCELED|HPE_\w+|PROTOCOL_CONNECTION_LOST)$/;
+/** A request that was given up on, by `AbortSignal` or by a client library. */
+const BROKEN_NAME = /^(Uncertain|Abort|\w*Timeout)Error$/;
+/** Libraries that wrap an error often keep only its words, and node-postgres gives no code. */
+const BROKEN_WORDS = /socket hang up|other side closed|\bECONNRESET\b|^Connection terminated unexpectedly/;
+
+function mayHaveBeenSent(cause: Cause): boolean {
+  const text = (value: unknown) => (typeof value === "string" ? value : "");
+  if (cause.syscall === "connect" || cause.code === "UND_ERR_CONNECT_TIMEOUT") return false;
+  return (
+    BROKEN_CODE.test(text(cause.code)) ||
+    [cause.name, cause.constructor?.name].some((name) => BROKEN_NAME.test(text(name))) ||
+    BROKEN_WORDS.test(text(cause.message))
+  );
+}

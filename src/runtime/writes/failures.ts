@@ -1,0 +1,81 @@
+// Which failed writes still block the audit, and which later write does a failed one's job.
+import { canonical } from "../../core/json.js";
+import { type Call, spellings, writtenArguments } from "./call.js";
+
+export class Failures {
+  readonly unsettled = new Set<Call>();
+  /** By signature. Calls whose arguments broke the schema are kept by their tool, as a correction differs from them. */
+  readonly #groups = new Map<string, Set<Call>>();
+
+  add(call: Call): void {
+    this.unsettled.add(call);
+    for (const name of groupNames(call)) this.#groups.set(name, (this.#groups.get(name) ?? new Set<Call>()).add(call));
+  }
+
+  forget(call: Call): void {
+    call.settledBy = undefined;
+    if (this.unsettled.delete(call)) for (const name of groupNames(call)) this.#groups.get(name)?.delete(call);
+  }
+
+  settle(call: Call, by: string, replacement?: Call): void {
+    if (!this.unsettled.has(call)) return;
+    this.forget(call);
+    call.settledBy = by;
+    if (replacement) replacement.replaces = [...(replacement.replaces ?? []), call];
+  }
+
+  /** Settles, and gives, the failures of which `success` is the last try. */
+  redoneBy(success: Call): Call[] {
+    if (this.unsettled.size === 0) return [];
+    const failed = (name: string) => [...(this.#groups.get(name) ?? [])];
+    const equal = spellings(success).flatMap(failed);
+    // A plan or program cannot read a refusal, so its next call with other arguments is other work.
+    const corrected = success.scripted ? [] : failed(success.tool).filter((one) => corrects(success, one));
+    const tries = earlierTries(success, [...new Set([...equal, ...corrected])]);
+    // A session refuses the calls that its model makes again while the first is in doubt.
+    const isSessionSettlement = success.settled !== undefined && !success.scripted && success.reply === undefined;
+    if (isSessionSettlement) tries.push(...equal.filter(({ status }) => status === "refused"));
+    for (const one of tries) {
+      this.settle(one, "a later success", success);
+      one.redone = true;
+    }
+    return tries;
+  }
+
+  /** A write that was undone no longer does any other's job. */
+  reopen(write: Call): void {
+    for (const failed of write.replaces ?? []) {
+      Object.assign(failed, { settledBy: undefined, redone: false });
+      this.add(failed);
+    }
+  }
+}
+
+const isMalformed = ({ status, invalid, args }: Call) =>
+  status === "refused" && (invalid !== undefined || Object.keys(args).length === 0);
+
+const groupNames = (call: Call) => (isMalformed(call) ? [call.tool, ...spellings(call)] : spellings(call));
+
+/**
+ * The failures that lead up to `last`, one after another. Calls that overlapped, or that a model made in one reply,
+ * are separate pieces of work, so one success accounts for only one of them.
+ */
+export function earlierTries(last: Call, failures: readonly Call[]): Call[] {
+  const tries: Call[] = [];
+  let next = last;
+  for (const failed of failures.toSorted((a, b) => b.ended - a.ended)) {
+    if (failed.ended > next.started || (failed.reply !== undefined && failed.reply === next.reply)) continue;
+    tries.push(failed);
+    next = failed;
+  }
+  return tries;
+}
+
+/** Whether `success` is the malformed call again, changed only where it broke the schema. */
+export function corrects(success: Call, failed: Call): boolean {
+  if (success.tool !== failed.tool || !isMalformed(failed)) return false;
+  const given = writtenArguments(success);
+  const kept = (name: string) =>
+    [given, success.args].some((args) => canonical(args[name] ?? null) === canonical(failed.args[name] ?? null));
+  return Object.keys(failed.args).every((name) => failed.invalid?.includes(name) || kept(name));
+}

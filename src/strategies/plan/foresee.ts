@@ -1,0 +1,104 @@
+// The calls that a plan is going to make, as far as can be told. They say which finished write is which piece of work.
+import type { CallHead } from "../../core/events.js";
+import { isObject } from "../../core/json.js";
+import { everyStep, type Step } from "../../languages/plan/steps.js";
+import type { Run } from "../../runtime/run.js";
+import { askedArguments, type Call, callSignature, landed, within } from "../../runtime/writes/call.js";
+import { evaluate, type Frame } from "./frame.js";
+import type { Progress } from "./progress.js";
+
+const MAX_FORESEEN = 100_000;
+
+const asAsked = (call: CallHead) => callSignature({ tool: call.tool, args: askedArguments(call) });
+const spell = ({ call }: Step) => `${call?.tool} ${call?.args.source.replace(/[\s"'`]/g, "")}`;
+
+export class Foresight {
+  readonly #run: Run;
+  readonly #progress: Progress;
+  /** The steps that make each call, once for each time. */
+  #known = new Map<string, Step[]>();
+  /** The steps whose arguments depend on a result that is not there. */
+  #unknown: { step: Step; tool: string }[] = [];
+  #results = -1;
+  #count = 0;
+
+  /** `run` is the plan's own scope. */
+  constructor(run: Run, progress: Progress) {
+    this.#run = run;
+    this.#progress = progress;
+  }
+
+  /** Whether the plan has a call that may equal this one. */
+  mayCall(call: Call): boolean {
+    this.#update();
+    return this.#known.has(asAsked(call)) || this.#unknown.some(({ tool }) => tool === call.tool);
+  }
+
+  /** Whether the plan was going to make a write of this kind, whatever became of the writes that failed. */
+  foresaw(write: Call, openStep: Step | undefined): boolean {
+    const { plan, findings } = this.#progress;
+    const failed = new Set(findings.flatMap(({ step, why }) => (why === undefined ? [] : step)));
+    const all = [...everyStep(plan.steps)];
+    if (openStep && all.some((step) => step.title === openStep.title && !failed.has(step))) return true;
+    const steps = all.filter(({ call }) => this.#run.toolbox.find(call?.tool ?? "")?.name === write.tool);
+    this.#update();
+    // Other arguments can put a failed write right. For any other step they are only another spelling.
+    return steps.some((step) => failed.has(step)) ? this.#known.has(asAsked(write)) : steps.length > 0;
+  }
+
+  /**
+   * Whether a call of this plan is one that the plan `before` had left to do, though an equal one has finished. Of its
+   * equal calls, the last ones are those.
+   */
+  isOwed(before: Foresight, head: CallHead, earlier: Call, used: number): boolean {
+    this.#update();
+    const steps = this.#known.get(asAsked(head)) ?? [];
+    const spellings = new Set(steps.map(spell));
+    const owed = Math.max(before.#owed(asAsked(head), spellings), before.#owed(asAsked(earlier), spellings));
+    return owed > 0 && used >= steps.length - owed;
+  }
+
+  #owed(signature: string, spellings: ReadonlySet<string>): number {
+    this.#update();
+    const planned = this.#known.get(signature)?.length ?? 0;
+    const unreached = this.#unknown.filter(({ step }) => spellings.has(spell(step))).length;
+    if (planned <= 1 && unreached === 0 && !this.#hasUnfinished(signature)) return 0;
+    const finished = this.#run.state.calls.writes.filter(
+      (call) => within(call.key, this.#run.key) && (landed(call) || call.reused) && asAsked(call) === signature,
+    );
+    return Math.max(planned - finished.length, 0) + unreached;
+  }
+
+  #hasUnfinished(signature: string): boolean {
+    return this.#known.get(signature)?.some((step) => !this.#progress.over.has(step)) ?? false;
+  }
+
+  #update(): void {
+    const { plan, results } = this.#progress;
+    if (this.#results === results.size) return;
+    [this.#results, this.#known, this.#unknown, this.#count] = [results.size, new Map(), [], 0];
+    this.#list(plan.steps, { values: results, outer: { values: new Map([["input", this.#run.input]]) } });
+  }
+
+  #list(steps: readonly Step[], frame: Frame): void {
+    for (const step of steps) {
+      const listed = step.for && evaluate(step.for.list, frame);
+      const elements = listed && "value" in listed && Array.isArray(listed.value) ? listed.value : undefined;
+      const name = step.for?.name ?? "";
+      const rounds = elements?.map((element) => ({ values: new Map([[name, element]]), outer: frame })) ?? [frame];
+      for (const round of rounds) if (this.#count++ < MAX_FORESEEN) this.#once(step, round);
+    }
+  }
+
+  #once(step: Step, frame: Frame): void {
+    const taken = step.when && evaluate(step.when, frame);
+    if (taken && "value" in taken && !taken.value) return;
+    this.#list(step.steps, frame);
+    const tool = this.#run.toolbox.find(step.call?.tool ?? "");
+    if (!step.call || !tool?.writes) return;
+    const args = evaluate(step.call.args, frame);
+    if ("why" in args || !isObject(args.value)) return void this.#unknown.push({ step, tool: tool.name });
+    const signature = callSignature({ tool: tool.name, args: args.value });
+    if (!this.#known.get(signature)?.push(step)) this.#known.set(signature, [step]);
+  }
+}
