@@ -2,7 +2,6 @@
 import type { Journal, RunHead } from "../core/journal.js";
 import { searchWords } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
-import { toRunHead } from "../runtime/audit/outcome.js";
 import { type Paged, type Paging, paginate } from "./paging.js";
 import { Reader } from "./reader.js";
 import { writesInDoubt } from "./states.js";
@@ -61,7 +60,7 @@ export class RunList {
     // A run that cannot be read must not hide the others. Opening it shows the error.
     const run = await this.#reader.read(head.id).catch(() => undefined);
     if (!run) return { ...head, reason: "interrupted" };
-    const row: RunRow = { ...toRunHead(head.id, run.state), updated: run.events.at(-1)?.at ?? head.updated };
+    const row: RunRow = { ...run.state.toHead(head.id), updated: run.events.at(-1)?.at ?? head.updated };
     if (run.owned) return row;
     if (row.reason === "running") row.reason = "interrupted";
     if (row.reason === "interrupted" && writesInDoubt(run).length > 0) row.uncertain = true;
