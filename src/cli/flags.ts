@@ -8,6 +8,12 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError("It must be a whole number.");
 }
 
+export function portNumber(text: string): number {
+  const port = wholeNumber(text);
+  if (port > 65535) throw new InvalidArgumentError("It must be at most 65535.");
+  return port;
+}
+
 export const each = (text: string, before: string[] = []): string[] => [...before, text];
 
 /** `NAME=VALUE` is always text, so that an order number stays as it was typed. `NAME:=JSON` is any other value. */
@@ -21,10 +27,20 @@ export function namedValue(text: string, before: JsonObject = {}): JsonObject {
 
 export type GivenFlags = { input?: JsonObject; require?: string[] };
 
+export function withInput(command: Command): Command {
+  return command.option(
+    "--input <name=value>",
+    "a trusted value, as text; name:=json for any other (repeatable)",
+    namedValue,
+  );
+}
+
 export function withGiven(command: Command): Command {
-  return command
-    .option("--input <name=value>", "a trusted value, as text; name:=json for any other (repeatable)", namedValue)
-    .option("--require <tool-or-fact>", "done only with this tool called, or this fact true (repeatable)", each);
+  return withInput(command).option(
+    "--require <tool-or-fact>",
+    "done only with this tool called, or this fact true (repeatable)",
+    each,
+  );
 }
 
 export type FollowFlags = { quiet?: boolean; temporal?: string };

@@ -1,18 +1,18 @@
 // The command's list of commands, and how it ends.
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { errorMessage, SurefootError } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
 import { register as check } from "./check.js";
 import { register as decide } from "./decide.js";
 import { register as init } from "./init.js";
 import { register as inspect } from "./inspect.js";
 import { register as lessons } from "./lessons.js";
+import { register as login } from "./login.js";
 import { register as run } from "./run.js";
+import { register as serve } from "./serve.js";
 import { printJson, tell } from "./terminal.js";
 import { register as ui } from "./ui.js";
 import { register as worker } from "./worker.js";
-
-const { version } = createRequire(import.meta.url)("../../package.json");
 
 const AFTER = `
 Examples:
@@ -24,7 +24,7 @@ Exit codes: 0 done, 1 incomplete or problems found, 2 usage or config error, 3 p
 export async function main(args: string[]): Promise<void> {
   const program = new Command("surefoot")
     .description("Runs tool-using agents: checks the plan, guards each call, audits the answer.")
-    .version(version)
+    .version(VERSION)
     .option("--config <file>", "the config (default: surefoot.json, surefoot.yaml or surefoot.config.mjs)")
     .option("--journal <place>", "a SQLite file or a postgres:// URL (default: .surefoot/runs.db)")
     .option("--json", "print one JSON object, and progress on standard error")
@@ -32,7 +32,7 @@ export async function main(args: string[]): Promise<void> {
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })
     .addHelpText("after", AFTER)
     .exitOverride();
-  for (const register of [init, run, check, decide, inspect, lessons, ui, worker]) register(program);
+  for (const register of [init, run, check, decide, inspect, lessons, login, serve, ui, worker]) register(program);
   program.command("pddl").description("validate and solve PDDL, export contracts as PDDL, score a model");
 
   // A reader that has gone, such as `head`, is no reason to stop a run half way.

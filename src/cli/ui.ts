@@ -1,8 +1,8 @@
 // `ui`: the web app.
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
-import { wholeNumber } from "./flags.js";
+import { portNumber } from "./flags.js";
 import { runnerFor } from "./follow.js";
 import { savePlan } from "./plan-file.js";
 import { addressOption, type TemporalFlags } from "./temporal.js";
@@ -41,10 +41,4 @@ async function serve(project: Project, flags: { port: number } & ProjectFlags & 
   await ended;
   await close();
   return 0;
-}
-
-function portNumber(text: string): number {
-  const port = wholeNumber(text);
-  if (port > 65535) throw new InvalidArgumentError("It must be at most 65535.");
-  return port;
 }

@@ -26,6 +26,8 @@ export type Project = {
   /** That of the agent which a config module exports. */
   strategy?: Strategy;
   limits?: Partial<Limits>;
+  /** `undefined` if there is no config. */
+  policy?: Setup["policy"];
   /** Opened on first use, so that a command which needs none leaves nothing behind. */
   journal(): Promise<Journal>;
   /** Carries any run of the journal on, with the strategy of its recipe. Start one with `{ recipe, askBeforeWrites }`. */
@@ -109,6 +111,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     origin: { config: flags.config, folder },
     strategy: own.options.strategy,
     limits: own.options.limits,
+    policy: own.policy,
     journal,
     async runner() {
       const options = {

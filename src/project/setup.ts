@@ -57,6 +57,20 @@ export class Setup {
     return this.#config?.journal;
   }
 
+  /** The servers, tools and rules as the config gives them, for a caller that starts the servers itself. */
+  get policy() {
+    if (this.folder === undefined) return undefined;
+    const { tools, contracts, probes, limits, trace } = this.options;
+    return {
+      servers: this.#config?.mcpServers,
+      tools,
+      contracts: this.#config?.tools ?? contracts,
+      probes,
+      limits,
+      trace,
+    };
+  }
+
   /** The tools and probes, with no model. */
   agentConfig(): Promise<AgentConfig> {
     this.#agentConfig ??= this.#connect().catch((error) => {

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Toolbox } from "../../core/toolbox.js";
 import { mcp } from "./index.js";
 import { use } from "./servers.fixture.js";
 
@@ -66,9 +67,19 @@ describe.each([2025, 2026])("a stdio server that speaks only the MCP of %i", (er
     expect((await call(result)).value).toEqual(value);
   });
 
-  test("has text attached that says more than the structured content, and no text that repeats it", async () => {
+  test("shows a model the text that says more than the structured content, and no text that repeats it", async () => {
     const content = [text('{ "ferry": "Tern" }'), text("Tern"), text("It leaves at nine.")];
-    const { media } = await call({ content, structuredContent: { ferry: "Tern" } });
-    expect(media).toEqual([{ mediaType: "text/plain", data: btoa("It leaves at nine.") }]);
+    const { shown } = await call({ content, structuredContent: { ferry: "Tern" } });
+    expect(shown).toBe('It leaves at nine.\n{"ferry":"Tern"}');
+  });
+
+  test("gives its output schemas as the tools' types, and an odd one harms nothing", async () => {
+    const fine = { type: "object", properties: { id: { type: "string" } } };
+    const odd = { type: "object", properties: { a: { $ref: "#/gone" }, b: { pattern: "(" } }, $id: "::" };
+    const tools = await connect([
+      { ...SAVE, outputSchema: fine },
+      { ...SAVE, name: "odd", outputSchema: odd },
+    ]);
+    expect((await Toolbox.of(tools)).find("save").output).toEqual(fine);
   });
 });

@@ -1,20 +1,20 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { canonical, type Json, parseJson, textOf } from "../../core/json.js";
-import type { Media } from "../../core/tool.js";
+import type { CallOptions, Media } from "../../core/tool.js";
 import { longNumbersAsText } from "./numbers.js";
 
-/** A result's `structuredContent`, else its text parsed as JSON, else the text. All the rest goes to `attach`. */
-export function valueOfResult(result: CallToolResult, attach: (media: Media) => void): Json {
+/** A result's `structuredContent`, else its text parsed as JSON, else the text. A model also gets the rest. */
+export function valueOfResult(result: CallToolResult, options: Pick<CallOptions, "attach" | "showModel">): Json {
   const parts = result.content.map(readBlock);
   const texts = parts.filter((part) => typeof part === "string");
   const files = parts.filter((part) => typeof part !== "string");
   const structured = result.structuredContent === undefined ? undefined : exactly(result.structuredContent, files);
   if (result.isError) throw new Error(texts.join("\n") || textOf(structured ?? "The tool failed, and gave no reason."));
-  for (const file of files) attach(file);
+  for (const file of files) options.attach(file);
   if (structured === undefined) return valueOfText(texts.join("\n"));
   const whole = canonical(structured);
   const news = texts.filter((text) => ![text, valueOfText(text)].some((said) => whole.includes(canonical(said))));
-  if (news.join("")) attach({ mediaType: "text/plain", data: Buffer.from(news.join("\n")).toString("base64") });
+  if (news.join("")) options.showModel?.([...news, textOf(structured)].join("\n"));
   return structured;
 }
 

@@ -26,6 +26,7 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
 /** Calls a tool as the gate would, and gives all that it reported. */
 export async function use(tools: Tool[], name: string, args: JsonObject = {}, signal = new AbortController().signal) {
   const [media, progress]: [Media[], unknown[]] = [[], []];
+  let shown: string | undefined;
   const tool = tools.find((one) => one.name === name);
   if (!tool) throw new Error(`No tool ${name}`);
   const value = await tool.run(args, {
@@ -33,7 +34,10 @@ export async function use(tools: Tool[], name: string, args: JsonObject = {}, si
     idempotencyKey: "k",
     input: {},
     attach: (file) => media.push(file),
+    showModel(text) {
+      shown = text;
+    },
     progress: (message) => progress.push(message),
   });
-  return { value, media, progress };
+  return { value, media, progress, shown };
 }

@@ -18,18 +18,19 @@ export function nameTools(lists: Iterable<readonly [Connection, readonly Listed[
 }
 
 export function toTool({ name, listed, connection }: ServerTool): Tool {
-  const { description, title, inputSchema, annotations } = listed;
+  const { description, title, inputSchema, outputSchema, annotations } = listed;
   return {
     name,
     description: description ?? title,
     input: inputSchema,
+    output: outputSchema,
     // A missing annotation means the unsafe value.
     effect: annotations?.readOnlyHint === true ? "read" : "write",
     idempotent: annotations?.idempotentHint === true,
     async run(args, options) {
       const onprogress = (progress: Progress) => options.progress(showProgress(progress));
       const result = await connection.call(listed, { arguments: args }, { signal: options.signal, onprogress });
-      return valueOfResult(result, options.attach);
+      return valueOfResult(result, options);
     },
   };
 }

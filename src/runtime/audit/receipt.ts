@@ -41,7 +41,7 @@ export function writeReceipt(state: RunState): string {
   const line = (call: Call) =>
     `${describe(call)}${call.settledBy ? ` (settled by ${call.settledBy})` : ""}${isLeft(call) ? " (still stands)" : ""}`;
   const lines = [
-    `${counted(fine.length - writes.length, "read")} and ${counted(writes.length, "write")} succeeded.`,
+    `${counted(fine.length - writes.length + state.calls.forgottenReads, "read")} and ${counted(writes.length, "write")} succeeded.`,
     ...some(writes, line, isLeft),
     ...some(troubles, line, isLeft),
     ...some(warnings, (text) => clip(text, 400)),

@@ -53,7 +53,7 @@ function toProviderTool(model: Model, tool: ReadyTool): LanguageModelV3FunctionT
   };
 }
 
-function describeTool(tool: ReadyTool): string {
+export function describeTool(tool: ReadyTool): string {
   const { definition, ensures } = tool;
   const requires = showPreconditions(tool);
   const sentences = [

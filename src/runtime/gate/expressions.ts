@@ -9,6 +9,16 @@ import type { Expression, Names } from "../../languages/program/expression.js";
 const expressions = new WeakMap<ReadyTool | ReadyProbe, Map<string, Expression>>();
 const undos = new WeakMap<ReadyTool, { tool: string; args: Expression }>();
 
+/** A rule calls or names a tool that is not there. */
+export class MissingTool extends Error {
+  readonly tool: string;
+
+  constructor(tool: string, message: string) {
+    super(message);
+    this.tool = tool;
+  }
+}
+
 /** Throws for one that was never compiled, so that no rule is passed over. */
 export function compiled(owner: ReadyTool | ReadyProbe, source: string): Expression {
   const expression = expressions.get(owner)?.get(source);
@@ -77,7 +87,7 @@ export async function compileExpressions(toolbox: Toolbox): Promise<void> {
 
 function noSuchTool(name: string, { tools }: Toolbox): Error {
   const names = tools.map(({ scriptName }) => scriptName);
-  return new Error(`No tool "${name}".${suggest(name, names)}`);
+  return new MissingTool(name, `No tool "${name}".${suggest(name, names)}`);
 }
 
 /** The names of a contract. A parameter that was left out is `null`. */
@@ -97,7 +107,9 @@ function using(expression: Expression, known: string[] | undefined): Expression 
   const stray = known && expression.names.find((name) => !known.includes(name));
   if (!stray) return expression;
   const advice = expression.called.includes(stray) ? ` To test a fact here, write holds("${stray}", …).` : "";
-  throw new Error(`"${stray}" means nothing here.${suggest(stray, known)}${advice}`);
+  const message = `"${stray}" means nothing here.${suggest(stray, known)}${advice}`;
+  const called = expression.called.find((path) => path.split(".")[0] === stray);
+  throw called ? new MissingTool(called, message) : new Error(message);
 }
 
 function naming<T>(what: string, read: () => T): T {

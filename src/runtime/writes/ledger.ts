@@ -15,6 +15,8 @@ export class Ledger {
   readonly facts = new Set<string>();
   /** Whether a user has said of any write that it happened. */
   hasSettlements = false;
+  /** How many reads have succeeded and were then dropped from memory. */
+  forgottenReads = 0;
   readonly #failures = new Failures();
   readonly #byKey = new Map<string, Call>();
   readonly #byTool = new Map<string, Call[]>();
@@ -72,6 +74,15 @@ export class Ledger {
     call.tries += 1;
     call.started = ++this.#clock;
     if (call.write) this.open.add(call);
+  }
+
+  /** Drops a read that succeeded, for a long session in which nothing will ask for it again. The journal keeps it. */
+  forget(key: string): void {
+    const call = this.#byKey.get(key);
+    if (call?.status !== "ok" || call.write || call.nested) return;
+    this.#byKey.delete(key);
+    for (const list of [this.all, this.#byTool.get(call.tool) ?? []]) list.splice(list.lastIndexOf(call), 1);
+    this.forgottenReads += 1;
   }
 
   /** Keeps why a write has no result. */
@@ -145,7 +156,7 @@ export class Ledger {
       nested,
       reply,
       scripted,
-      number: this.all.length + 1,
+      number: this.all.length + this.forgottenReads + 1,
       round,
       status: "uncertain",
       tries: 0,

@@ -1,0 +1,237 @@
+import { describe, expect, test, vi } from "vitest";
+import { UncertainError } from "../../core/errors.js";
+import { bank, ERAS, openGateway, textOf } from "./gateway.fixture.js";
+
+const ANN = { to: "ann", amount: 5 };
+const ASKS = { pay: { approval: true } };
+
+async function setUp(options = {}, client = {}) {
+  const world = bank();
+  const opened = await openGateway({ tools: world.tools, ...options });
+  return { world, ...opened, ...(await opened.connect(client)) };
+}
+
+function holdPayments(world) {
+  let release: (value?: unknown) => void;
+  world.hold = new Promise((resolve) => {
+    release = resolve;
+  });
+  return () => release();
+}
+
+describe("the gate", () => {
+  const requires = [{ rule: "amount <= 10", message: "Ten at most." }];
+
+  test("a refusal is an error result with the rule's message, which the description also holds", async () => {
+    const { call, client, world } = await setUp({ contracts: { pay: { requires } } });
+    const result = await call("pay", { amount: 11 });
+    expect(result.isError).toBe(true);
+    expect(textOf(result)).toMatch(/Ten at most/);
+    expect((await client.listTools()).tools[0].description).toMatch(/Ten at most/);
+    expect(world.log).toEqual([]);
+  });
+
+  test("a hidden tool is neither listed nor called", async () => {
+    const { call, client } = await setUp();
+    expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["pay", "refund", "balance"]);
+    await expect(call("wipe")).rejects.toMatchObject({ code: -32602 });
+  });
+
+  test("a trusted argument must stand in the input", async () => {
+    const { say, world } = await setUp({ contracts: { pay: { trusted: ["to"] } }, input: { friend: "ann" } });
+    await say("pay", ANN);
+    expect(await say("pay", { to: "eve" })).toMatch(/waits/);
+    expect(world.log).toEqual(["pay ann 5"]);
+  });
+
+  test("with ask, every write waits and no read does", async () => {
+    const { say } = await setUp({ ask: true, contracts: { pay: { approval: "amount > 100" } } });
+    expect(await say("pay", ANN)).toMatch(/waits/);
+    expect(await say("balance")).toBe("100");
+  });
+
+  test("a rule on earlier calls sees the reads of its own run only", async () => {
+    const { say, connect } = await setUp({ contracts: { pay: { requires: ['calls("balance").length > 0'] } } });
+    await say("balance");
+    expect(await say("pay", ANN)).toBe('{"number":1}');
+    expect(await (await connect({ run: "other" })).say("pay", ANN)).toMatch(/Not run/);
+  });
+
+  test("a run is not continued with another input", async () => {
+    const { say, journal } = await setUp({ input: { user: "ann" } });
+    await say("balance");
+    await expect((await setUp({ journal, input: { user: "bob" } })).call("balance")).rejects.toThrow(
+      /another input\.user/,
+    );
+  });
+});
+
+describe.each(ERAS)("approval in a client of %s", (era) => {
+  test("accepting approves that call alone", async () => {
+    const onAsk = vi.fn(() => "accept");
+    const { say, world } = await setUp({ contracts: ASKS }, { era, onAsk });
+    await say("pay", ANN);
+    await say("pay", ANN);
+    expect(onAsk.mock.calls).toEqual([[expect.stringMatching(/pay.*ann/)], [expect.any(String)]]);
+    expect(world.log).toHaveLength(2);
+  });
+
+  test.each([
+    ["decline", /said no/],
+    ["cancel", /surefoot approve run 1/],
+  ])("after %s nothing runs", async (action, message) => {
+    const { say, world } = await setUp({ contracts: ASKS }, { era, onAsk: () => action });
+    expect(await say("pay", ANN)).toMatch(message);
+    expect(world.log).toEqual([]);
+  });
+
+  test("a request for a named approver is not put to the client", async () => {
+    const contracts = { pay: { approval: true, approver: "supervisor" } };
+    const { say } = await setUp({ contracts }, { era, onAsk: () => "accept" });
+    expect(await say("pay", ANN)).toMatch(/approval of a supervisor/);
+  });
+});
+
+describe("the state of a question", () => {
+  async function asked() {
+    const made = await setUp({ contracts: ASKS }, { era: "2026", onAsk: () => "accept" });
+    const { requestState } = await made.call("pay", ANN, { allowInputRequired: true });
+    const inputResponses = { approval: { action: "accept" } };
+    const answer = (state, args = ANN) =>
+      made.client.callTool(
+        { name: "pay", arguments: args, requestState: state, inputResponses },
+        { allowInputRequired: true },
+      );
+    return { ...made, requestState, answer };
+  }
+
+  test("works once", async () => {
+    const { answer, requestState, world } = await asked();
+    await answer(requestState);
+    await expect(answer(requestState)).rejects.toMatchObject({ code: -32602 });
+    expect(world.log).toHaveLength(1);
+  });
+
+  test("does not work when changed, for other arguments, or when left out", async () => {
+    const { answer, requestState, world } = await asked();
+    await expect(answer(requestState.replace("v1.", "v1.A"))).rejects.toMatchObject({ code: -32602 });
+    await expect(answer(requestState, { to: "eve" })).rejects.toMatchObject({ code: -32602 });
+    expect(await answer(undefined)).toMatchObject({ resultType: "input_required" });
+    expect(world.log).toEqual([]);
+  });
+});
+
+describe("approval from outside the client", () => {
+  test("a call that waits does not own its run, and goes on once it is approved", async () => {
+    const { say, decide, journal } = await setUp({ contracts: ASKS, waitSeconds: 30 });
+    const calls = [say("pay", ANN), say("pay", ANN)];
+    await expect.poll(() => journal.list({ limit: 1 })).toMatchObject([{ status: "paused" }]);
+    expect(await journal.isOwned("run")).toBe(false);
+    await decide({ verdict: "approved" });
+    expect(await Promise.all(calls)).toEqual(['{"number":1}', '{"number":1}']);
+  });
+
+  test("after the wait an equal call runs once, also in a new gateway", async () => {
+    const { say, decide, journal } = await setUp({ contracts: ASKS });
+    expect(await say("pay", ANN)).toMatch(/surefoot approve run 1/);
+    expect(await say("pay", ANN)).toMatch(/surefoot approve run 1/);
+    await decide({ verdict: "approved" });
+    const next = await setUp({ contracts: ASKS, journal });
+    await next.say("pay", { amount: 5, to: "ann" });
+    expect(await next.say("pay", ANN)).toMatch(/surefoot approve run 2/);
+    expect(next.world.log).toEqual(["pay ann 5"]);
+  });
+
+  test("an edit and a denial are told to the client", async () => {
+    const { say, decide } = await setUp({ contracts: ASKS });
+    await say("pay", ANN);
+    await decide({ verdict: "approved", args: { to: "ann", amount: 1 } });
+    expect(await say("pay", ANN)).toMatch(/changed the call to pay.*1/);
+    await say("pay", ANN);
+    await decide({ verdict: "denied", text: "Enough." });
+    expect(await say("pay", ANN)).toMatch(/said no: Enough/);
+  });
+
+  test("it ends a question that the client has left open", async () => {
+    const onAsk = vi.fn(() => new Promise(() => {}));
+    const { say, decide } = await setUp({ contracts: ASKS }, { onAsk });
+    const paying = say("pay", ANN);
+    await expect.poll(() => onAsk).toHaveBeenCalled();
+    await decide({ verdict: "approved" });
+    expect(await paying).toBe('{"number":1}');
+  });
+});
+
+describe.each(ERAS)("an equal write from a client of %s", (era) => {
+  test("is a new write once the first has been answered", async () => {
+    const { say } = await setUp({}, { era });
+    for (let number = 1; number <= 20; number++) expect(await say("pay", ANN)).toBe(JSON.stringify({ number }));
+  });
+
+  test("shares the result of one that is in flight", async () => {
+    const { say, world } = await setUp({}, { era });
+    const release = holdPayments(world);
+    const first = say("pay", ANN);
+    await expect.poll(() => world.log).toHaveLength(1);
+    const second = say("pay", ANN);
+    await say("balance");
+    release();
+    expect(await second).toBe(await first);
+    expect(await say("pay", ANN)).toBe('{"number":2}');
+  });
+
+  test("gets the result that could not be sent, once, also from a new gateway", async () => {
+    const { say, client, world, gateway, journal } = await setUp({}, { era });
+    const release = holdPayments(world);
+    const lost = say("pay", ANN).catch(() => {});
+    await expect.poll(() => world.log).toHaveLength(1);
+    await Promise.all([client.close(), lost]);
+    release();
+    await gateway.idle();
+    const next = await setUp({ journal }, { era });
+    expect(await next.say("pay", ANN)).toBe('{"number":1}');
+    expect(next.world.log).toEqual([]);
+    await next.say("pay", ANN);
+    expect(next.world.log).toHaveLength(1);
+  });
+
+  test.each([
+    ["happened", 1],
+    ["not-happened", 2],
+  ] as const)("is an error while a cancelled one is uncertain, until it is settled as %s", async (verdict, writes) => {
+    const { say, world, decide } = await setUp({}, { era });
+    const release = holdPayments(world);
+    const stop = new AbortController();
+    const cancelled = say("pay", ANN, { signal: stop.signal }).catch(() => {});
+    await expect.poll(() => world.log).toHaveLength(1);
+    stop.abort();
+    await cancelled;
+    expect(await say("pay", ANN)).toMatch(/not known.*surefoot settle run 1/s);
+    release();
+    await decide({ verdict });
+    await say("pay", ANN);
+    expect(world.log).toHaveLength(writes);
+    await say("pay", ANN);
+    expect(world.log).toHaveLength(writes + 1);
+  });
+});
+
+test("a result with no note on its reply, as after a crash, is given again and marked", async () => {
+  const { say, journal, gateway } = await setUp();
+  await say("pay", ANN);
+  await gateway.idle();
+  const events = await journal.read("run");
+  const next = await setUp();
+  const owner = await next.journal.own("run");
+  await owner.append(events.slice(0, events.findIndex(({ type }) => type === "result") + 1), { flush: false });
+  await owner.release();
+  expect(await next.say("pay", ANN)).toMatch(/"number":1.*Not run again/s);
+  expect(next.world.log).toEqual([]);
+});
+
+test("a failed write that has been reported runs again, and an uncertain one does not", async () => {
+  const run = vi.fn().mockRejectedValueOnce(new Error("No.")).mockRejectedValue(new UncertainError("Lost."));
+  const { say } = await setUp({ tools: [{ name: "send", run }] });
+  for (const message of [/No\./, /not known/, /not known/]) expect(await say("send")).toMatch(message);
+  expect(run).toHaveBeenCalledTimes(2);
+});

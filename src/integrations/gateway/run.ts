@@ -1,0 +1,184 @@
+// One run behind the gateway: a session, with the waiting and the resending that MCP's clients need.
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { SurefootError } from "../../core/errors.js";
+import type { Journal } from "../../core/journal.js";
+import { canonical, type JsonObject } from "../../core/json.js";
+import type { Decided } from "../../runtime/execution/decisions.js";
+import {
+  conclude,
+  type EngineOptions,
+  recordDecision,
+  SessionEngine,
+  type SessionRun,
+} from "../../runtime/session/engine.js";
+import { askLater, askNow, canAsk, type Question, readAnswer, staleState } from "./approval.js";
+import type { Caller } from "./caller.js";
+import type { Offered } from "./catalog.js";
+import { Flight, type Landing } from "./flight.js";
+import { digestCall, findOpenId, noteReply } from "./resend.js";
+import { type Reply, toReceipt } from "./results.js";
+
+export type RunOptions = EngineOptions & {
+  waitSeconds: number;
+  /** Ends every wait for a decision. */
+  closing: AbortSignal;
+  needsReads(): boolean;
+  warn(error: unknown): void;
+};
+
+type Waits = NonNullable<Landing["waits"]>;
+
+const POLL_MILLISECONDS = 100;
+
+export class GatewayRun {
+  /** Calls that have not been answered, and when the last one was. */
+  busy = 0;
+  lastUsed = Date.now();
+  readonly #options: RunOptions;
+  readonly #journal: Journal;
+  readonly #engine: SessionEngine;
+  /** By the digest of their call: those at the gate, and those whose reply is on its way. */
+  readonly #flights = new Map<string, { flight: Flight; landing: Promise<Landing> }>();
+  readonly #replying = new Map<string, Promise<unknown>>();
+  #tick: Promise<void> | undefined;
+  #serial = 0;
+
+  constructor(options: RunOptions) {
+    this.#options = options;
+    this.#journal = options.journal;
+    this.#engine = new SessionEngine(options);
+  }
+
+  async call(given: Caller, offered: Offered, args: JsonObject): Promise<Reply> {
+    const { tool } = offered;
+    const answer = await readAnswer(given);
+    const caller = answer?.caller ?? given;
+    const canWait = tool.definition.approval || tool.definition.trusted;
+    if (!tool.writes && !canWait && !answer) return unwrap(await this.#read(caller, offered, args));
+
+    const digest = digestCall(tool.name, args);
+    const deadline = Date.now() + this.#options.waitSeconds * 1000;
+    if (answer) await this.#takeAnswer(digest, answer.question, answer.decided);
+    let landing = await this.#pass(caller, offered, args, digest);
+    while (landing.waits) {
+      const { request } = landing.waits;
+      const asks = canAsk(caller, request) && answer?.question.request !== request.id;
+      if (asks && caller.isModern) return askLater(caller, request, landing.id);
+      const isDecided =
+        (asks && (await this.#ask(caller, landing.waits))) ||
+        (await this.#watch(landing.waits, caller.request.signal, deadline));
+      if (!isDecided) break;
+      landing = await this.#pass(caller, offered, args, digest, landing.id);
+    }
+    return unwrap(landing);
+  }
+
+  /** Audits the run, which also records how it stands. */
+  async receipt(): Promise<CallToolResult> {
+    await Promise.all(this.#replying.values());
+    return this.#engine.work({}, async (run) => toReceipt(await conclude(run), run.state));
+  }
+
+  /** A read can simply be made again, so it is no resend, and nothing of it need stay in memory. */
+  #read(caller: Caller, offered: Offered, args: JsonObject): Promise<Landing> {
+    const flight = new Flight(offered);
+    flight.join(caller);
+    return this.#work(async (run) => {
+      const landing = await flight.fly(run, `read-${randomUUID()}`, args);
+      if (!this.#options.needsReads()) run.state.calls.forget(landing.id);
+      return landing;
+    });
+  }
+
+  /** `id` is that of a call which has waited. */
+  async #pass(caller: Caller, offered: Offered, args: JsonObject, digest: string, id?: string): Promise<Landing> {
+    await this.#replying.get(digest);
+    const shared = this.#flights.get(digest);
+    const flight = shared?.flight ?? new Flight(offered);
+    flight.join(caller);
+    if (shared) return shared.landing;
+    const landing = this.#work((run) => flight.fly(run, id ?? findOpenId(run, digest), args));
+    this.#flights.set(digest, { flight, landing });
+    try {
+      const landed = await landing;
+      if (landed.isFinal) this.#noteReplies(digest, flight, landed);
+      return landed;
+    } finally {
+      this.#flights.delete(digest);
+    }
+  }
+
+  /** The note follows the reply. A crash in between then makes a write look like a resend, and never the reverse. */
+  #noteReplies(digest: string, { callers }: Flight, { id, reply }: Landing): void {
+    const sent = callers.map(({ request, replied }) => !request.signal.aborted && replied());
+    const noted = Promise.all(sent)
+      .then((all) => this.#work((run) => noteReply(run, id, reply, all.includes(true))))
+      .catch(this.#options.warn)
+      .finally(() => this.#replying.delete(digest));
+    this.#replying.set(digest, noted);
+  }
+
+  /** A state is good for its own call only, and only until that call's result has been sent. */
+  async #takeAnswer(digest: string, { call, request }: Question, decided: Decided | undefined): Promise<void> {
+    await this.#replying.get(digest);
+    await this.#work(async (run) => {
+      if (findOpenId(run, digest) !== call) throw staleState();
+      if (decided) await decideIfOpen(run, request, decided);
+    });
+  }
+
+  /** Whether the request was decided: in the client, or meanwhile somewhere else. */
+  async #ask(caller: Caller, waits: Waits): Promise<boolean> {
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, caller.request.signal]);
+    const asked = askNow(caller, waits.request, signal).then(async (decided) => {
+      if (decided) await this.#work((run) => decideIfOpen(run, waits.request.id, decided));
+      return decided !== undefined;
+    });
+    return Promise.race([asked, this.#watch(waits, signal, Number.POSITIVE_INFINITY)]).finally(() => over.abort());
+  }
+
+  /** Whether a decision came in time. It only reads the journal, so the CLI and the app can take the run. */
+  async #watch({ request, events }: Waits, signal: AbortSignal, deadline: number): Promise<boolean> {
+    for (let seen = events; !signal.aborted && !this.#options.closing.aborted; await this.#nextTick()) {
+      const added = await this.#journal.read(this.#options.id, seen);
+      if (added.some((event) => event.type === "decision" && event.key === request.key)) return true;
+      if (Date.now() >= deadline) break;
+      seen += added.length;
+    }
+    return false;
+  }
+
+  /** Equal calls that wait then go on together, and share one flight. */
+  #nextTick(): Promise<void> {
+    this.#tick ??= sleep(POLL_MILLISECONDS).then(() => {
+      this.#tick = undefined;
+    });
+    return this.#tick;
+  }
+
+  #work<T>(work: (run: SessionRun) => T | Promise<T>): Promise<T> {
+    return this.#engine.work({ key: String(++this.#serial) }, (run) => {
+      const changed = Object.entries(this.#options.settings.input).find(
+        ([name, value]) => canonical(run.input[name] ?? null) !== canonical(value),
+      );
+      if (changed)
+        throw new SurefootError(
+          "usage",
+          `The run "${run.id}" began with another input.${changed[0]}. Choose a new id.`,
+        );
+      return work(run);
+    });
+  }
+}
+
+async function decideIfOpen(run: SessionRun, request: string, decided: Decided): Promise<void> {
+  if ([...run.state.undecided.values()].some(({ id }) => id === request)) await recordDecision(run, request, decided);
+}
+
+function unwrap({ reply, error }: Landing): Reply {
+  if (error) throw error;
+  return reply;
+}
