@@ -14,7 +14,7 @@ const SHOPS = {
 
 export const isWrite = (tool) => /^(book|cancel|update|send|modify|return|exchange)_/.test(tool);
 
-const readLines = (file) =>
+export const readLines = (file) =>
   readFileSync(file, "utf8")
     .split("\n")
     .filter((line) => line.trim())

@@ -32,7 +32,7 @@ export async function refusedWrites(shop, stepsOf) {
       if (error.name === "SurefootError") throw error;
     });
     const why = refusals.get(toolCallId);
-    if (why && isWrite(step.tool)) refused.push({ ...step, ...ruleOf(shop, why) });
+    if (why && isWrite(step.tool)) refused.push({ ...step, index: n, ...ruleOf(shop, why) });
   }
   return refused;
 }

@@ -1,0 +1,43 @@
+// The counts at the head of an audit's report.
+import type { JudgedRun } from "./judge.js";
+
+type Counts = { calls: number; conversations: number };
+export type RuleTotal = { rule: string; message: string; broken: Counts; unknown: Counts };
+
+export class Totals {
+  conversations = 0;
+  calls = 0;
+  writes = 0;
+  readonly broken: Counts = { calls: 0, conversations: 0 };
+  readonly unknown: Counts = { calls: 0, conversations: 0 };
+  readonly #rules = new Map<string, RuleTotal>();
+
+  add({ calls }: JudgedRun): void {
+    this.conversations += 1;
+    this.calls += calls.length;
+    const counted = new Set<Counts>();
+    for (const { verdict, findings, writes } of calls) {
+      if (writes) this.writes += 1;
+      if (verdict === "kept") continue;
+      for (const counts of new Set([this[verdict], ...findings.map((one) => this.#total(one)[verdict])])) {
+        counts.calls += 1;
+        if (!counted.has(counts)) counts.conversations += 1;
+        counted.add(counts);
+      }
+    }
+  }
+
+  /** The most broken first. */
+  byRule(): RuleTotal[] {
+    return [...this.#rules.values()].sort(
+      (a, b) => b.broken.calls - a.broken.calls || b.unknown.calls - a.unknown.calls,
+    );
+  }
+
+  #total({ rule, message }: { rule: string; message: string }): RuleTotal {
+    const none = () => ({ calls: 0, conversations: 0 });
+    const total = this.#rules.get(rule) ?? { rule, message, broken: none(), unknown: none() };
+    this.#rules.set(rule, total);
+    return total;
+  }
+}
