@@ -32,7 +32,7 @@ tools:
       - rule: /^(gift|credit)_card_/.test(payment_id)
         message: A change of flights is paid with one gift card or credit card.
       - card_on_file(reservation_id, payment_id)
-    ensures: [changed(reservation_id)]
+    ensures: [changed(reservation_id), any_changed()]
 
   update_reservation_baggages:
     requires:
@@ -47,13 +47,13 @@ tools:
     requires:
       - not_flown(reservation_id)
       - cancellable(reservation_id)
-    ensures: [changed(reservation_id)]
+    ensures: [changed(reservation_id), any_changed()]
 
   send_certificate:
     requires:
       - entitled(user_id)
-      # Only a delay pays $50 a passenger, so any other multiple of $50 than of $100 is for one.
-      - rule: amount % 100 === 0 || calls("update_reservation_flights").length + calls("cancel_reservation").length > 0
+      # Only a delay pays $50 a passenger, so an amount that is no multiple of $100 must be for one.
+      - rule: amount % 100 === 0 || holds("any_changed")
         message: A delay is compensated only after the reservation was changed or cancelled.
       - compensation_due(user_id, amount)
 
@@ -78,8 +78,8 @@ probes:
   # The airline's record keeps the old cabin after a change, so the last change outranks it.
   in_cabin(reservation_id, cabin):
     test: >-
-      cabin === (calls("update_reservation_flights").findLast(({ args }) => args.reservation_id === reservation_id)?.args.cabin
-        ?? get_reservation_details({ reservation_id }).cabin)
+      cabin === (calls("update_reservation_flights").findLast(({ result }) => result?.reservation_id === reservation_id)
+        ?.args.cabin ?? get_reservation_details({ reservation_id }).cabin)
 
   added_bags_priced(reservation_id, total, nonfree):
     test: >-

@@ -74,7 +74,7 @@ export class TextReport extends Report {
 }
 
 function showTotals(totals: Totals): string {
-  const { conversations, calls, writes, broken, unknown } = totals;
+  const { conversations, calls, writes, broken, unknown, unguarded } = totals;
   const among = (part: typeof broken) =>
     `${count(part.calls, "call")}${part.calls > 0 ? `, in ${count(part.conversations, "conversation")}` : ""}`;
   const row = (...cells: (string | number)[]) =>
@@ -86,6 +86,7 @@ function showTotals(totals: Totals): string {
     `  Could not be checked (unknown):  ${among(unknown)}`,
     `  Kept every rule (kept):          ${count(calls - broken.calls - unknown.calls, "call")}`,
     ...(rules.length > 0 ? ["", "Calls by rule", row("broken", "unknown", "rule"), ...rules] : []),
+    ...(unguarded.size > 0 ? ["", oneLine(`Writes with no rule, which count as kept: ${[...unguarded].map((name) => clip(name, 100)).join(", ")}`)] : []),
     "",
   ].join("\n");
 }

@@ -13,6 +13,8 @@ export type LoggedCall = {
   sent: number;
   /** Absent if the log holds no result. */
   result?: { at: number; value: Json; failed: boolean };
+  /** A journal knows which of its calls were reads. */
+  isRead?: boolean;
   /** A probe's read in a journal: it is evidence, and is not judged. */
   aside?: true;
   /** In a journal, the call that this one took back. */

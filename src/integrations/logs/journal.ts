@@ -22,6 +22,7 @@ export async function readRun(journal: Journal, id: string): Promise<Conversatio
       args: call.args,
       message: at + 1,
       sent: at,
+      isRead: !call.write,
       ...(call.aside && { aside: true }),
       undoes: calls.get(call.undoes ?? ""),
     });

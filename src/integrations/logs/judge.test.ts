@@ -113,8 +113,8 @@ test("a run of the journal is judged by today's policy, with its probes' reads a
     { name: "order.get", effect: "read", input, run: ({ id }) => ({ owner: id === "B" ? "bob" : "ann" }) },
     { name: "order.refund", input, requires: ["own(id)"], run: () => "Refunded" },
   ];
-  const calls = [refund("A"), refund("B"), refund("C", 900)].map(({ tool, args }) => ({ tool, args }));
-  const model = scripted([...calls, "Done.", "Done.", "Done.", "Done."]);
+  const calls = [refund("A"), refund("B"), refund("C", 900)].map((one) => ({ calls: [one] }));
+  const model = scripted([...calls, "Done."]);
   await agent({ model, tools, probes: POLICY.probes, journal }).run("Refund", { id: "r", input: { user: "ann" } });
   const run = await judge(await LogPolicy.of(POLICY), await readRun(journal, "r"));
   expect(run.calls.map(({ call, verdict }) => `${call.args.id} ${verdict}`)).toEqual(["A kept", "C broken"]);
