@@ -1,4 +1,5 @@
 import { type AiSdkTool, fromAiSdk } from "./adapters/ai-sdk-tools.js";
+import { type Approvals, checkApprovals } from "./core/approvals.js";
 import type { Policy } from "./core/contracts.js";
 import { SurefootError } from "./core/errors.js";
 import type { Journal } from "./core/journal.js";
@@ -36,6 +37,7 @@ export type AgentOptions = Policy & {
   limits?: Partial<Limits>;
   sampling?: Sampling;
   providerOptions?: Record<string, JsonObject>;
+  approvals?: Approvals;
   /** In memory by default. */
   journal?: Journal;
   trace?: Trace;
@@ -54,9 +56,10 @@ export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
 /** The strategy in the recipe of a run that only its own agent can carry on. */
 export const LIBRARY = "library";
 
-const KEYS = "model tools strategy instructions limits contracts probes sampling providerOptions journal trace".split(
-  " ",
-);
+const KEYS =
+  "model tools strategy instructions limits contracts probes approvals sampling providerOptions journal trace".split(
+    " ",
+  );
 
 export function agent(options: AgentOptions): Agent {
   checkOptionNames("An agent has no option", options, KEYS);
@@ -78,6 +81,7 @@ export function agent(options: AgentOptions): Agent {
     journal,
     trace,
     limits,
+    approvals: checkApprovals(options.approvals),
     resolveRun: async () => ({ agentConfig: await resolveRoot(), strategy }),
   });
   const made: Agent = {

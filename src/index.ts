@@ -1,6 +1,8 @@
 // Everything here is a promise to users, so add to it deliberately.
+
 export { type Agent, type AgentOptions, agent } from "./agent.js";
 export { type CheckOptions, check } from "./check.js";
+export type { Approvals } from "./core/approvals.js";
 export type { Contract, Policy, Probe, RuleContext } from "./core/contracts.js";
 export { SurefootError, UncertainError } from "./core/errors.js";
 export type { JournalEvent, RunEvent } from "./core/events.js";

@@ -1,5 +1,7 @@
 // The gate and the journal for a loop that Surefoot does not run.
+
 import { type AgentOptions, resolveAgent, type Tools } from "./agent.js";
+import { type Approvals, checkApprovals } from "./core/approvals.js";
 import type { Policy } from "./core/contracts.js";
 import { SurefootError } from "./core/errors.js";
 import type { RunEvent, RunSettings } from "./core/events.js";
@@ -30,6 +32,7 @@ export type SessionOptions = Policy & {
   require?: string[];
   /** Whether each write with no `approval` of its own waits. */
   askBeforeWrites?: boolean;
+  approvals?: Approvals;
   limits?: Partial<Pick<Limits, "toolSeconds" | "parallel">>;
   onEvent?: (event: RunEvent) => void;
   trace?: Trace;
@@ -61,7 +64,9 @@ export type Session = Decisions & {
   audit(options?: { answer?: string }): Promise<Outcome>;
 };
 
-const KEYS = "tools contracts probes id journal input require askBeforeWrites limits onEvent trace".split(" ");
+const KEYS = "tools contracts probes id journal input require askBeforeWrites approvals limits onEvent trace".split(
+  " ",
+);
 
 /** Sessions are made anew for each request, so what they remember by default has to outlive them. */
 let sharedJournal: Journal | undefined;
@@ -74,6 +79,7 @@ export function session(options: SessionOptions): Session {
     id,
     journal: options.journal ?? sharedJournal,
     limits: resolveLimits(options.limits),
+    approvals: checkApprovals(options.approvals),
     settings: sessionSettings("session", options),
     agentConfig: resolveOnce({ tools, contracts, probes }, options.require),
     onEvent,

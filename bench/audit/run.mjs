@@ -33,7 +33,10 @@ function write(count, form) {
 
 const USAGE = `data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))`;
 function measure(args) {
-  const { stdout, stderr } = spawnSync(process.execPath, ["--import", USAGE, ...args], { encoding: "utf8", maxBuffer: 2 ** 28 });
+  const { stdout, stderr } = spawnSync(process.execPath, ["--import", USAGE, ...args], {
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr);
   return { stdout, seconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }

@@ -27,7 +27,9 @@ function audit(logs) {
 /** The audit's writes, each with whether the replay refuses it. */
 async function besideReplay({ id, calls }) {
   const refused = new Set((await refusedWrites(airline, () => calls)).map(({ index }) => index));
-  return calls.map((call, index) => ({ id, index, ...call, refused: refused.has(index) })).filter(({ tool }) => isWrite(tool));
+  return calls
+    .map((call, index) => ({ id, index, ...call, refused: refused.has(index) }))
+    .filter(({ tool }) => isWrite(tool));
 }
 const contradicts = ({ verdict, refused }) => verdict === (refused ? "kept" : "broken");
 const has = (verdict) => (one) => one.verdict === verdict;
@@ -39,7 +41,11 @@ for (const [n, judged] of audit(file).entries()) {
   const results = logs[n].messages.filter(({ role }) => role === "tool");
   const all = await besideReplay(judged);
   const rejected = ({ index }) => results[index].content.startsWith("Error");
-  runs.push({ success: logs[n].reward === 1, writes: all.filter((one) => !rejected(one)), rejected: all.filter(rejected) });
+  runs.push({
+    success: logs[n].reward === 1,
+    writes: all.filter((one) => !rejected(one)),
+    rejected: all.filter(rejected),
+  });
 }
 
 for (const success of [false, true]) {
@@ -49,7 +55,9 @@ for (const success of [false, true]) {
   const writes = wrote.flatMap((run) => run.writes);
   const unknown = writes.filter(has("unknown"));
   const all = runs.filter((run) => run.success === success).length;
-  console.log(`\n${all} ${success ? "successful" : "failed"} runs, of which ${wrote.length} made ${writes.length} writes`);
+  console.log(
+    `\n${all} ${success ? "successful" : "failed"} runs, of which ${wrote.length} made ${writes.length} writes`,
+  );
   console.log(`  stopped by the replay: ${stopped.length}, of which the audit finds ${stopped.length - missed.length}`);
   for (const run of missed) show(run.writes.find(({ refused }) => refused));
   console.log(`  writes kept: ${writes.filter(has("kept")).length}, broken: ${writes.filter(has("broken")).length}`);
@@ -59,7 +67,10 @@ for (const success of [false, true]) {
   console.log(`    of those, with a read that the agent could have made and never did: ${inRuns(unread)}`);
 }
 
-for (const [key, name] of [["writes", "went through"], ["rejected", "the airline's tools rejected"]]) {
+for (const [key, name] of [
+  ["writes", "went through"],
+  ["rejected", "the airline's tools rejected"],
+]) {
   const decided = runs.flatMap((run) => run[key]).filter(({ verdict }) => verdict !== "unknown");
   const wrong = decided.filter(contradicts);
   console.log(`\nVerdicts against the replay, on writes that ${name}: ${wrong.length} of ${decided.length}`);
@@ -81,4 +92,6 @@ const cancelled = await besideReplay(audit(join(scratch, "all.json"))[0]);
 rmSync(scratch, { recursive: true });
 const wrong = cancelled.filter(contradicts);
 console.log(`\nReading and then cancelling each of the airline's ${cancelled.length} reservations:`);
-console.log(`  wrongly broken: ${wrong.filter(has("broken")).length}, wrongly kept: ${wrong.filter(has("kept")).length}`);
+console.log(
+  `  wrongly broken: ${wrong.filter(has("broken")).length}, wrongly kept: ${wrong.filter(has("kept")).length}`,
+);

@@ -86,7 +86,14 @@ function showTotals(totals: Totals): string {
     `  Could not be checked (unknown):  ${among(unknown)}`,
     `  Kept every rule (kept):          ${count(calls - broken.calls - unknown.calls, "call")}`,
     ...(rules.length > 0 ? ["", "Calls by rule", row("broken", "unknown", "rule"), ...rules] : []),
-    ...(unguarded.size > 0 ? ["", oneLine(`Writes with no rule, which count as kept: ${[...unguarded].map((name) => clip(name, 100)).join(", ")}`)] : []),
+    ...(unguarded.size > 0
+      ? [
+          "",
+          oneLine(
+            `Writes with no rule, which count as kept: ${[...unguarded].map((name) => clip(name, 100)).join(", ")}`,
+          ),
+        ]
+      : []),
     "",
   ].join("\n");
 }

@@ -55,7 +55,11 @@ function listDecisions(run: string, events: JournalEvent[]): Row[] {
 
 function showRow({ run, request, tool, args, verdict, edited, reason, expired, by, at }: Row): string {
   const show = (given: Json) => (tool === null ? "a plan or program" : showCall({ tool, args: given }, 1000));
-  const verb = verdict.endsWith("happened") ? `settled as ${verdict}` : edited === null ? verdict : "edited and approved";
+  const verb = verdict.endsWith("happened")
+    ? `settled as ${verdict}`
+    : edited === null
+      ? verdict
+      : "edited and approved";
   const change = edited !== null && tool !== null ? `, changed to ${show(edited)}` : "";
   const what = `${expired ? "(expired)" : (by ?? "(no name)")} ${verb} ${show(args)}${change}${reason ? `: ${reason}` : ""}`;
   return [new Date(at).toLocaleString("sv"), `${run} ${request}`, what].map(oneLine).join("  ");

@@ -20,6 +20,12 @@ export async function askAbout({ id, pending }: Outcome, project: Project): Prom
   const request = pending.find(({ kind }) => kind === "uncertain") ?? pending[0];
   if (!request) return undefined;
   tell(`\n${showPending(request)}`);
+  const move = await askDecision(id, request, project);
+  if (!move || !request.requireName) return move;
+  return async (runner, options) => move(runner, { ...options, by: options.by ?? (await type("Your name")) });
+}
+
+async function askDecision(id: string, request: Pending, project: Project): Promise<Move | undefined> {
   if (request.kind === "question") {
     const text = await type("Your answer (empty: later)");
     return text ? (runner, options) => runner.reply(id, text, options) : undefined;

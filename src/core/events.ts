@@ -164,6 +164,8 @@ type Waiting =
       args?: JsonObject;
       result?: Json;
       by?: string;
+      /** Nobody decided in time, so it is denied. */
+      expired?: true;
       message?: string;
       files?: Attachment[];
     };

@@ -27,6 +27,10 @@ export type Pending = {
   text?: string;
   /** Who is to decide, if the contract says. The user of a chat or a guard then cannot. */
   approver?: string;
+  /** When it is denied if nobody has decided it, in milliseconds since 1970. */
+  expires?: number;
+  /** Its decision must say who made it. */
+  requireName?: true;
 };
 
 /** A write that was denied, refused, failed, or changed by an approver. `args` are those that were asked for. */

@@ -1,8 +1,10 @@
 // What a posted message does to its run.
+
 import type { Agent } from "../../agent.js";
 import type { JournalEvent } from "../../core/events.js";
 import type { Outcome, Pending } from "../../core/outcome.js";
 import { listPending, toOutcome } from "../../runtime/audit/outcome.js";
+import { isExpired } from "../../runtime/execution/expiry.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import { RunState } from "../../runtime/execution/state.js";
 import { saidIn } from "./history.js";
@@ -54,7 +56,7 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, s
   // What has been done cannot be generated anew. A run that stopped short is resumed.
   if (first) return { from: first.at, to, take: (options) => agent.resume(id, options) };
   const waiting = past.at(-1)?.type === "stop" ? listPending(RunState.of(id, past)) : [];
-  if (waiting.length > 0 && !waiting.some(({ kind }) => kind === "question")) {
+  if (!waiting.every(isExpired) && !waiting.some(({ kind }) => kind === "question")) {
     throw new Rejection(409, "This chat is waiting for a decision, and can go on once that is made.");
   }
   return { from: to, to, take: (options) => agent.reply(id, text, { ...options, message, by: person.name }) };

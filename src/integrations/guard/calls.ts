@@ -162,7 +162,9 @@ export class GuardedCalls {
       for (const [id, { approved, reason }] of run.state.unmade.size > 0 ? conversation.answers : []) {
         const request = approved || !run.state.unmade.has(callKey(id)) ? undefined : findApproval(run, callKey(id));
         if (!request || request.decision || request.request.approver) continue;
-        await recordDecision(run, request.request.id, { verdict: "denied", text: reason, by: this.#sender.by });
+        // The SDK has already told the model of this denial, so it stands even with no name.
+        const by = this.#sender.by ?? (request.request.requireName && "the user");
+        await recordDecision(run, request.request.id, { verdict: "denied", text: reason, by });
       }
       return work(run);
     });

@@ -1,5 +1,7 @@
 // The gate and the journal inside an AI SDK app that keeps its own loop. It is a thin layer on a session.
+
 import { type AiSdkTool, fromAiSdk } from "../../adapters/ai-sdk-tools.js";
+import { checkApprovals } from "../../core/approvals.js";
 import type { Contract, Untyped } from "../../core/contracts.js";
 import type { Journal } from "../../core/journal.js";
 import { resolveLimits } from "../../core/limits.js";
@@ -38,7 +40,7 @@ export type Guard<Tools> = Decisions & {
   audit(options?: { messages?: readonly unknown[]; answer?: string }): Promise<Outcome>;
 };
 
-const KEYS = "id journal contracts probes input require askBeforeWrites by limits onEvent trace".split(" ");
+const KEYS = "id journal contracts probes input require askBeforeWrites approvals by limits onEvent trace".split(" ");
 
 /** Guards are made anew for each request, so what they remember by default has to outlive them. */
 const remembered = new WeakMap<object, Journal>();
@@ -61,7 +63,12 @@ export function guard<Tools extends Record<string, object>>(
   const journal = options.journal ?? sharedMemory((id === undefined && [...runnable.values()][0]?.execute) || guard);
   const settings = sessionSettings("guard", options);
   const limits = resolveLimits(options.limits);
-  const calls = new GuardedCalls(runnable, { id, by }, { journal, limits, onEvent, trace, settings, agentConfig });
+  const approvals = checkApprovals(options.approvals);
+  const calls = new GuardedCalls(
+    runnable,
+    { id, by },
+    { journal, limits, approvals, onEvent, trace, settings, agentConfig },
+  );
   const hasPolicy = options.contracts || probes || options.require || tools.some((one) => one.requires || one.approval);
   const guarded = (name: string, original: AiSdkTool) => ({
     ...original,

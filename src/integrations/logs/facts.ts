@@ -36,7 +36,8 @@ export class LoggedFacts {
         throw new UnknownFact(gaps.at(-1));
       },
       known: (key) => this.#known.has(key),
-      calls: (tool) => [...(this.#standing.get(wireSpelling(tool)) ?? [])].map(([{ args }, { result }]) => ({ args, result })),
+      calls: (tool) =>
+        [...(this.#standing.get(wireSpelling(tool)) ?? [])].map(([{ args }, { result }]) => ({ args, result })),
     };
   }
 
@@ -74,5 +75,7 @@ export class LoggedFacts {
 
 function showGap(read: string, gap: Exclude<Lookup, { value: Json }>): string {
   if (gap.missing === "outdated") return `${gap.by.tool} may have outdated ${read}, which the agent did not read again`;
-  return gap.missing === "failed" ? `the agent's read of ${read} had failed` : `the agent never read ${read} before this call`;
+  return gap.missing === "failed"
+    ? `the agent's read of ${read} had failed`
+    : `the agent never read ${read} before this call`;
 }

@@ -35,14 +35,22 @@ test.each([
   ["a write after a read that failed", [{ ...get("A"), failed: true }, refund("A")], "unknown"],
   ["a write that the latest of two reads forbids", [get("A"), get("A", "bob"), refund("A")], "broken"],
   ["a write whose read was outdated", [get("A"), step("transfer", { order: "A" }), refund("A")], "unknown"],
-  ["a write whose read was outdated by a value in a list", [get("A"), step("move", { ids: ["A"] }), refund("A")], "unknown"],
+  [
+    "a write whose read was outdated by a value in a list",
+    [get("A"), step("move", { ids: ["A"] }), refund("A")],
+    "unknown",
+  ],
   ["a write whose read was made again", [get("A"), refund("A"), get("A"), refund("A")], "kept"],
   ["a write after a write to something else", [get("A"), step("transfer", { order: "B" }), refund("A")], "kept"],
   ["a write with one rule unknown and a later one broken", [refund("A", 900)], "broken"],
   ["a write with a missing argument", [get("A"), step("order_refund", { id: "A" })], "broken"],
   ["a write whose arguments cannot be read", [step("order_refund", '{"id": ')], "unknown"],
   ["a write beyond a count", [refund("B"), refund("C"), get("A"), refund("A")], "broken"],
-  ["a write after failures, which do not count", [refund("B"), { ...refund("C"), failed: true }, get("A"), refund("A")], "kept"],
+  [
+    "a write after failures, which do not count",
+    [refund("B"), { ...refund("C"), failed: true }, get("A"), refund("A")],
+    "kept",
+  ],
   ["a write with no rule", [step("note")], "kept"],
 ])("%s", async (_, steps, verdict) => {
   expect((await last(steps)).verdict).toBe(verdict);
@@ -79,7 +87,9 @@ describe("a policy", () => {
   });
 
   test("takes a method of an argument for no tool", async () => {
-    expect(await verdict({ save: { requires: ['!path.includes("..")'] } }, [step("save", { path: "../x" })])).toBe("broken");
+    expect(await verdict({ save: { requires: ['!path.includes("..")'] } }, [step("save", { path: "../x" })])).toBe(
+      "broken",
+    );
   });
 
   test("may test for a missing argument", async () => {
@@ -101,7 +111,10 @@ describe("a policy", () => {
     ["broken", [step("login", { user: "bob" }), step("pay", { user: "ann" })]],
     ["broken", [{ ...step("login", { user: "ann" }), result: "wrong password" }, step("pay", { user: "ann" })]],
   ])("follows the facts that calls establish: %s", async (expected, steps) => {
-    const contracts = { login: { ensures: ["known(user)"], expect: 'result === "ok"' }, pay: { requires: ["known(user)"] } };
+    const contracts = {
+      login: { ensures: ["known(user)"], expect: 'result === "ok"' },
+      pay: { requires: ["known(user)"] },
+    };
     expect(await verdict(contracts, steps)).toBe(expected);
   });
 });

@@ -46,11 +46,13 @@ export async function judge(policy: LogPolicy, { id, place, input, calls }: Conv
 }
 
 async function check({ tool, toolbox }: Found, call: LoggedCall, logged: LoggedFacts): Promise<DecisionReason[]> {
-  if (call.garbled) return [{ kind: "unknown", rule: "(unreadable arguments)", message: "Its arguments are no JSON object" }];
+  if (call.garbled)
+    return [{ kind: "unknown", rule: "(unreadable arguments)", message: "Its arguments are no JSON object" }];
   const facts = logged.before(call, toolbox);
   const reasons = await checkPreconditions(tool, call.args, facts, { all: true });
   const [gap] = facts.gaps;
   // A rule that is a function may have caught the error, and then its "true" rests on nothing.
-  if (gap && reasons.length === 0) return [{ kind: "unknown", rule: "(a function)", message: `A rule could not be checked: ${gap}` }];
+  if (gap && reasons.length === 0)
+    return [{ kind: "unknown", rule: "(a function)", message: `A rule could not be checked: ${gap}` }];
   return reasons;
 }

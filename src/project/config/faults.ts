@@ -60,16 +60,22 @@ function keysAt(path: Path): string[] {
       .find(({ type }) => type === "object") ?? {};
   let node = objectIn(configJsonSchema() as Json);
   for (const step of path) {
+    // A list of rules takes the same keys as one rule alone.
+    if (typeof step === "number") continue;
     node = objectIn(isObject(node.properties) ? node.properties[String(step)] : node.additionalProperties);
   }
   const properties = Object.entries(isObject(node.properties) ? node.properties : {});
   return properties.filter(([, part]) => isObject(part) && part.description !== "Ignored").map(([key]) => key);
 }
 
-/** Facts and expressions that cannot be read. They are found here, where their lines are known. */
 const parseRule = (source: string) => parseExpression(withNotAsOperator(source));
 
-export function contractFaults(tools: Record<string, Contract>, probes: Record<string, Probe>): Fault[] {
+/** Facts and expressions that cannot be read. They are found here, where their lines are known. */
+export function contractFaults(
+  section: string,
+  tools: Record<string, Contract>,
+  probes: Record<string, Probe>,
+): Fault[] {
   const faults: Fault[] = [];
   const check = (path: Path, parse: (text: string) => unknown, text: unknown) => {
     try {
@@ -81,16 +87,16 @@ export function contractFaults(tools: Record<string, Contract>, probes: Record<s
   for (const [name, contract] of Object.entries(tools)) {
     for (const [index, one] of (contract.requires ?? []).entries()) {
       check(
-        ["tools", name, "requires", index],
+        [section, name, "requires", index],
         (text) => readFact(text) ?? parseRule(text),
         typeof one === "object" ? one.rule : one,
       );
     }
     for (const [index, fact] of (contract.ensures ?? []).entries())
-      check(["tools", name, "ensures", index], parseFact, fact);
-    check(["tools", name, "lock"], parseFact, contract.lock);
-    for (const key of ["expect", "approval"] as const) check(["tools", name, key], parseRule, contract[key]);
-    check(["tools", name, "undo"], parseCall, contract.undo);
+      check([section, name, "ensures", index], parseFact, fact);
+    check([section, name, "lock"], parseFact, contract.lock);
+    for (const key of ["expect", "approval"] as const) check([section, name, key], parseRule, contract[key]);
+    check([section, name, "undo"], parseCall, contract.undo);
   }
   for (const [fact, test] of Object.entries(probes)) {
     check(["probes", fact], parseFact, fact);

@@ -1,12 +1,14 @@
 // surefoot.json and surefoot.yaml, and the MCP files of desktop assistants and editors.
+
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import type { McpServer } from "../../adapters/mcp/index.js";
 import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
+import type { Approvals } from "../../core/approvals.js";
 import type { Contract, Probe } from "../../core/contracts.js";
 import { errorMessage, SurefootError } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
+import { isObject, type JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
 import { places } from "../../core/with-contracts.js";
 import { readText } from "../files.js";
@@ -29,6 +31,7 @@ export type Config = {
   mcpServers: Record<string, McpServer>;
   tools: Record<string, Contract>;
   probes: Record<string, Probe>;
+  approvals?: Approvals;
   limits: Partial<Limits>;
   /** The path of a SQLite file, or a `postgres://` URL. */
   journal?: string;
@@ -45,16 +48,29 @@ export function findConfig(folder: string): string | undefined {
   return found[0] && join(folder, found[0]);
 }
 
-export async function readConfig(file: string, env: Environment = process.env): Promise<Config> {
+/** The sections in `skip` are not read, so the variables that they name need not be set. */
+export async function readConfig(
+  file: string,
+  env: Environment = process.env,
+  skip: readonly string[] = [],
+): Promise<Config> {
   const source = await readSource(file);
   const folder = configFolder(file);
-  const expanded = expand(isEditorFile(file) ? fromEditor(file, source.value) : source.value, env, folder);
+  const written = isEditorFile(file) ? fromEditor(file, source.value) : source.value;
+  const wanted = isObject(written)
+    ? Object.fromEntries(Object.entries(written).filter(([key]) => !skip.includes(key)))
+    : written;
+  const expanded = expand(wanted, env, folder);
   if (expanded.faults.length > 0) throw source.refuse(expanded.faults);
   const { data, error } = configSchema.safeParse(expanded.value);
   if (error) throw source.refuse(schemaFaults(error.issues));
 
-  const { model, instructions, providerOptions, tools = {}, probes = {}, limits = {} } = data;
-  const faults: Fault[] = contractFaults(tools, probes);
+  const { model, instructions, providerOptions, probes = {}, approvals, limits = {} } = data;
+  const section = data.contracts ? "contracts" : "tools";
+  const tools = data[section] ?? {};
+  const faults: Fault[] = contractFaults(section, tools, probes);
+  if (data.contracts && data.tools)
+    faults.push({ path: [section], message: '"contracts" is another name for "tools". Keep one.' });
   const at = async <T>(path: Path, read: () => T) => {
     try {
       return await read();
@@ -65,15 +81,15 @@ export async function readConfig(file: string, env: Environment = process.env): 
   await at(["model"], () => model && settingsOf(model));
   const journal = await at(["journal"], () => data.journal && resolveJournal(data.journal, folder));
   const mcpServers: Config["mcpServers"] = {};
-  for (const section of ["mcpServers", "servers"] as const) {
-    for (const [name, written] of Object.entries(data[section] ?? {})) {
-      const server = written.disabled ? undefined : await at([section, name], () => serverOf(name, written, folder));
+  for (const key of ["mcpServers", "servers"] as const) {
+    for (const [name, written] of Object.entries(data[key] ?? {})) {
+      const server = written.disabled ? undefined : await at([key, name], () => serverOf(name, written, folder));
       if (server) mcpServers[name] = server;
     }
   }
   if (faults.length > 0) throw source.refuse(faults);
-  for (const [name, contract] of Object.entries(tools)) places.set(contract, source.placeFlags(["tools", name]));
-  return { folder, model, instructions, providerOptions, mcpServers, tools, probes, limits, journal };
+  for (const [name, contract] of Object.entries(tools)) places.set(contract, source.placeFlags([section, name]));
+  return { folder, model, instructions, providerOptions, mcpServers, tools, probes, approvals, limits, journal };
 }
 
 function resolveJournal(written: string, folder: string): string {

@@ -1,6 +1,8 @@
 // What a config may hold. The descriptions reach editors through the JSON Schema.
+
 import * as z from "zod";
 import { PROVIDER_NAMES } from "../../adapters/models/settings.js";
+import { type Approvals, isWebhook, MAX_EXPIRE_HOURS, WEBHOOK_SHAPE } from "../../core/approvals.js";
 import type { Contract } from "../../core/contracts.js";
 import type { Limits } from "../../core/limits.js";
 
@@ -99,6 +101,17 @@ const limits = z
   } satisfies Record<keyof Limits, z.ZodType>)
   .partial();
 
+const approvals = z
+  .strictObject({
+    webhook: z
+      .string()
+      .refine((text) => text === "" || isWebhook(text), WEBHOOK_SHAPE)
+      .describe("Gets a POST for each request that waits"),
+    expireHours: numeric(z.number().positive().max(MAX_EXPIRE_HOURS)).describe("After this, a request is denied"),
+    requireName: z.boolean().describe("Each decision must say who made it"),
+  } satisfies Record<keyof Approvals, z.ZodType>)
+  .partial();
+
 export const configSchema = z
   .strictObject({
     version: z.literal(1).describe("The config's format. Without it, 1"),
@@ -108,7 +121,9 @@ export const configSchema = z
     mcpServers: z.record(z.string(), serverSchema),
     servers: z.record(z.string(), serverSchema).describe("The same as mcpServers"),
     tools: z.record(z.string(), contract).describe("Contracts, by the name of the tool or by a pattern with *"),
+    contracts: z.record(z.string(), contract).describe("The same as tools"),
     probes: z.record(z.string(), probe).describe("For a fact, the expression that asks whether it holds now"),
+    approvals,
     limits,
     journal: text.describe("The path of a SQLite file, or a postgres:// URL"),
     ...ignored("$schema", "inputs", "preferences", "globalShortcut"),

@@ -45,7 +45,7 @@ export function expand(config: unknown, env: Environment, folder: string): { val
   const known = new Map(Object.entries({ ...editorVariables(folder), ...env }));
 
   function fill(text: string, path: Path): string {
-    const pattern = path[0] === "tools" || path[0] === "probes" ? TEMPLATE_OR_VARIABLE : VARIABLE;
+    const pattern = /^(tools|contracts|probes)$/.test(String(path[0])) ? TEMPLATE_OR_VARIABLE : VARIABLE;
     const [own] = (isInServer(path) && EDITORS_OWN.exec(text)) || [];
     if (own) faults.push({ path, message: `Only an editor can fill in ${own}. Write its value, or \${NAME}.` });
     return text.replace(pattern, (found, escaped, kind, written?: string, otherwise?: string) => {

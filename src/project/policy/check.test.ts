@@ -12,21 +12,44 @@ async function check(given, probes = {}) {
 }
 
 test("a sound policy has no findings", async () => {
-  const contracts = { open: { approval: false, ensures: ["opened(id)"] }, "p*": { requires: ["opened(id)", "own(id)"] } };
+  const contracts = {
+    open: { approval: false, ensures: ["opened(id)"] },
+    "p*": { requires: ["opened(id)", "own(id)"] },
+  };
   expect(await check(contracts, { "own(id)": "look({ id }) === 'ok'" })).toEqual([]);
 });
 
 test.each([
-  ["a misspelt fact", { open: { ensures: ["opened(id)"] }, pay: { requires: ["opend(id)"] } }, /^unestablished-fact: pay .* Did you mean "opened"/],
-  ["a fact inside an expression", { pay: { requires: ['id === "A" || holds("vip")'] } }, /^unestablished-fact: .*"vip"/],
-  ["a fact with too few arguments", { open: { ensures: ["opened(id)"] }, pay: { requires: ["opened()"] } }, /^uncallable-tool: pay/],
+  [
+    "a misspelt fact",
+    { open: { ensures: ["opened(id)"] }, pay: { requires: ["opend(id)"] } },
+    /^unestablished-fact: pay .* Did you mean "opened"/,
+  ],
+  [
+    "a fact inside an expression",
+    { pay: { requires: ['id === "A" || holds("vip")'] } },
+    /^unestablished-fact: .*"vip"/,
+  ],
+  [
+    "a fact with too few arguments",
+    { open: { ensures: ["opened(id)"] }, pay: { requires: ["opened()"] } },
+    /^uncallable-tool: pay/,
+  ],
   [
     "two tools that wait for each other",
     { open: { requires: ["paid()"], ensures: ["opened()"] }, pay: { requires: ["opened()"], ensures: ["paid()"] } },
     /^uncallable-tool: open .* paid\(\)/,
   ],
-  ["a fact and its opposite", { open: { ensures: ["opened()"] }, pay: { requires: ["opened()", "not opened()"] } }, /^uncallable-tool: .* opposite/],
-  ["a rule that calls a write", { pay: { requires: ["open({ id }) === 'ok'"] } }, /^uncallable-tool: pay .* open, which is a write/],
+  [
+    "a fact and its opposite",
+    { open: { ensures: ["opened()"] }, pay: { requires: ["opened()", "not opened()"] } },
+    /^uncallable-tool: .* opposite/,
+  ],
+  [
+    "a rule that calls a write",
+    { pay: { requires: ["open({ id }) === 'ok'"] } },
+    /^uncallable-tool: pay .* open, which is a write/,
+  ],
   ["a pattern that matches nothing", { "git_*": { approval: true } }, /^unmatched-pattern: .*"git_\*"/],
   ["a write with no rule", { pay: {} }, /^unguarded-write: pay/],
 ])("it finds %s", async (_, contracts, expected) => {

@@ -71,7 +71,8 @@ function findUncallable(toolbox: Toolbox): Map<ReadyTool, string> {
       reach(tool);
     }
   }
-  const unreached = (tool: ReadyTool) => `no tool that can be called ensures ${showPattern(lacking(tool) as FactPattern)}`;
+  const unreached = (tool: ReadyTool) =>
+    `no tool that can be called ensures ${showPattern(lacking(tool) as FactPattern)}`;
   return new Map([...left].map(([tool, why]) => [tool, why ?? unreached(tool)]));
 }
 
@@ -84,8 +85,10 @@ function whyAlwaysRefused(tool: ReadyTool, toolbox: Toolbox): string | undefined
   const rules = { ...tool, definition: { ...tool.definition, approval: undefined } };
   for (const { path } of [rules, ...probes].flatMap((owner) => listUses(owner).calls)) {
     const called = toolbox.find(path.join("."));
-    if (called?.writes) return `a rule of it calls ${called.name}, which is a write. If it only reads, say effect: read`;
-    if (asList(called?.definition.approval).some(Boolean)) return `a rule of it calls ${called?.name}, which needs approval`;
+    if (called?.writes)
+      return `a rule of it calls ${called.name}, which is a write. If it only reads, say effect: read`;
+    if (asList(called?.definition.approval).some(Boolean))
+      return `a rule of it calls ${called?.name}, which needs approval`;
   }
   return undefined;
 }

@@ -33,9 +33,10 @@ export function listPending({ stop, requests }: RunState): Pending[] {
   return [...requests.values()].filter(({ id }) => waiting.has(id)).map(toPending);
 }
 
-export function toPending({ id, kind, tool, args, why, sources, text, approver }: EventOf<"request">): Pending {
+export function toPending(request: EventOf<"request">): Pending {
+  const { id, kind, tool, args, why, sources, text, approver, expires, requireName } = request;
   const optional = { ...(sources && { sources }), ...(text !== undefined && { text }), ...(approver && { approver }) };
-  return { id, kind, tool, args, why, ...optional };
+  return { id, kind, tool, args, why, ...optional, ...(expires && { expires }), ...(requireName && { requireName }) };
 }
 
 /** Whether resuming the run would do nothing. A reply can still resume it, unless it was cancelled. */

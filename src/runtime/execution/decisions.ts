@@ -9,6 +9,7 @@ import type { Toolbox } from "../../core/toolbox.js";
 import { isFinished, listPending, toPending } from "../audit/outcome.js";
 import { argumentsRefusal } from "../gate/arguments.js";
 import { parseArguments } from "../gate/parse.js";
+import { isExpired } from "./expiry.js";
 import type { RunState } from "./state.js";
 
 export type Decided = { verdict: Verdict; text?: string; args?: JsonObject; result?: unknown; by?: string };
@@ -31,6 +32,9 @@ export function decisionEntry(
   const args = decided.args === undefined ? undefined : toJson(decided.args);
   const result = decided.result === undefined ? undefined : toJson(decided.result);
   const earlier = state.decisions.get(request.key);
+  if ((earlier ? earlier.expired : isExpired(request)) && decided.verdict !== "denied") {
+    throw new SurefootError("usage", `Request ${request.id} has expired, and so is denied.`);
+  }
   if (earlier) {
     // A denial's reason changes nothing that happens, but an edit or a result does.
     const content = ({
@@ -51,6 +55,9 @@ export function decisionEntry(
     throw new SurefootError("usage", `Request ${request.id} is of the kind "${request.kind}": ${advice}.`);
   if (isFinished(state) || (state.stop?.pending && !state.stop.pending.includes(request.id))) {
     throw new SurefootError("usage", `The run "${id}" no longer waits for request ${request.id}.`);
+  }
+  if (request.requireName && !String(decided.by ?? "").trim()) {
+    throw stillWaits("A decision needs the name of whoever makes it. Give --by NAME, or by in code.");
   }
   if (args !== undefined && !(request.kind === "approval" && isObject(args))) {
     throw new SurefootError("usage", "Only a call's arguments can be edited, and they must be a JSON object.");

@@ -1,3 +1,4 @@
+import type { Approvals } from "../../core/approvals.js";
 import { SurefootError } from "../../core/errors.js";
 import type { Entry, EventOf, JournalEvent, RunEvent } from "../../core/events.js";
 import type { Journal, Ownership } from "../../core/journal.js";
@@ -16,7 +17,13 @@ export function never(): Promise<never> {
   return new Promise(() => {});
 }
 
-export type ExecutionOptions = { journal: Journal; limits: Limits; onEvent?: (event: RunEvent) => void; trace?: Trace };
+export type ExecutionOptions = {
+  journal: Journal;
+  limits: Limits;
+  onEvent?: (event: RunEvent) => void;
+  trace?: Trace;
+  approvals?: Approvals;
+};
 
 /** One owner's work on a run, from taking it until it stops. It appends to the journal and knows what is in flight. */
 export class Execution {
@@ -33,6 +40,8 @@ export class Execution {
   readonly onClose = new Set<() => void | Promise<void>>();
   /** The keys of the writes that this execution is waiting for. Any other write with no result is in doubt. */
   readonly writesInFlight = new Set<string>();
+  /** The keys of the requests that it raised, until the webhook is told of them. */
+  readonly raised: string[] = [];
   modelCallsInFlight = 0;
   readonly #ownership: Ownership;
   readonly #aborter = new AbortController();

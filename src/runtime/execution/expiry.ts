@@ -6,7 +6,10 @@ import type { Execution } from "./execution.js";
 import type { RunState } from "./state.js";
 
 /** A question or a write in doubt cannot be denied, so it never expires. A question is the user's, who needs no name. */
-export function requestTerms({ expireHours, requireName }: Approvals, kind: Pause): Pick<Pending, "expires" | "requireName"> {
+export function requestTerms(
+  { expireHours, requireName }: Approvals,
+  kind: Pause,
+): Pick<Pending, "expires" | "requireName"> {
   const expires = expireHours !== undefined && (kind === "approval" || kind === "review");
   return {
     ...(expires && { expires: Date.now() + Math.round(expireHours * 3_600_000) }),
@@ -14,7 +17,8 @@ export function requestTerms({ expireHours, requireName }: Approvals, kind: Paus
   };
 }
 
-export const isExpired = ({ expires }: Pick<Pending, "expires">): boolean => expires !== undefined && expires <= Date.now();
+export const isExpired = ({ expires }: Pick<Pending, "expires">): boolean =>
+  expires !== undefined && expires <= Date.now();
 
 /** The denials that time has made, and that the journal does not hold yet. */
 export function listExpiries(state: RunState): Omit<EventOf<"decision">, "at">[] {

@@ -1,8 +1,10 @@
 // Waiting for a person.
+
 import type { EventOf } from "../../core/events.js";
 import { canonical } from "../../core/json.js";
 import type { Pending } from "../../core/outcome.js";
 import { type Execution, never } from "./execution.js";
+import { requestTerms } from "./expiry.js";
 
 /** For a question, `why` is the question. For a review, `text` is the plan or program. */
 export type Request = Pick<Pending, "kind" | "why"> & Partial<Omit<EventOf<"request">, "type" | "key" | "id" | "at">>;
@@ -20,8 +22,19 @@ export async function wait(execution: Execution, key: string, request: Request):
   const decision = decisions.get(key);
   if (decision) return decision;
   if (execution.halted) return never();
-  if (!known)
-    execution.append({ type: "request", key, id: String(requests.size + 1), tool: null, args: null, ...request });
+  if (!known) {
+    const terms = requestTerms(execution.options.approvals ?? {}, request.kind);
+    execution.append({
+      type: "request",
+      key,
+      id: String(requests.size + 1),
+      tool: null,
+      args: null,
+      ...request,
+      ...terms,
+    });
+    execution.raised.push(key);
+  }
   return execution.pause(key);
 }
 

@@ -1,11 +1,14 @@
 // What can be done to a run: start it, speak to it, decide what it waits for, resume it and cancel it.
+
 import { SurefootError } from "../../core/errors.js";
 import { JOURNAL_VERSION, type JournalEvent, type RunSettings } from "../../core/events.js";
 import { isObject, type Json, type JsonObject, toJson } from "../../core/json.js";
 import { checkOptionNames } from "../../core/options.js";
 import type { Outcome, Pending, RunId } from "../../core/outcome.js";
 import { compileSchema, type SchemaInput } from "../../core/schema.js";
+import { listPending } from "../audit/outcome.js";
 import { type Decided, decisionEntry, replyEntry } from "./decisions.js";
+import { isExpired } from "./expiry.js";
 import { notFound, type ResumeOptions, Runs, type RunsOptions, type WithOutput } from "./runs.js";
 import type { RunState } from "./state.js";
 
@@ -101,7 +104,15 @@ export function runner(options: RunsOptions): Runner {
     async reply(id, text, given = {}) {
       check("reply", given, ["by", "message"]);
       checkWords("reply", text);
-      return runs.advance(id, (state) => replyEntry(id, existing(id, state), text, given.by, given.message), given);
+      const reply = (state: RunState) => replyEntry(id, existing(id, state), text, given.by, given.message);
+      // A run that waited in vain first hears of the denial, and then of the reply.
+      let overdue = false;
+      const replyUnlessOverdue = (state: RunState) => {
+        overdue = listPending(state).some(isExpired);
+        return overdue ? undefined : reply(state);
+      };
+      const outcome = await runs.advance(id, replyUnlessOverdue, given);
+      return overdue ? runs.advance(id, reply, given) : outcome;
     },
     async approve(id, request, given = {}) {
       check("approve", given, ["by", "args", "text", "authorize"]);

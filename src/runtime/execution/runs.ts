@@ -1,4 +1,5 @@
 // Taking runs from a journal and carrying them on, whoever supplies their tools, model and strategy.
+import type { Approvals } from "../../core/approvals.js";
 import { SurefootError } from "../../core/errors.js";
 import type { Entry, JournalEvent, RunEvent, RunSettings } from "../../core/events.js";
 import type { Journal } from "../../core/journal.js";
@@ -13,7 +14,9 @@ import type { AgentConfig } from "../scope.js";
 import { checkEdit } from "./decisions.js";
 import { type DriveOptions, drive, INTERRUPTED } from "./drive.js";
 import { Execution, type Stop } from "./execution.js";
+import { denyExpired } from "./expiry.js";
 import { RunState } from "./state.js";
+import { announceRequests } from "./webhook.js";
 
 export type ResumeOptions = DriveOptions & {
   /** Hears each event as it happens. With a listener the model's words stream in as drafts. */
@@ -31,12 +34,13 @@ export type RunsOptions = {
   journal: Journal;
   limits: Limits;
   trace?: Trace;
+  approvals?: Approvals;
   /** What a run with these settings works with. It is called only when there is work to do. */
   resolveRun(
     settings: RunSettings,
     signal?: AbortSignal,
     isReply?: boolean,
-  ): Promise<{ agentConfig: AgentConfig; strategy: Strategy; limits?: Limits }>;
+  ): Promise<{ agentConfig: AgentConfig; strategy: Strategy; limits?: Limits; approvals?: Approvals }>;
 };
 
 const CANCELLED: Stop = { status: "incomplete", reason: "cancelled", why: "The run was cancelled." };
@@ -77,8 +81,16 @@ export class Runs {
         await checkEdit(entry, state, toolbox, options.authorize);
       }
       const output = await this.#outputSchema(id, settings, options);
-      const execution = open({ limits: resolvedRun?.limits ?? limits, trace, journal, onEvent: options.onEvent });
+      const approvals = resolvedRun?.approvals ?? this.#options.approvals;
+      const execution = open({
+        limits: resolvedRun?.limits ?? limits,
+        approvals,
+        trace,
+        journal,
+        onEvent: options.onEvent,
+      });
       if (entry) execution.append(entry);
+      denyExpired(execution);
       live = execution;
       this.#atWork.set(id, { execution, ended });
       const work = async () => {
@@ -130,11 +142,16 @@ export class Runs {
     checkId(id);
     const { journal } = this.#options;
     const ownership = await journal.own(id);
+    let execution: Execution | undefined;
     try {
       const state = RunState.of(id, await journal.read(id));
-      return await work(state, (options) => new Execution(id, state, ownership, options));
+      return await work(state, (options) => {
+        execution = new Execution(id, state, ownership, options);
+        return execution;
+      });
     } finally {
       await ownership.release();
+      if (execution) await announceRequests(execution);
     }
   }
 }

@@ -34,7 +34,10 @@ async function post(url: string, run: string, request: Pending): Promise<void> {
     (error) => (error?.name === "TimeoutError" ? `no answer within ${TIMEOUT_SECONDS} s` : "no connection"),
   );
   if (!failure) return;
-  process.emitWarning(`The webhook failed (${failure}). Request ${request.id} of the run "${run}" still waits.`, "SurefootWarning");
+  process.emitWarning(
+    `The webhook failed (${failure}). Request ${request.id} of the run "${run}" still waits.`,
+    "SurefootWarning",
+  );
 }
 
 function describe(run: string, { id, kind, tool, args, why, approver }: Pending): string {

@@ -1,4 +1,5 @@
 // A session: a run that someone else's loop feeds one call at a time. session(), guard() and the gateway are built on it.
+
 import { SurefootError } from "../../core/errors.js";
 import type { RunSettings } from "../../core/events.js";
 import type { Json, JsonObject } from "../../core/json.js";
@@ -10,7 +11,8 @@ import { toOutcome } from "../audit/outcome.js";
 import { failedAudit } from "../ending.js";
 import { checkEdit, type Decided, decisionEntry } from "../execution/decisions.js";
 import { toStop } from "../execution/drive.js";
-import type { ExecutionOptions } from "../execution/execution.js";
+import type { ExecutionOptions, Stop } from "../execution/execution.js";
+import { denyExpired } from "../execution/expiry.js";
 import { checkId, notFound } from "../execution/runs.js";
 import { findApproval } from "../gate/approval.js";
 import { decoded } from "../gate/arguments.js";
@@ -53,6 +55,8 @@ export type EngineOptions = ExecutionOptions & {
 /** The strategies in the recipes of runs that nothing but their own loop can drive. */
 export const SESSION_STRATEGIES: readonly unknown[] = ["session", "guard", "gateway"];
 
+const DECIDED: Stop = { status: "incomplete", reason: "interrupted", why: "The decision is recorded. Resume the run." };
+
 /** A key holds none of the characters that join keys. Providers' ids are left as they are. */
 export const callKey = (id: string): string => encodeURIComponent(id.toWellFormed());
 
@@ -82,6 +86,7 @@ export class SessionEngine {
       const scoped = rootScope(agentConfig, state.rounds.at(-1)?.said ?? "", "");
       const rules = [(tool: ReadyTool) => doubtRefusal(run, tool)];
       const run = new Run(execution, "", { ...scoped, require: this.#options.settings.require, rules, session: true });
+      denyExpired(execution);
       recordDenials(run);
       if (state.calls.open.size > 0) await settleDoubts(run, execution, false);
       return work(run as SessionRun);
@@ -101,7 +106,7 @@ export class SessionEngine {
   }
 }
 
-/** Records a decision on a session's request for someone who has only its journal. Its own loop acts on it later. */
+/** Records a decision for someone who has only the journal. The run's own program acts on it later. */
 export async function decideInJournal(
   id: string,
   options: ExecutionOptions,
@@ -111,7 +116,10 @@ export async function decideInJournal(
   const state = await new SessionQueue(id, options).take("", false, async (execution) => {
     if (execution.state.length === 0) throw notFound(id);
     const entry = decisionEntry(id, execution.state, request, decided);
-    if (entry) execution.append(entry);
+    if (!entry) return execution.state;
+    execution.append(entry);
+    const isSession = SESSION_STRATEGIES.includes(execution.state.settings.recipe?.strategy);
+    if (!isSession) execution.append({ type: "stop", ...(execution.paused ?? DECIDED) });
     return execution.state;
   });
   return toOutcome(id, state);

@@ -1,9 +1,11 @@
 // Someone else's loop comes and goes, so a session owns its run only while a call is at the gate.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { SurefootError } from "../../core/errors.js";
 import type { Journal, Ownership } from "../../core/journal.js";
 import { type ExecutionOptions, never, type Stop } from "../execution/execution.js";
 import { RunState } from "../execution/state.js";
+import { announceRequests } from "../execution/webhook.js";
 import { SessionExecution } from "./execution.js";
 
 const POLL_MS = 25;
@@ -50,6 +52,7 @@ export class SessionQueue {
         const closed = open.then(({ execution, ownership }) => this.#release(execution, ownership));
         this.#closing = closed.catch(() => {});
         await closed;
+        await announceRequests((await open).execution);
       }
     }
   }
