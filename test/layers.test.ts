@@ -55,3 +55,18 @@ test("importing surefoot loads no provider, parser, native addon or server", () 
   const packages = new Set([loaded, ...inlined].join("\n").match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/g));
   expect([...packages].sort()).toEqual(["fastest-levenshtein"]);
 });
+
+test("no file of the runtime imports itself through others, not even for a type", () => {
+  const inRuntime = imports.filter(({ file, target }) => partOf(file) === "runtime" && target);
+  const cleared = new Set();
+  const findRing = (file, path) => {
+    if (path.includes(file)) return [...path.slice(path.indexOf(file)), file];
+    if (cleared.has(file)) return undefined;
+    for (const { target } of inRuntime.filter((one) => one.file === file)) {
+      const ring = findRing(target.replace(/\.js$/, ".ts"), [...path, file]);
+      if (ring) return ring;
+    }
+    cleared.add(file);
+  };
+  expect(inRuntime.map(({ file }) => findRing(file, [])).find(Boolean)).toBeUndefined();
+});

@@ -1,0 +1,66 @@
+// Promise 6: rollback takes back what ran.
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { agent } from "../../agent.js";
+import { UncertainError } from "../../core/errors.js";
+import { plan } from "../../strategies/plan/index.js";
+import { call, scripted } from "../../testing.js";
+import { bank, steps } from "../bank.fixture.js";
+import { ended, inTurn } from "../kitchen.fixture.js";
+
+const ROOM = { room: z.string().toUpperCase() };
+const BOOK = 'book({ room: "a1" })';
+
+function hotel(contract, step = BOOK, cancelling = {}) {
+  const b = bank();
+  const taxi = b.tool("taxi", {}, { run: inTurn(new Error("No driver.")) });
+  const tools = [b.tool("book", ROOM, contract), b.tool("cancel", { room: z.string() }, cancelling), taxi];
+  return { b, tools, ...agent({ tools, strategy: plan({ text: steps(step, "taxi({})") }) }) };
+}
+
+test("an undo gets the arguments that the write had", async () => {
+  const h = hotel({ undo: "cancel({ room })" });
+  await h.run("Book.");
+  expect(h.b.got("cancel")).toEqual([{ room: "A1" }]);
+});
+
+test("an undo that needs the result of a settled write asks for it", async () => {
+  const h = hotel({ undo: "cancel({ room: result.room })", run: inTurn(new UncertainError("Lost.")) });
+  const settle = ({ id, pending }, options) => h.settle(id, pending[0].id, "happened", options);
+  await settle(await settle(await h.run("Book.")), { result: { room: "B2" } });
+  expect(h.b.got("cancel")).toEqual([{ room: "B2" }]);
+});
+
+test("a step's undo asks after an edit, and proposes the edited value", async () => {
+  const h = hotel({ approval: true }, { call: BOOK, undo: 'cancel({ room: "a1" })' });
+  const { pending } = await h.approve((await h.run("Book.")).id, undefined, { args: { room: "b2" } });
+  expect(pending).toMatchObject([{ tool: "cancel", args: { room: "b2" } }]);
+});
+
+test("a step's undo that goes by the result follows an edit with nobody asked", async () => {
+  const h = hotel({ approval: true, run: (args) => args }, { call: BOOK, undo: "cancel({ room: result.room })" });
+  expect(ended(await h.approve((await h.run("Book.")).id, undefined, { args: { room: "b2" } }))).toBe(
+    "incomplete/failed",
+  );
+  expect(h.b.got("cancel")).toEqual([{ room: "B2" }]);
+});
+
+test("a write two sub-agents down is undone with its own agent's tool", async () => {
+  const { b, tools } = hotel({ undo: "cancel({ room })" });
+  const asTool = (name, own, first) =>
+    agent({ tools: own, model: scripted([first, "Done."]) }).asTool({ name, description: name });
+  const clerk = asTool("clerk", tools.slice(0, 2), call("book", { room: "a1" }));
+  const desk = asTool("desk", [clerk], call("clerk", { goal: "Book." }));
+  const strategy = plan({ text: steps('desk({ goal: "Book." })', "taxi({})") });
+  await agent({ tools: [desk, tools[2]], strategy }).run("Book.");
+  expect(b.got("cancel")).toEqual([{ room: "A1" }]);
+});
+
+test.each([
+  ["has no undo", {}, {}],
+  ["could not be undone", { undo: "cancel({ room })" }, { run: inTurn(new Error("Closed.")) }],
+])("the receipt names a write that %s", async (_, contract, cancelling) => {
+  expect((await hotel(contract, BOOK, cancelling).run("Book.")).summary).toContain(
+    'book({room: "A1"}) succeeded (still stands)',
+  );
+});
