@@ -8,6 +8,7 @@ import { type Limits, resolveLimits } from "./core/limits.js";
 import { memory } from "./core/memory-journal.js";
 import type { Model } from "./core/model.js";
 import { checkOptionNames } from "./core/options.js";
+import { checkPrices, type Prices } from "./core/prices.js";
 import { type Tool, tool } from "./core/tool.js";
 import { Toolbox } from "./core/toolbox.js";
 import type { Trace } from "./core/trace.js";
@@ -37,6 +38,8 @@ export type AgentOptions = Policy & {
   limits?: Partial<Limits>;
   sampling?: Sampling;
   providerOptions?: Record<string, JsonObject>;
+  /** By the name of the model. They outrank the listed prices. */
+  prices?: Prices;
   approvals?: Approvals;
   /** In memory by default. */
   journal?: Journal;
@@ -57,7 +60,7 @@ export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
 export const LIBRARY = "library";
 
 const KEYS =
-  "model tools strategy instructions limits contracts probes approvals sampling providerOptions journal trace".split(
+  "model tools strategy instructions limits contracts probes approvals sampling providerOptions prices journal trace".split(
     " ",
   );
 
@@ -66,6 +69,7 @@ export function agent(options: AgentOptions): Agent {
   const { strategy = react(), journal = memory(), trace } = options;
   const tools = withContracts(toolsOf(options.tools), options.contracts);
   const limits = resolveLimits(options.limits);
+  checkPrices(options.prices);
   let asRoot: Promise<AgentConfig> | undefined;
   let asPart: Promise<AgentConfig> | undefined;
   let toolbox: Toolbox | undefined;
@@ -145,7 +149,7 @@ function checkAsRoot(agentConfig: AgentConfig): AgentConfig {
 }
 
 async function resolveOwn(options: AgentOptions): Promise<AgentConfig> {
-  const { model, tools, contracts, probes, instructions, sampling, providerOptions } = options;
+  const { model, tools, contracts, probes, instructions, sampling, providerOptions, prices } = options;
   if (model !== undefined && !["v3", "v4"].includes(model?.specificationVersion)) {
     const advice = 'Give an AI SDK language model of spec V3 or V4, such as anthropic("NAME"), and not a name.';
     throw new SurefootError("config", `The agent's model is not one that Surefoot can call. ${advice}`);
@@ -156,5 +160,5 @@ async function resolveOwn(options: AgentOptions): Promise<AgentConfig> {
     if (nested) toolbox.nested.push(nested);
   }
   await compileExpressions(toolbox);
-  return { toolbox, model, instructions, sampling, providerOptions };
+  return { toolbox, model, instructions, sampling, providerOptions, prices };
 }

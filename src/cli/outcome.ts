@@ -1,6 +1,7 @@
 // An outcome as a person reads it.
 import { textOf } from "../core/json.js";
-import type { Outcome, Pending } from "../core/outcome.js";
+import type { Outcome, Pending, Usage } from "../core/outcome.js";
+import { showCost } from "../core/prices.js";
 import { showCall } from "../core/show.js";
 import type { ProjectFlags } from "../project/project.js";
 import { colorsFor, printJson, safe } from "./terminal.js";
@@ -25,13 +26,12 @@ function showOutcome(outcome: Outcome, place: string, savedTo?: string): string 
   const { bold, dim, green, red, yellow } = colorsFor(process.stdout);
   const paint = { done: green, incomplete: red, paused: yellow }[status];
   const id = quoted(outcome.id);
-  const spent = `${usage.modelCalls} model call${usage.modelCalls === 1 ? "" : "s"}, ${usage.inputTokens + usage.outputTokens} tokens`;
   const next = (text: string) => dim(safe(text));
   return [
     answer !== null && safe(answer),
     answer === null && value !== null && safe(textOf(value)),
     draft !== null && `${red("Draft, which did not pass:")}\n${dim(indented(draft))}`,
-    `${bold(paint(reason ? `${status} (${reason})` : status))} ${next(`run ${outcome.id}, ${spent}`)}\n${indented(summary)}`,
+    `${bold(paint(reason ? `${status} (${reason})` : status))} ${next(`run ${outcome.id}, ${showUsage(usage)}`)}\n${indented(summary)}`,
     ...pending
       .slice(0, 20)
       .map((one) => `${safe(showPending(one))}\n${next(commandsFor(id, one).replace(/$/gm, () => place))}`),
@@ -44,6 +44,13 @@ function showOutcome(outcome: Outcome, place: string, savedTo?: string): string 
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function showUsage({ modelCalls, inputTokens, outputTokens, cachedTokens, cost }: Usage): string {
+  const calls = `${modelCalls} model call${modelCalls === 1 ? "" : "s"}`;
+  const tokens = `${inputTokens + outputTokens} tokens${cachedTokens ? ` (${cachedTokens} cached)` : ""}`;
+  if (modelCalls === 0) return `${calls}, ${tokens}`;
+  return `${calls}, ${tokens}, ${cost === undefined ? "cost unknown" : showCost(cost)}`;
 }
 
 /** Arguments are shown whole, since a person approves just what they see. */

@@ -52,11 +52,10 @@ type ModelTraffic =
       window: number;
       /** The bytes that one result may take. */
       resultBytes?: number;
-      /** The user's files that go with the text, by their place among all that the run was given. */
-      files?: number[];
       /** The keys of the calls that the text repeats from the context before. */
       carried?: string[];
     }
+  /** `files` are the user's, by their places among all that the run was given. */
   | { type: "tell"; key: string; page: string; text: string; files?: number[] }
   /** The nth call in `parts` has the key `KEY/call-n`. */
   | {

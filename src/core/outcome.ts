@@ -41,7 +41,17 @@ declare const VALUE: unique symbol;
 /** Any string. One that comes from an outcome also tells `approve` and the other verbs the type of the run's value. */
 export type RunId<Value = Json> = string & { readonly [VALUE]?: Value };
 
-export type Usage = { modelCalls: number; inputTokens: number; outputTokens: number };
+export type Usage = {
+  modelCalls: number;
+  inputTokens: number;
+  /** The input tokens that were read from the provider's cache, if any were. */
+  cachedTokens?: number;
+  outputTokens: number;
+  /** The output tokens that were reasoning, if any were. */
+  reasoningTokens?: number;
+  /** In US dollars. It is there only if there were calls, and the cost of each is known. */
+  cost?: number;
+};
 
 /** `value` is a program's result, or the typed output. */
 export type Outcome<Value = Json> = OutcomeFields<Value> &

@@ -44,8 +44,8 @@ export class Setup {
     if (/\.[cm]?[jt]s$/i.test(file))
       return new Setup(await exportedBy(resolve(folder, file)), dirname(resolve(folder, file)));
     const config = await readConfig(file);
-    const { instructions, providerOptions, probes, limits } = config;
-    return new Setup({ instructions, providerOptions, probes, limits }, config.folder, config);
+    const { instructions, providerOptions, prices, probes, limits } = config;
+    return new Setup({ instructions, providerOptions, prices, probes, limits }, config.folder, config);
   }
 
   /** Whether it is a module's agent, with a strategy of its own. */

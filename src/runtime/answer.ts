@@ -12,11 +12,14 @@ import { succeeded, within } from "./writes/ledger.js";
 export function answer(run: Run, system: string): Promise<Ending> {
   const { output } = run.scoped;
   const challenges = new Challenges();
+  const form = output && { schema: output.json, calls: true };
   return loop(run, {
     system,
-    form: output && { schema: output.json, calls: true },
+    form,
     async accept(text, turn) {
       const typed = output && (await run.track(valueIn(text, output)));
+      // To put an answer's form right needs no call, so a served model can then be held to the schema.
+      if (form) form.calls = typeof typed !== "string";
       if (typeof typed === "string") return challenges.take() ? typed : incomplete("invalid", typed, text);
       const judged = await challenges.audit(turn, text);
       return Array.isArray(judged) ? challenge(run, judged) : (judged ?? done(text, typed?.value));

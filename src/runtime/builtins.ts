@@ -4,6 +4,7 @@ import { isSmall } from "../core/model.js";
 import type { Issue } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { resultBytes, resultText } from "./context/observation.js";
+import { describeSearch, needsSearch, SEARCH_TOOLS, searchTools } from "./context/tool-search.js";
 import { NESTED, type NestedWork } from "./gate/nested.js";
 import { Run } from "./run.js";
 import type { RunScope } from "./run-scope.js";
@@ -112,6 +113,13 @@ const askPerson = builtin(
     (await Run.in(run).wait("question", { kind: "question", why: String(question) })).text ?? "",
 );
 
+function searchAmong(tools: readonly ReadyTool[]): ReadyTool {
+  const params: Params = { query: { type: "string", description: "What the tool should do, or the names of tools" } };
+  return builtin(SEARCH_TOOLS, describeSearch(tools), params, (run, { query }) =>
+    run.track(searchTools(tools, String(query))),
+  );
+}
+
 function numbered(run: RunScope, number: unknown): Call {
   const call = run.state.calls.all[Number(number) - 1];
   // A probe may read what the model is not meant to see, such as another customer's order.
@@ -119,7 +127,9 @@ function numbered(run: RunScope, number: unknown): Call {
   return call;
 }
 
-export const BUILTIN_NAMES = [concede, readResult, replaceWrite, askPerson].map(({ name }) => name);
+export const BUILTIN_NAMES = [concede, readResult, replaceWrite, askPerson]
+  .map(({ name }) => name)
+  .concat(SEARCH_TOOLS);
 
 /** The built-in tools that make sense beside these. */
 export function builtinsFor(run: RunScope, tools: readonly ReadyTool[]): ReadyTool[] {
@@ -128,6 +138,7 @@ export function builtinsFor(run: RunScope, tools: readonly ReadyTool[]): ReadyTo
     ...(tools.length > 0 ? [readResult] : []),
     ...(tools.some(({ writes }) => writes) ? [replaceWrite] : []),
     ...(run.scoped.questions ? [askPerson] : []),
+    ...(needsSearch(run, tools) ? [searchAmong(tools)] : []),
   ];
 }
 

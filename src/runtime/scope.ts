@@ -3,6 +3,7 @@ import type { SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { CallHead } from "../core/events.js";
 import type { JsonObject } from "../core/json.js";
 import type { Model } from "../core/model.js";
+import type { Prices } from "../core/prices.js";
 import type { Schema } from "../core/schema.js";
 import type { ReadyTool, Toolbox } from "../core/toolbox.js";
 import type { Call } from "./writes/call.js";
@@ -22,6 +23,7 @@ export type AgentConfig = {
   instructions?: string;
   sampling?: Sampling;
   providerOptions?: SharedV3ProviderOptions;
+  prices?: Prices;
 };
 
 /** The writes that finished in the scope `from` can stand in for those of the attempt `here`, which is within it. */

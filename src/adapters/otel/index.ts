@@ -85,10 +85,11 @@ function closing(
 ): { attributes: Attributes; failure?: [type: string, message: string] } {
   switch (kind) {
     case "run": {
-      const { status, reason, summary, calls } = result as Outcome;
+      const { status, reason, summary, calls, usage } = result as Outcome;
       const attributes = {
         "surefoot.status": status,
         "surefoot.reason": reason ?? undefined,
+        "surefoot.run.cost": usage.cost,
         "surefoot.calls.refused": calls.filter((call) => call.status === "refused").length,
       };
       return { attributes, failure: status === "incomplete" ? [reason ?? "_OTHER", summary] : undefined };

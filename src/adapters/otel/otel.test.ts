@@ -98,3 +98,13 @@ test("with no SDK no content is even read", async () => {
   const args = { toJSON: () => expect.unreachable() };
   expect(await otel({ content: true })({ kind: "call", run: "r", key: "k", tool: "pay", args }, async () => 7)).toBe(7);
 });
+
+test.each([
+  [{ scripted: { input: 1_000_000, output: 2_000_000 } }, 3, 3],
+  [{}, undefined, undefined],
+])("with the prices %j a call's span costs %s and the run's %s", async (prices, callCost, runCost) => {
+  const spans = register();
+  await agent({ model: scripted(["Hello."]), prices, trace: otel() }).run("Greet.");
+  const [chat, run] = spans().map(({ attributes }) => attributes);
+  expect([chat["surefoot.cost"], run["surefoot.run.cost"]]).toEqual([callCost, runCost]);
+});

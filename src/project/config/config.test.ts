@@ -186,3 +186,10 @@ test("the JSON Schema for editors takes a good config and refuses a mistyped key
   expect((await validate(good)).issues).toBeUndefined();
   expect((await validate({ tools: { a: { aproval: true } } })).issues).toHaveLength(1);
 });
+
+test.each([
+  [yaml, "providerOptions: { mine: { seed: 9130000000000000517 } }"],
+  [json, '{ "providerOptions": { "mine": { "seed": 9130000000000000517 } } }'],
+])("a number that would be rounded is kept as written (%#)", async (read, content) => {
+  expect((await read(content)).providerOptions).toEqual({ mine: { seed: "9130000000000000517" } });
+});

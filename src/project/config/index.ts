@@ -10,6 +10,7 @@ import type { Contract, Probe } from "../../core/contracts.js";
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
+import type { Prices } from "../../core/prices.js";
 import { places } from "../../core/with-contracts.js";
 import { readText } from "../files.js";
 import { configFolder, fromEditor, isEditorFile } from "./editors.js";
@@ -28,6 +29,7 @@ export type Config = {
   model?: ModelSpec;
   instructions?: string;
   providerOptions?: Record<string, JsonObject>;
+  prices?: Prices;
   mcpServers: Record<string, McpServer>;
   tools: Record<string, Contract>;
   probes: Record<string, Probe>;
@@ -65,7 +67,7 @@ export async function readConfig(
   const { data, error } = configSchema.safeParse(expanded.value);
   if (error) throw source.refuse(schemaFaults(error.issues));
 
-  const { model, instructions, providerOptions, probes = {}, approvals, limits = {} } = data;
+  const { model, instructions, providerOptions, prices, probes = {}, approvals, limits = {} } = data;
   const section = data.contracts ? "contracts" : "tools";
   const tools = data[section] ?? {};
   const faults: Fault[] = contractFaults(section, tools, probes);
@@ -89,7 +91,19 @@ export async function readConfig(
   }
   if (faults.length > 0) throw source.refuse(faults);
   for (const [name, contract] of Object.entries(tools)) places.set(contract, source.placeFlags([section, name]));
-  return { folder, model, instructions, providerOptions, mcpServers, tools, probes, approvals, limits, journal };
+  return {
+    folder,
+    model,
+    instructions,
+    providerOptions,
+    prices,
+    mcpServers,
+    tools,
+    probes,
+    approvals,
+    limits,
+    journal,
+  };
 }
 
 function resolveJournal(written: string, folder: string): string {

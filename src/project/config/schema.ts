@@ -88,6 +88,14 @@ const contract = z
   } satisfies Record<keyof Contract, z.ZodType>)
   .partial();
 
+const dollars = numeric(z.number().nonnegative());
+const price = z.strictObject({
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
+
 const limits = z
   .strictObject({
     turns: count.describe("Model calls since the user last spoke"),
@@ -118,6 +126,7 @@ export const configSchema = z
     model: z.union([text, model]).describe("anthropic:NAME, openai:NAME, google:NAME, local, or an endpoint"),
     instructions: z.string().describe("What the model is told at the top of every page"),
     providerOptions: z.record(z.string(), z.record(z.string(), z.json())).describe("Passed to the AI SDK's provider"),
+    prices: z.record(z.string(), price).describe("US dollars for a million tokens, by the name of the model"),
     mcpServers: z.record(z.string(), serverSchema),
     servers: z.record(z.string(), serverSchema).describe("The same as mcpServers"),
     tools: z.record(z.string(), contract).describe("Contracts, by the name of the tool or by a pattern with *"),

@@ -131,3 +131,9 @@ test("clipping keeps whole characters, within the bytes", () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("a result's room grows with the window", async () => {
+  const k = kitchen([count, "Read."], { window: 1_000_000, count: { run: () => "x".repeat(500_000) } });
+  await k.run("Read.");
+  expect(k.model.requests[1].text).toContain("x".repeat(500_000));
+});

@@ -2,7 +2,7 @@ import type { LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-
 import type { EventOf } from "../../core/events.js";
 import type { Media } from "../../core/tool.js";
 import type { Call, Ledger } from "../writes/ledger.js";
-import { isText } from "./files.js";
+import { type GivenFile, isText, toFileParts } from "./files.js";
 import { resultBytes, showObservation } from "./observation.js";
 
 /** About what a provider's framing adds to a message or a call, and what it charges for an image. */
@@ -23,6 +23,8 @@ export class Context {
   lastReply: EventOf<"ask"> | undefined;
   /** Whether it holds a file that the model has not yet taken. */
   untriedMedia = false;
+  /** How many of the user's files it has had, or has gone without. */
+  filesHad = 0;
   readonly #calls: Ledger;
   readonly #seen: Call[] = [];
   readonly #messages: LanguageModelV3Message[] = [];
@@ -38,11 +40,27 @@ export class Context {
     this.#calls = calls;
     if (opening.system) this.#push({ role: "system", content: opening.system }, Buffer.byteLength(opening.system));
     this.tell(opening.text);
+    this.#seen.push(...(opening.carried ?? []).flatMap((key) => calls.get(key) ?? []));
   }
 
   tell(text: string): void {
     this.#close();
     this.#push({ role: "user", content: [{ type: "text", text }] }, Buffer.byteLength(text));
+  }
+
+  /** Adds the files at these places in `all`, and `text` if there is any. */
+  attach(text: string, places: readonly number[], all: readonly GivenFile[]): void {
+    this.#close();
+    const files = places.flatMap((at) => all[at] ?? []);
+    const parts = toFileParts(files, resultBytes(this.opening.window));
+    if (text) parts.push({ type: "text", text });
+    this.filesHad = all.length;
+    this.untriedMedia ||= !files.every(isText);
+    for (const part of parts) this.#bytes += part.type === "text" ? Buffer.byteLength(part.text) : MEDIA_BYTES;
+    // They join the words that they came with, since some chat templates take no two user messages in a row.
+    const last = this.#messages.at(-1);
+    if (last?.role === "user") this.#messages.splice(-1, 1, { role: "user", content: [...last.content, ...parts] });
+    else this.#push({ role: "user", content: parts }, 0);
   }
 
   reply(reply: EventOf<"ask">, round: number): void {

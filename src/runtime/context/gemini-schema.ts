@@ -22,9 +22,10 @@ export function geminiSchema(root: JsonObject): JsonObject {
     );
     const head: JsonObject = typeof schema.description === "string" ? { description: schema.description } : {};
     const type = schema.type ?? (schema.properties ? "object" : schema.items ? "array" : undefined);
-    const shape = () => clip(showType(root, schema, 2), 500);
+    const shape = () => (room > 0 ? clip(showType(root, schema, 2), 500) : "too large to describe");
+    room -= 1;
     const isNested = schema.properties || schema.items || schema.anyOf || schema.oneOf;
-    if (isNested && (above.includes(node) || above.length > MAX_DEPTH || --room < 0)) {
+    if (isNested && (above.includes(node) || above.length > MAX_DEPTH || room < 0)) {
       return withNotes({ ...head, ...(typeof type === "string" && type !== "array" && { type }) }, [shape()]);
     }
     const inner = (part: Json | undefined) => convert(part, [...above, node]);

@@ -27,16 +27,14 @@ export function portableSchema(root: JsonObject): JsonObject {
       $defs: _defs,
       definitions: _old,
       ...own
-    } = written;
+    } = standardized(written);
     const schema = mapSubschemas(own, convert);
     if (typeof own.$ref === "string") {
       const target = referenced(own.$ref, root);
       if (isObject(target)) schema.$ref = `#/$defs/${define(own.$ref, target)}`;
       else delete schema.$ref;
     }
-    // Marks of draft 3 are gone from the converted properties, so they are read from the written ones.
-    const { required } = standardized({ properties: own.properties ?? {}, required: own.required ?? [] });
-    return standardized(withItems(withPlainPattern(required ? { ...schema, required } : schema)));
+    return withItems(withPlainPattern(schema));
   };
   const schema = convert(root);
   return names.size > 0 ? { ...schema, $defs } : schema;

@@ -1,8 +1,10 @@
 import type { RunScope } from "../run-scope.js";
 import type { Context } from "./context.js";
+import { chooseFiles } from "./files.js";
 import { clipBytes, resultBytes } from "./observation.js";
 import type { Offer } from "./offer.js";
 import { writeOpening } from "./opening.js";
+import { SEARCH_TOOLS } from "./tool-search.js";
 
 export type Prompt = {
   /** The agent's instructions follow it, except in a context that is given as `text`. */
@@ -15,6 +17,7 @@ export type Prompt = {
 
 /** The share of the window that a context may fill. The rest is for the reply. */
 const FULL = 0.8;
+const MAX_CARRIED = 100;
 
 /** The context with all that it must be told. `smaller` forces a fresh one with that window. */
 export function prepareContext(run: RunScope, key: string, options: Prompt, offer: Offer, smaller?: number): Context {
@@ -42,6 +45,8 @@ export function prepareContext(run: RunScope, key: string, options: Prompt, offe
       tools: offer.names,
       window,
       resultBytes: resultBytes(window),
+      // A search changes the tools long before a context is full, and must not make the model forget.
+      ...(old && offer.names.includes(SEARCH_TOOLS) && { carried: old.seen.slice(-MAX_CARRIED).map(({ key }) => key) }),
     });
     context = state.pages.get(name) as Context;
   }
@@ -51,6 +56,13 @@ export function prepareContext(run: RunScope, key: string, options: Prompt, offe
     if (!state.made.has(unique)) execution.append({ type: "tell", key: unique, page: name, text });
   };
   if (context.round < state.round) tell(`reply-${state.round}/said`, run.goal);
+  if (context.filesHad < state.files.length && !alone && !scoped.delegated) {
+    // Files from earlier messages may be why the provider turned the last context down.
+    const files = chooseFiles(state.files, context.filesHad, state.round, smaller === undefined);
+    const text =
+      context.filesHad + files.length < state.files.length ? "(Files from earlier messages are left out.)" : "";
+    execution.append({ type: "tell", key: `files-${state.files.length}/tell@${edition}`, page: name, text, files });
+  }
   if (scoped.feedback && !alone) {
     const text = scoped.sealed
       ? "The last attempt did not pass. Try again."

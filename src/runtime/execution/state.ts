@@ -1,8 +1,10 @@
+import type { Attachment } from "../../core/attachments.js";
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import { type EventOf, JOURNAL_VERSION, type JournalEvent, type Note, type RunSettings } from "../../core/events.js";
 import type { RunHead } from "../../core/journal.js";
 import type { Usage } from "../../core/outcome.js";
 import { Context } from "../context/context.js";
+import type { GivenFile } from "../context/files.js";
 import { Ledger } from "../writes/ledger.js";
 import { upgradeEvent } from "./upgrade.js";
 
@@ -16,6 +18,8 @@ export class RunState {
   readonly rounds: { said: string; answer?: string }[] = [];
   /** All that the user wrote: the goal, replies, and answers to questions. */
   readonly words: string[] = [];
+  /** The files that came with those words. */
+  readonly files: GivenFile[] = [];
   readonly calls = new Ledger();
   readonly pages = new Map<string, Context>();
   readonly asks = new Map<string, EventOf<"ask">>();
@@ -34,7 +38,7 @@ export class RunState {
   readonly made = new Set<string>();
   readonly usage: Usage = { modelCalls: 0, inputTokens: 0, outputTokens: 0 };
   /** Since the user last spoke. */
-  spent = { turns: 0, tokens: 0 };
+  spent = { turns: 0, tokens: 0, cost: 0 };
   /** The latest event, if it is a stop. */
   stop: EventOf<"stop"> | undefined;
 
@@ -81,12 +85,12 @@ export class RunState {
         this.settings = event.settings;
         this.started = event.at;
         this.rounds.push({ said: event.goal });
-        this.#hear(event.goal);
+        this.#hear(event.goal, event.files);
         break;
       case "reply":
         this.calls.nextTurn();
         this.rounds.push({ said: event.text });
-        this.#hear(event.text);
+        this.#hear(event.text, event.files);
         break;
       case "stop":
         this.stop = event;
@@ -98,12 +102,13 @@ export class RunState {
         break;
       case "tell":
         this.made.add(event.key);
-        this.#page(event.page).tell(event.text);
+        if (event.files) this.#page(event.page).attach(event.text, event.files, this.files);
+        else this.#page(event.page).tell(event.text);
         break;
       case "ask":
         this.asks.set(event.key, event);
         this.#page(event.page).reply(event, this.round);
-        this.#count(event.tokens);
+        this.#count(event);
         break;
       case "intent":
         this.#begin(event.key);
@@ -150,7 +155,7 @@ export class RunState {
     const request = this.requests.get(key);
     this.decisions.set(key, decision);
     this.undecided.delete(key);
-    if (verdict === "answered") this.#hear(text);
+    if (verdict === "answered") this.#hear(text, decision.files);
     if (request?.kind !== "approval" || !request.tool) return;
     if (verdict === "approved") this.deniedTools.delete(request.tool);
     // To deny a repeat says nothing against the write itself.
@@ -162,16 +167,24 @@ export class RunState {
     if (this.unmade.delete(call)) this.undecided.delete(this.approvals.get(call)?.key ?? "");
   }
 
-  #hear(text: string): void {
+  #hear(text: string, files: readonly Attachment[] = []): void {
     this.deniedTools.clear();
     this.words.push(text);
-    this.spent = { turns: 0, tokens: 0 };
+    for (const file of files) this.files.push({ ...file, round: this.round });
+    this.spent = { turns: 0, tokens: 0, cost: 0 };
   }
 
-  #count([input, output]: [number, number]): void {
+  #count({ tokens: [input, output], cached, reasoning, cost }: EventOf<"ask">): void {
     this.usage.modelCalls += 1;
     this.usage.inputTokens += input;
     this.usage.outputTokens += output;
+    if (cached?.[0]) this.usage.cachedTokens = (this.usage.cachedTokens ?? 0) + cached[0];
+    if (reasoning) this.usage.reasoningTokens = (this.usage.reasoningTokens ?? 0) + reasoning;
+    const before = this.usage.modelCalls === 1 ? 0 : this.usage.cost;
+    if (before !== undefined && cost !== undefined) this.usage.cost = before + cost;
+    else delete this.usage.cost;
+    // Once a cost is unknown, so is the sum.
+    this.spent.cost += cost ?? Number.NaN;
     this.spent.turns += 1;
     this.spent.tokens += input + output;
   }

@@ -3,11 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SurefootError } from "../../core/errors.js";
 import type { Entry } from "../../core/events.js";
 import { isSmall, type Model } from "../../core/model.js";
+import { showCost } from "../../core/prices.js";
 import { clip } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Context } from "../context/context.js";
 import { type Offer, offerTools } from "../context/offer.js";
 import { type Prompt, prepareContext } from "../context/prepare.js";
+import { chooseTools, offersSearch } from "../context/tool-search.js";
 import { never } from "../execution/execution.js";
 import type { RunScope } from "../run-scope.js";
 import { costOf, findTariff, type Tariff } from "./cost.js";
@@ -37,7 +39,7 @@ export async function ask(run: RunScope, key: string, options: ModelCallOptions)
   if (execution.halted) return never();
   const { model } = run.scoped;
   if (!model) return execution.fail(new SurefootError("config", "This run needs a model, and the agent has none."));
-  if (state.spent.turns + execution.modelCallsInFlight >= limits.turns || state.spent.tokens >= limits.tokens) {
+  if (state.spent.turns + execution.modelCallsInFlight >= limits.turns || budgetSpent(run)) {
     execution.append({ type: "record", key, value: "limit" });
     return undefined;
   }
@@ -46,9 +48,11 @@ export async function ask(run: RunScope, key: string, options: ModelCallOptions)
   const queued = execution.modelSlots.take();
   try {
     if (queued) await queued;
-    const finding = findTariff(model, undefined);
+    const finding = findTariff(model, run.scoped.prices);
     const tariff = finding instanceof Promise ? await finding : finding;
-    await send({ run, key, model, offer: offerTools(model, options.tools), tariff }, options);
+    if (!tariff && limits.cost !== undefined) void execution.fail(unknownPrice(model));
+    const tools = offersSearch(options.tools) ? await chooseTools(run, options.tools) : options.tools;
+    await send({ run, key, model, offer: offerTools(model, tools), tariff }, options);
   } finally {
     execution.modelSlots.give();
     execution.modelCallsInFlight -= 1;
@@ -59,10 +63,22 @@ export async function ask(run: RunScope, key: string, options: ModelCallOptions)
 }
 
 /** Why a model call gave nothing, for the receipt. */
-export function limitReached({ state, limits }: RunScope): string {
-  return state.spent.tokens >= limits.tokens
-    ? `The run reached its limit of ${limits.tokens} tokens (limits.tokens).`
-    : `The run reached its limit of ${limits.turns} model calls (limits.turns).`;
+export function limitReached(run: RunScope): string {
+  return budgetSpent(run) ?? `The run reached its limit of ${run.limits.turns} model calls (limits.turns).`;
+}
+
+/** Why the run may spend no more tokens or money, if that is so. */
+function budgetSpent({ state: { spent }, limits }: RunScope): string | undefined {
+  if (spent.tokens >= limits.tokens) return `The run reached its limit of ${limits.tokens} tokens (limits.tokens).`;
+  if (limits.cost === undefined) return undefined;
+  if (Number.isNaN(spent.cost)) return "A model call reported no usage, so the run cannot be kept within limits.cost.";
+  return spent.cost >= limits.cost ? `The run reached its limit of ${showCost(limits.cost)} (limits.cost).` : undefined;
+}
+
+function unknownPrice({ modelId }: Model): SurefootError {
+  const example = `prices: { "${modelId}": { input: 1, output: 5 } }`;
+  const advice = `Give it in US dollars for a million tokens, as in ${example}.`;
+  return new SurefootError("config", `limits.cost is set, but the price of "${modelId}" is not known. ${advice}`);
 }
 
 /** Tries until a reply is recorded, or the run halts. */

@@ -127,9 +127,7 @@ export function isBadRequest(error: unknown): boolean {
 
 /** Whether a request to stream failed because it was one, so that asking for a whole reply may work. */
 export function cannotStream(error: unknown): boolean {
-  const { statusCode, isRetryable } = fieldsOf(error);
-  // An error with neither field did not come from the network, as when a test's model has no `doStream`.
-  if (statusCode === undefined) return isRetryable === undefined;
+  const { statusCode } = fieldsOf(error);
   const words = providerWords(error);
   return isBadRequest(error) && /\bstream/i.test(words) && (statusCode !== 500 || /support|cannot use/i.test(words));
 }

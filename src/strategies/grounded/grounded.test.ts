@@ -198,6 +198,14 @@ describe("translation", () => {
     expect(ran).toEqual(["find apple", "pick apple"]);
   });
 
+  test("half a step in a reply that was cut off is not taken", async () => {
+    const { run, ran } = robot(translating(undefined), {
+      model: scripted([{ text: "find apple", cutOff: true }, "done"]),
+    });
+    await run();
+    expect(ran).toEqual([]);
+  });
+
   test("an embedding model that fails leaves a run that can be resumed", async () => {
     const { doEmbed } = wordCounts();
     const up = inTurn(new Error("down"), true);

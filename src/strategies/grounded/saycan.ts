@@ -55,7 +55,8 @@ async function ranking(run: Run, name: string, prefix: string, options: Option[]
   const reply = await run.ask(name, { system: SYSTEM, text: `${prefix} ?\n\nChoices:\n${choices.join("\n")}` });
   if (!reply) return undefined;
   // Numbers in any prose around the array, such as "step 2", are no choices.
-  const list = reply.text.match(/\[[\d\s,"]+\]/g)?.join() ?? (/^[\d\s,.]+$/.test(reply.text) ? reply.text : "");
+  const isBare = !reply.cutOff && /^[\d\s,.]+$/.test(reply.text);
+  const list = reply.text.match(/\[[\d\s,"]+\]/g)?.join() ?? (isBare ? reply.text : "");
   const numbers = new Set(list.match(/\d+/g)?.map(Number));
   return [...numbers].flatMap((number) => options[number - 1] ?? []).slice(0, MAX_RANKED);
 }

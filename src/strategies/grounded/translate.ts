@@ -69,6 +69,8 @@ async function drawn(run: Run, scorer: Scorer, prefix: string, count: number): P
 async function written(run: Run, prefix: string): Promise<Sample[] | undefined> {
   const reply = await run.ask("write", { system: SYSTEM, text: `${prefix} ?` });
   if (!reply) return undefined;
+  // Half a step could be taken for another step.
+  if (reply.cutOff && !reply.text.includes("\n")) return [];
   const text = clip((reply.text.split("\n")[0] ?? "").replace(/^(\d+[.)]|[-*])\s+/, "").trim(), 300);
   return text ? [{ text, meanLogProbability: 0 }] : [];
 }
