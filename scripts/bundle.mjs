@@ -86,11 +86,15 @@ const [{ output: chunks }] = await Promise.all([
   ),
   // Temporal bundles this file once more for its sandbox, where most of ours could not load.
   bundle(sourcesOf(["adapters/temporal/workflow"])),
-  // `surefoot pddl solve` runs from this one file. All else is left to the chunks.
+  // The entry of the CLI, with a CommonJS copy of the planner for `surefoot pddl solve`.
   bundle(
     { "cli/bin": "src/cli/bin.cts" },
-    { format: "cjs", entryFileNames: "[name].cjs", codeSplitting: false },
-    { external: ["./main.js", "./eval.js", "./export.js"], makeAbsoluteExternalsRelative: false },
+    { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "chunks/[name].cjs" },
+    {
+      external: (id, from) =>
+        from?.endsWith("bin.cts") ? id === "./main.js" : /^\.\/(eval|export|validate)\.js$/.test(id),
+      makeAbsoluteExternalsRelative: false,
+    },
   ),
 ]);
 

@@ -1,7 +1,7 @@
 import { Budget, Exhausted, type Work } from "./budget.js";
 import { ground } from "./ground/ground.js";
 import { type Problem, startingCost } from "./model.js";
-import { type Found, findPlan } from "./search/portfolio.js";
+import { findPlan } from "./search/portfolio.js";
 import { shorten } from "./search/shorten.js";
 import { Space } from "./search/space.js";
 
@@ -47,22 +47,19 @@ export async function solve(problem: Problem, options: SolveOptions = {}): Promi
   ] as const) {
     if (!(value > 0 && value <= MAX[name])) throw new RangeError(`${name} must be above 0 and at most ${MAX[name]}.`);
   }
-  const astar = optimal ? (await import("./search/astar.js")).astar : undefined;
+  const search = optimal ? (await import("./search/astar.js")).astar : findPlan;
   const budget = new Budget(seconds, megabytes);
-  let found: Found | undefined;
+  let found: { space: Space; steps: number[] } | undefined;
 
   function* work(): Work<void> {
     const task = yield* ground(problem, budget);
     if (!task) return;
     if (budget.isDue()) yield;
     const space = new Space(task);
-    if (astar) {
-      const steps = yield* astar(space, budget);
-      found = steps && { space, steps };
-    } else {
-      found = yield* findPlan(space, budget);
-      if (found) yield* shorten(found.steps, found.space, budget);
-    }
+    const steps = yield* search(space, budget);
+    if (!steps) return;
+    found = { space, steps };
+    if (!optimal) yield* shorten(steps, space, budget);
   }
 
   const ended = (status: Solution["status"], message: string, plan: string[] = [], cost: number | null = null) => {

@@ -73,7 +73,7 @@ class Operators {
       ({ unknowns, when }) => new Join(values, unknowns, unknowns.length > 0 ? guardsOf(when) : []),
     );
     for (let row = schema.instances.relation.table.size - 1; row >= 0; row--) {
-      if (this.isDue()) yield;
+      if (row % 32 === 0 && this.isDue()) yield;
       if (!this.begin(schema, row)) continue;
       for (let at = 0; at < joins.length; at++) {
         joins[at]!.start();

@@ -7,9 +7,8 @@ const TRUE = 1;
 const FALSE = 2;
 const EITHER = 3;
 
-/** `banned` has a 1 for each operator that is already known to be in no plan. */
-export function* prune(task: Task, budget: Budget, banned?: Uint8Array): Work<Task> {
-  const { wanted, useful } = yield* relevance(task, budget, banned);
+export function* prune(task: Task, budget: Budget): Work<Task> {
+  const { wanted, useful } = yield* relevance(task, budget);
   const { operators, effects, rules } = task;
   const renamed = new Int32Array(task.factCount);
   const original = new Int32Array(task.factCount);
@@ -52,11 +51,7 @@ export function* prune(task: Task, budget: Budget, banned?: Uint8Array): Work<Ta
 }
 
 /** Works back from the goal. An operator is useful if it can give a fact a value that is wanted. */
-function* relevance(
-  { factCount, goal, operators, effects, rules, negations }: Task,
-  budget: Budget,
-  banned?: Uint8Array,
-) {
+function* relevance({ factCount, goal, operators, effects, rules, negations }: Task, budget: Budget) {
   const wanted = new Uint8Array(factCount);
   const useful = new Uint8Array(operators.costs.length);
   const adders = invert(effects.adds, factCount);
@@ -84,7 +79,6 @@ function* relevance(
   function followEffects({ starts, items }: Lists, fact: number, gives: number): void {
     for (let at = starts[fact]!; at < starts[fact + 1]!; at++) {
       const operator = owners[items[at]!]!;
-      if (banned?.[operator]) continue;
       // An effect on a fact that matters may have to be brought about, or avoided.
       wantAll(effects.conditions, items[at]!, EITHER);
       if (useful[operator] || !(wanted[fact]! & gives)) continue;

@@ -1,5 +1,6 @@
 // The FF heuristic: the length of a plan for the relaxed task, built from each fact's cheapest supporter.
-import { lengthsOf, type Task } from "../task.js";
+import type { Task } from "../task.js";
+import { type Bundles, bundleMoves } from "./bundles.js";
 import { type Relaxation, relax } from "./relax.js";
 
 /** Sums can grow exponentially, so they stop here. That costs guidance, never a plan. */
@@ -13,7 +14,8 @@ export class FF {
   /** Roughly how many numbers the last estimate touched. */
   effort = 0;
   readonly relaxed: Relaxation;
-  /** For each move: how many facts it still lacks, in the lowest `shift` bits, and above them its cost so far. */
+  private readonly bundles: Bundles;
+  /** For each bundle: how many facts it still lacks, in the lowest `shift` bits, and above them its cost so far. */
   private readonly progress: Int32Array;
   private readonly noProgress: Int32Array;
   private readonly shift: number;
@@ -31,14 +33,15 @@ export class FF {
 
   constructor(task: Task) {
     const relaxed = relax(task);
-    const { factCount, needs, gives } = relaxed;
+    const { factCount, gives } = relaxed;
     const free = task.operators.costs.length;
-    const sizes = lengthsOf(needs);
     this.relaxed = relaxed;
+    this.bundles = bundleMoves(relaxed, task.operators.firstEffect[free]!);
+    const { sizes, firstFree } = this.bundles;
     let sizeBits = 0;
-    for (let move = 0; move < sizes.length; move++) sizeBits |= sizes[move]!;
+    for (let bundle = 0; bundle < sizes.length; bundle++) sizeBits |= sizes[bundle]!;
     this.shift = 32 - Math.clz32(sizeBits);
-    for (let move = 0; move < task.operators.firstEffect[free]!; move++) sizes[move]! += 1 << this.shift;
+    for (let bundle = 0; bundle < firstFree; bundle++) sizes[bundle]! += 1 << this.shift;
     this.noProgress = sizes;
     this.progress = this.noProgress.slice();
     this.costs = new Int32Array(factCount);
@@ -48,6 +51,13 @@ export class FF {
     this.counted = new Int32Array(free + 1);
     this.explained = new Int32Array(factCount);
     this.subgoals = new Int32Array(factCount);
+  }
+
+  /** From now on relaxed plans do without the operators that have a 1. */
+  exclude(operators: Uint8Array): void {
+    const { gives, givers } = this.bundles;
+    const { owners, always } = this.relaxed;
+    for (let at = 0; at < givers.length; at++) if (operators[owners[givers[at]!]!]) gives.items[at] = always;
   }
 
   /** The estimate for the state with the first `count` of `facts`, or -1 for a dead end. */
@@ -84,7 +94,8 @@ export class FF {
   /** Dijkstra's algorithm, where a move costs the sum of what it needs. Gives the highest bucket that it used. */
   private explore(facts: Int32Array, count: number): number {
     const { progress, shift, costs, supporters, buckets, entries } = this;
-    const { goal, users, gives } = this.relaxed;
+    const { goal } = this.relaxed;
+    const { users, gives, givers } = this.bundles;
     const { starts: firstUser, items: userItems } = users;
     const { starts: firstGiven, items: givenItems } = gives;
     progress.set(this.noProgress);
@@ -113,17 +124,18 @@ export class FF {
       effort += 8 + firstUser[fact + 1]! - firstUser[fact]!;
       const gain = (cost << shift) - 1;
       for (let at = firstUser[fact]!, end = firstUser[fact + 1]!; at < end; at++) {
-        const move = userItems[at]!;
-        const packed = (progress[move]! + gain) | 0;
-        progress[move] = packed;
+        const bundle = userItems[at]!;
+        const packed = (progress[bundle]! + gain) | 0;
+        progress[bundle] = packed;
         if ((packed & lacking) !== 0) continue;
         let sum = packed >> shift;
         if (sum < cost || sum > MAX_COST) sum = MAX_COST;
-        for (let n = firstGiven[move]!, last = firstGiven[move + 1]!; n < last; n++) {
+        effort += firstGiven[bundle + 1]! - firstGiven[bundle]!;
+        for (let n = firstGiven[bundle]!, last = firstGiven[bundle + 1]!; n < last; n++) {
           const given = givenItems[n]!;
           if (costs[given]! <= sum) continue;
           costs[given] = sum;
-          supporters[given] = move;
+          supporters[given] = givers[n]!;
           used += 2;
           entries[used] = given;
           entries[used + 1] = buckets[sum]!;
@@ -137,7 +149,7 @@ export class FF {
   }
 
   private extractPlan(): number {
-    const { supporters, explained, counted, preferred, progress, subgoals, round } = this;
+    const { supporters, explained, counted, preferred, costs, subgoals, round } = this;
     const { goal, needs, owners } = this.relaxed;
     counted[counted.length - 1] = round;
     subgoals[0] = goal;
@@ -149,7 +161,7 @@ export class FF {
       const operator = owners[move]!;
       if (counted[operator] !== round) length++;
       counted[operator] = round;
-      if (progress[move] === 1 << this.shift) preferred[operator] = round;
+      if (costs[subgoals[next]!] === 1) preferred[operator] = round;
       for (let at = needs.starts[move]!; at < needs.starts[move + 1]!; at++) {
         const fact = needs.items[at]!;
         if (explained[fact] !== round) subgoals[size++] = fact;

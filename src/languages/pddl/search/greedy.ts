@@ -36,6 +36,7 @@ export class GreedySearch {
   /** A leap follows a relaxed plan that only counts steps, which is no guide where their costs differ. */
   private readonly costsAlike: boolean;
   private lookahead: Lookahead | undefined;
+  private first = 0;
   private best = 0x3fffffff;
   /** The parent of `state` while that is still to be judged, and otherwise -1. The start is its own parent. */
   private parent = 0;
@@ -53,6 +54,11 @@ export class GreedySearch {
     this.state = space.initial();
     this.costsAlike = space.task.operators.costs.every((cost, _, costs) => cost === costs[0]);
     this.tree.states.add(this.state);
+  }
+
+  /** The share of the first estimate that the best state so far has taken off. */
+  get headway(): number {
+    return 1 - this.best / this.first;
   }
 
   /** Judges one state, or takes one waiting step. Gives false when none is left. */
@@ -74,13 +80,14 @@ export class GreedySearch {
   /** Queues the steps from a state, and says whether to leap from it. */
   private expand(node: number): boolean {
     const { space, heuristic, symmetry } = this;
-    if (symmetry) this.effort += 20 * space.factCount;
+    if (symmetry) this.effort += 10 * space.factCount;
     if (symmetry && !symmetry.addState()) return false;
     const estimate = heuristic.estimate(space.facts, space.factCount);
     this.effort += heuristic.effort;
     if (estimate < 0) return false;
     const isBest = estimate < this.best;
     if (isBest) {
+      if (node === 0) this.first = estimate;
       this.best = estimate;
       this.budget.estimate = Math.min(estimate, this.budget.estimate ?? estimate);
       this.frontier.boost();
@@ -110,7 +117,7 @@ export class GreedySearch {
     const { space, heuristic, symmetry } = this;
     const { applicable } = space;
     let count = space.listApplicable(this.state);
-    this.effort += 10 * count + 2 * space.tested;
+    this.effort += 10 * count + space.tested;
     // Preferred steps move to the front, so they also stand for the steps that are symmetric to them.
     let preferred = 0;
     for (let at = 0; at < count; at++) {

@@ -2,12 +2,13 @@
 // the length of a relaxed plan does not. They are found by Zhu and Givan's labels: a fact's label holds what every way
 // to it needs, when nothing is ever deleted.
 import type { Budget, Effort } from "../budget.js";
+import { invert } from "../task.js";
 import type { FF } from "./ff.js";
 import type { Space, State } from "./space.js";
 
 /** The landmarks that are no goals and do not hold at the start. */
 export function* findLandmarks(space: Space, heuristic: FF, budget: Budget): Effort<State> {
-  const { factCount, always, goal, needs, gives, users } = heuristic.relaxed;
+  const { factCount, always, goal, needs, gives, owners } = heuristic.relaxed;
   space.open(space.initial());
   const queue = [...space.facts.subarray(0, space.factCount), always];
   if (heuristic.estimate(space.facts, space.factCount) < 0) return space.blank();
@@ -17,6 +18,7 @@ export function* findLandmarks(space: Space, heuristic: FF, budget: Budget): Eff
   const words = (candidates.length + 31) >> 5;
   if (words === 0 || !budget.canSpare(4 * factCount * words)) return space.blank();
   budget.take(4 * factCount * words);
+  const users = invert(needs, factCount);
   const bitOf = new Int32Array(factCount).fill(-1);
   for (const [bit, fact] of candidates.entries()) bitOf[fact] = bit;
   const labels = new Int32Array(factCount * words);
@@ -58,7 +60,8 @@ export function* findLandmarks(space: Space, heuristic: FF, budget: Budget): Eff
     queued[fact] = 0;
     for (let at = users.starts[fact]!; at < users.starts[fact + 1]!; at++) {
       const move = users.items[at]!;
-      if (gather(move)) for (let n = gives.starts[move]!; n < gives.starts[move + 1]!; n++) narrow(gives.items[n]!);
+      if (!space.useless[owners[move]!] && gather(move))
+        for (let n = gives.starts[move]!; n < gives.starts[move + 1]!; n++) narrow(gives.items[n]!);
     }
     return (users.starts[fact + 1]! - users.starts[fact]!) * (8 + 2 * words);
   }

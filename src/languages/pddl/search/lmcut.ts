@@ -15,6 +15,7 @@ type Cut = { operators: number[]; cost: number };
 export class LmCut {
   private readonly relaxed: Relaxation;
   private readonly operators: Task["operators"];
+  private readonly users: Lists;
   private readonly givers: Lists;
   private readonly sizes: Int32Array;
   private readonly missing: Int32Array;
@@ -36,6 +37,7 @@ export class LmCut {
     this.relaxed = relax(task);
     const { factCount, needs, gives } = this.relaxed;
     this.operators = task.operators;
+    this.users = invert(needs, factCount);
     this.givers = invert(gives, factCount);
     this.sizes = lengthsOf(needs);
     this.missing = this.sizes.slice();
@@ -93,7 +95,7 @@ export class LmCut {
 
   private explore(facts: Int32Array, count: number): void {
     const { costs, missing, dearest, heap } = this;
-    const { starts, items } = this.relaxed.users;
+    const { starts, items } = this.users;
     missing.set(this.sizes);
     dearest.fill(-1);
     costs.fill(UNREACHED);
@@ -146,7 +148,8 @@ export class LmCut {
   /** The operators that lead from the state's side to the goal's. */
   private findCut(facts: Int32Array, count: number): number[] {
     const { zones, stack, dearest, inCut } = this;
-    const { users, gives, owners } = this.relaxed;
+    const { users } = this;
+    const { gives, owners } = this.relaxed;
     const cut: number[] = [];
     for (let at = 0; at < count; at++) {
       zones[facts[at]!] = NEAR_START;
@@ -176,7 +179,7 @@ export class LmCut {
   private charge(cut: number[]): number {
     const { left, costs, dearest, heap } = this;
     const { firstEffect } = this.operators;
-    const { starts, items } = this.relaxed.users;
+    const { starts, items } = this.users;
     let least = UNREACHED;
     for (const operator of cut) least = Math.min(least, left[operator]!);
     for (const operator of cut) {

@@ -52,6 +52,18 @@ export class Pairs {
     }
   }
 
+  /** Whether each fact that the unopened `state` has and `parent` lacks is paired with every fact of `state`. */
+  allows(state: Int32Array, parent: Int32Array): boolean {
+    const { bits, width } = this;
+    for (let word = 0; word < width; word++) {
+      for (let news = state[word]! & ~parent[word]!; news !== 0; news &= (news - 1) | 0) {
+        const row = ((word << 5) + 31 - Math.clz32(news & -news)) * width;
+        for (let at = 0; at < width; at++) if ((state[at]! & ~bits[row + at]!) !== 0) return false;
+      }
+    }
+    return true;
+  }
+
   /** Pairs every fact with every other. */
   fill(): void {
     this.bits.fill(-1);

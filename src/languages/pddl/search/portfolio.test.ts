@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Budget } from "../budget.js";
 import { ground } from "../ground/ground.js";
-import { prune } from "../ground/prune.js";
 import { solve, validate } from "../index.js";
 import { BLOCKS, loose, made, numbered, read } from "../problems.fixture.js";
 import { randomWorlds } from "../random.fixture.js";
@@ -51,10 +50,10 @@ function onRandomProblems(check): number {
 
 test("with no head start, the race agrees with brute force on whether there is a plan", () => {
   const solved = onRandomProblems((space, cheapest, faultOf) => {
-    const found = finish(findPlan(space, budget(), 0));
-    expect(found !== undefined).toBe(cheapest !== null);
-    if (found) expect(faultOf(namesOf(found.space, found.steps))).toBe(null);
-    return found?.steps.length > 1;
+    const steps = finish(findPlan(space, budget(), 0));
+    expect(steps !== undefined).toBe(cheapest !== null);
+    if (steps) expect(faultOf(namesOf(space, steps))).toBe(null);
+    return steps?.length > 1;
   });
   expect(solved).toBeGreaterThan(50);
 });
@@ -91,15 +90,22 @@ const tokenGames = fc
     ),
   );
 
-test("leaving out the useless operators keeps a shortest plan", () => {
-  const shortest = (task) => finish(astar(new Space(task), budget()))?.length;
+test("no operator or state of a plan is called useless", () => {
   let telling = 0;
   const keeps = fc.property(tokenGames, (problem) => {
     const task = finish(ground(problem, budget()));
-    const useless = task && finish(findUseless(task, budget()));
-    if (!useless) return;
-    expect(shortest(finish(prune(task, budget(), useless)))).toBe(shortest(task));
-    if (shortest(task) > 1) telling++;
+    const steps = task && finish(astar(new Space(task), budget()));
+    if (!steps) return;
+    const { operators, viable } = finish(findUseless(task, budget()));
+    expect(steps.filter((step) => operators[step])).toEqual([]);
+    const space = new Space(task);
+    const state = space.initial();
+    for (const step of steps) {
+      space.open(state);
+      space.apply(state.slice(), step, state);
+      expect(viable.allows(state, space.blank())).toBe(true);
+    }
+    if (steps.length > 1 && operators.includes(1)) telling++;
   });
   fc.assert(keeps, { ...settings, numRuns: 10 * settings.numRuns });
   // Most of these problems are trivial or have no plan, and those would prove little.
@@ -128,7 +134,7 @@ test("each landmark is true at some point of a plan", () => {
 
 test("an operator whose conditions never hold together is useless", () => {
   const { task } = spaceOf(read(BLOCKS, loose(2, "(on b0 b1)")));
-  const useless = finish(findUseless(task, budget()));
+  const useless = finish(findUseless(task, budget())).operators;
   const names = [...useless.keys()].filter((operator) => useless[operator]).map(task.operators.nameOf);
   expect(names).toContain("(stack b0 b0)");
 });
@@ -145,7 +151,7 @@ test("an operator after which the goals cannot hold together is useless", () => 
       "(:init (door)) (:goal (and (b) (door)))",
     ),
   );
-  const useless = finish(findUseless(task, budget()));
+  const useless = finish(findUseless(task, budget())).operators;
   expect([...useless.keys()].filter((operator) => useless[operator]).map(task.operators.nameOf)).toContain("(force)");
 });
 
@@ -181,7 +187,7 @@ test("a problem that outlasts the head start gets the same valid plan each time"
       numbered(11, (n) => `(on b${(n * 5) % 12} b${((n + 1) * 5) % 12})`),
     ),
   );
-  const [first, second] = [0, 1].map(() => finish(findPlan(spaceOf(problem), budget(), 1000)));
-  expect(validate(problem, namesOf(first.space, first.steps).join("\n")).valid).toBe(true);
-  expect(second.steps).toEqual(first.steps);
+  const [first, second] = [0, 1].map(() => finish(findPlan(spaceOf(problem), budget(), 0.001)));
+  expect(validate(problem, namesOf(spaceOf(problem), first).join("\n")).valid).toBe(true);
+  expect(second).toEqual(first);
 });

@@ -1,93 +1,109 @@
 // The search for a good plan. Most problems fall to a plain greedy search at once. On the others no one method is best,
 // so several take turns. Turns go by counted effort and never by the clock, so one problem always gets the same plan.
 import type { Budget, Effort, Work } from "../budget.js";
-import { prune } from "../ground/prune.js";
 import { FF } from "./ff.js";
 import { GreedySearch } from "./greedy.js";
 import { findLandmarks } from "./landmarks.js";
-import { Space } from "./space.js";
-import { findLikeness, Symmetry } from "./symmetry.js";
+import type { Space } from "./space.js";
+import { findLikeness, type Likeness, Symmetry } from "./symmetry.js";
 import { findUseless } from "./useless.js";
 import { WidthSearch } from "./width.js";
 
-/** A plan's steps are operators of its space, which may have fewer than the one that the search began with. */
-export type Found = { space: Space; steps: number[] };
+/** How a method can end, other than by giving up: with a plan, a proof that there is none, or fewer operators. */
+type Result = number[] | "unsolvable" | "narrowed";
 
-/** How a method can end, other than by giving up: with a plan, a proof that there is none, or operators to leave out. */
-type Result = Found | "unsolvable" | Uint8Array;
-
-/** A method that takes turns. Its effort counts `weight` times, so a heavier one gets fewer. */
-type Runner = { work: Effort<Result | undefined>; spent: number; weight: number };
+/** A method in the race. `spent` starts below 0 by its head start. The more its effort weighs, the fewer turns it gets. */
+type Runner = { work: Effort<Result | undefined>; spent: number; weight(): number };
 
 /** The effort of one turn, which takes well under a millisecond. */
 const TURN = 50_000;
-/** The plain search stays in the race with a small share, because it alone is sure to miss nothing. */
-const PLAIN_WEIGHT = 16;
+/** Warming up the code of one more method takes about as long as this effort, so each search gets as much before the next starts. */
+const HEAD_START = 12_000_000;
+/** The effort that the other searches spend before the one with landmarks joins them. It seldom beats both. */
+const LANDMARKS_DELAY = 30_000_000;
+/** The plain search counts as stuck until it has taken this share off its first estimate, and its effort then weighs more. */
+const HEADWAY = 0.4;
+const STUCK_WEIGHT = 4;
 
-/** The effort that the plain search gets to itself. It is about what preparing the other methods takes. */
-function headStartFor({ task }: Space): number {
-  return 2_000_000 + 50 * task.operators.needs.items.length;
-}
-
-/** A plan, or `undefined` if there is none. */
-export function* findPlan(space: Space, budget: Budget, headStart = headStartFor(space)): Work<Found | undefined> {
+/** A plan, or `undefined` if there is none. `patience` scales the head starts. */
+export function* findPlan(space: Space, budget: Budget, patience = 1): Work<number[] | undefined> {
+  const size = space.task.operators.needs.items.length;
   const heuristic = new FF(space.task);
-  const work = run(new GreedySearch(space, heuristic, budget), space, true);
-  const plain = { work, spent: -headStart * PLAIN_WEIGHT, weight: PLAIN_WEIGHT };
-  const analysis = { work: findUseless(space.task, budget), spent: -headStart, weight: 1 };
-  let result = yield* race([plain], budget, 0);
-  result ??= yield* race([plain, analysis, ...stronger(space, heuristic, budget)], budget);
-  if (result instanceof Uint8Array) {
-    const smaller = new Space(yield* prune(space.task, budget, result));
-    plain.spent = 0;
-    result = yield* race([plain, ...stronger(smaller, new FF(smaller.task), budget)], budget);
-  }
-  return result === "unsolvable" ? undefined : (result as Found);
+  const runner = (work: Runner["work"], headStart: number, weight = () => 1): Runner => {
+    return { work, spent: -headStart * patience, weight };
+  };
+  const search = new GreedySearch(space, heuristic, budget);
+  const plain = runner(run(search, true), HEAD_START + 160 * size, () => (search.headway < HEADWAY ? STUCK_WEIGHT : 1));
+  const methods = strongerMethods(space, heuristic, budget);
+  // A unit of the analysis takes about twice as long as one of a search.
+  const analysis = runner(methods.analysis(), 2_000_000 + 500 * size, () => 2);
+  // The width search makes a relaxed plan for each goal, even where nothing is in its way.
+  const widthStart = HEAD_START + 8 * size * space.task.goal.length;
+  const searches = () => [runner(methods.width(), widthStart), runner(methods.greedy(), -LANDMARKS_DELAY)];
+
+  let result = yield* race([plain, analysis, ...searches()], budget);
+  // The stronger searches start again, since the useless operators had spoilt their estimates.
+  if (result === "narrowed") result = yield* race([plain, ...searches()], budget);
+  return Array.isArray(result) ? result : undefined;
 }
 
-/** Gives turns to whichever runner has spent the least, until one has a result or all have spent `limit`. */
-function* race(runners: Runner[], budget: Budget, limit = Number.POSITIVE_INFINITY): Work<Result | undefined> {
+/** Lets the runners use their head starts in order, and then gives each turn to whichever has spent the least. */
+function* race(runners: Runner[], budget: Budget): Work<Result> {
   for (;;) {
-    const next = runners.reduce((least, runner) => (runner.spent < least.spent ? runner : least));
-    if (next.spent >= limit) return undefined;
+    const next = whoseTurn(runners);
     const { done, value } = next.work.next();
-    if (!done) next.spent += value * next.weight;
+    if (!done) next.spent += value * next.weight();
     else if (value) return value;
     else runners.splice(runners.indexOf(next), 1);
     if (budget.isDue()) yield;
   }
 }
 
-/** Greedy search with landmarks, and width search. Both skip symmetric states, and prepare nothing before their first turn. */
-function stronger(space: Space, heuristic: FF, budget: Budget): Runner[] {
-  let found: { likeness: ReturnType<typeof findLikeness> } | undefined;
-  function symmetry(): Symmetry | undefined {
+function whoseTurn(runners: Runner[]): Runner {
+  let next = runners[0]!;
+  for (let at = 1; at < runners.length && next.spent >= 0; at++)
+    if (runners[at]!.spent < next.spent) next = runners[at]!;
+  return next;
+}
+
+/** None of these prepares anything before its first turn. Both searches skip symmetric states. */
+function strongerMethods(space: Space, heuristic: FF, budget: Budget) {
+  let found: { likeness: Likeness | undefined } | undefined;
+
+  function skipSymmetric(): Symmetry | undefined {
     found ??= { likeness: findLikeness(space.task) };
     return found.likeness && new Symmetry(space, found.likeness, budget);
   }
-  function* greedy(): Effort<Result | undefined> {
-    const landmarks = yield* findLandmarks(space, heuristic, budget);
-    const skipping = symmetry();
-    return yield* run(new GreedySearch(space, heuristic, budget, skipping, landmarks), space, !skipping);
+
+  function* analysis(): Runner["work"] {
+    const useless = yield* findUseless(space.task, budget);
+    if (!useless) return undefined;
+    space.viable = useless.viable;
+    if (!useless.operators.includes(1)) return undefined;
+    space.useless.set(useless.operators);
+    heuristic.exclude(useless.operators);
+    return "narrowed";
   }
-  function* width(): Effort<Result | undefined> {
-    const search = new WidthSearch(space, heuristic, budget, symmetry());
+
+  function* width(): Runner["work"] {
     // It fills memory faster than the greedy searches, and must leave them room.
-    return yield* run(search, space, false, () => budget.canSpare(0));
+    return yield* run(new WidthSearch(space, heuristic, budget, skipSymmetric()), false, () => budget.canSpare(0));
   }
-  return [greedy(), width()].map((work) => ({ work, spent: 0, weight: 1 }));
+
+  function* greedy(): Runner["work"] {
+    const landmarks = yield* findLandmarks(space, heuristic, budget);
+    const symmetry = skipSymmetric();
+    return yield* run(new GreedySearch(space, heuristic, budget, symmetry, landmarks), symmetry === undefined);
+  }
+
+  return { analysis, width, greedy };
 }
 
-function* run(
-  search: GreedySearch | WidthSearch,
-  space: Space,
-  missesNothing: boolean,
-  mayGoOn = () => true,
-): Effort<Result | undefined> {
+function* run(search: GreedySearch | WidthSearch, missesNothing: boolean, mayGoOn = () => true): Runner["work"] {
   while (mayGoOn()) {
     search.effort = 0;
     while (!search.plan && search.effort < TURN) if (!search.advance()) return missesNothing ? "unsolvable" : undefined;
-    if (search.plan) return { space, steps: search.plan };
+    if (search.plan) return search.plan;
     yield search.effort;
   }
   return undefined;

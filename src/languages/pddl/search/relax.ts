@@ -1,4 +1,4 @@
-import { invert, type Lists, ListsBuilder, type Task } from "../task.js";
+import { type Lists, ListsBuilder, type Task } from "../task.js";
 
 /**
  * A task in which nothing becomes false. Each effect is a move with the same number, and each rule a free move.
@@ -11,8 +11,6 @@ export type Relaxation = {
   goal: number;
   needs: Lists;
   gives: Lists;
-  /** The moves that need each fact. */
-  users: Lists;
   /** Each move's operator. A free move has the number after the last operator. */
   owners: Int32Array;
 };
@@ -69,15 +67,12 @@ export function relax(task: Task): Relaxation {
   need({ starts: Int32Array.of(0, task.goal.length), items: task.goal }, 0);
   give(goal);
   close(free);
-  const built = needs.build();
-  const factCount = goal + 1;
   return {
-    factCount,
+    factCount: goal + 1,
     always,
     goal,
-    needs: built,
+    needs: needs.build(),
     gives: gives.build(),
-    users: invert(built, factCount),
     owners: new Int32Array(owners),
   };
 }

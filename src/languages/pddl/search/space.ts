@@ -1,5 +1,6 @@
 // The states of a task, and the moves between them.
 import { invert, type Lists, lengthsOf, type Task } from "../task.js";
+import type { Pairs } from "./pairs.js";
 
 /** One bit for each fact. The words that hold basic facts come first, and only they tell states apart. */
 export type State = Int32Array;
@@ -18,8 +19,13 @@ export class Space {
   readonly applicable: Int32Array;
   /** How many operators it looked at. */
   tested = 0;
+  /** Once they are known: a 1 for each operator that is in no plan, and the pairs of facts that may lead to the goal. */
+  readonly useless: Uint8Array;
+  viable: Pairs | undefined;
   /** Each operator is listed under one fact that it needs, so that most are never looked at. */
   private readonly watchers: Lists;
+  /** For each item of `watchers`, another fact that the operator needs. Most operators fail on that already. */
+  private readonly seconds: Int32Array;
   private readonly triggered: Lists;
   private readonly bodySizes: Int32Array;
   private readonly missing: Int32Array;
@@ -33,9 +39,10 @@ export class Space {
     this.readsDerived = task.effects.conditions.items.some((fact) => fact >= task.basicCount);
     this.facts = new Int32Array(factCount + 1);
     this.applicable = new Int32Array(operators.costs.length);
+    this.useless = new Uint8Array(operators.costs.length);
     this.goal = this.stateOf(task.goal);
     this.spare = this.blank();
-    this.watchers = watchersOf(task);
+    [this.watchers, this.seconds] = watchersOf(task);
     this.triggered = invert(rules.bodies, factCount);
     this.bodySizes = lengthsOf(rules.bodies);
     this.missing = this.bodySizes.slice();
@@ -81,18 +88,23 @@ export class Space {
 
   /** Fills `applicable` for the state that was last opened, and gives its length. */
   listApplicable(state: State): number {
-    const { facts, factCount, applicable } = this;
+    const { facts, factCount, applicable, useless } = this;
     const { starts, items } = this.watchers;
     const { needs } = this.task.operators;
     let count = 0;
     facts[factCount] = this.task.factCount;
-    this.tested = 0;
+    const { seconds } = this;
+    let tested = factCount;
     for (let n = 0; n <= factCount; n++) {
-      this.tested += 1 + starts[facts[n]! + 1]! - starts[facts[n]!]!;
-      for (let at = starts[facts[n]!]!, end = starts[facts[n]! + 1]!; at < end; at++) {
-        if (holds(state, needs, items[at]!)) applicable[count++] = items[at]!;
+      const end = starts[facts[n]! + 1]!;
+      tested += end - starts[facts[n]!]!;
+      for (let at = starts[facts[n]!]!; at < end; at++) {
+        const second = seconds[at]!;
+        if (second >= 0 && (state[second >> 5]! & (1 << second)) === 0) continue;
+        if (holds(state, needs, items[at]!) && useless[items[at]!] === 0) applicable[count++] = items[at]!;
       }
     }
+    this.tested = tested;
     return count;
   }
 
@@ -169,20 +181,30 @@ export function holds(state: State, { starts, items }: Lists, list: number): boo
   return true;
 }
 
-/** Lists each operator under the fact that the fewest others need, or under `factCount` if it needs none. */
-function watchersOf({ factCount, operators }: Task): Lists {
+/**
+ * Lists each operator under the fact that the fewest others need, or under `factCount` if it needs none. Its second fact
+ * is the next by that measure, or -1.
+ */
+function watchersOf({ factCount, operators }: Task): [Lists, Int32Array] {
   const { starts, items } = operators.needs;
   const count = operators.costs.length;
   const uses = new Int32Array(factCount + 1);
   for (let at = 0; at < items.length; at++) uses[items[at]!]!++;
   uses[factCount] = items.length + 1;
   const watched = { starts: new Int32Array(count + 1), items: new Int32Array(count) };
+  const seconds = new Int32Array(count);
   for (let operator = 0; operator < count; operator++) {
     let rarest = factCount;
-    for (let at = starts[operator]!; at < starts[operator + 1]!; at++)
-      if (uses[items[at]!]! < uses[rarest]!) rarest = items[at]!;
+    let second = factCount;
+    for (let at = starts[operator]!; at < starts[operator + 1]!; at++) {
+      const fact = items[at]!;
+      if (uses[fact]! < uses[second]!) second = uses[fact]! < uses[rarest]! ? rarest : fact;
+      if (uses[fact]! < uses[rarest]!) rarest = fact;
+    }
     watched.items[operator] = rarest;
     watched.starts[operator + 1] = operator + 1;
+    seconds[operator] = second === factCount ? -1 : second;
   }
-  return invert(watched, factCount + 1);
+  const watchers = invert(watched, factCount + 1);
+  return [watchers, watchers.items.map((operator) => seconds[operator]!)];
 }

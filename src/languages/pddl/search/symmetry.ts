@@ -6,8 +6,15 @@ import { Table } from "../table.js";
 import { type Lists, ListsBuilder, type Task } from "../task.js";
 import type { Space } from "./space.js";
 
-/** The terms of each basic fact and operator, and each object's colour before any state is looked at. */
-export type Likeness = { facts: Lists; operators: Lists; colours: Int32Array };
+export type Likeness = {
+  /** The terms of each basic fact, and of each operator. */
+  facts: Lists;
+  operators: Lists;
+  /** Each object's colour before any state is looked at. */
+  colours: Int32Array;
+  /** Beside each term of `facts`, what the fact adds to that object's colour while it holds. */
+  tints: Int32Array;
+};
 
 /** Gives `undefined` if no two objects are alike, or if rules or conditional effects might tell them apart. */
 export function findLikeness(task: Task): Likeness | undefined {
@@ -20,11 +27,17 @@ export function findLikeness(task: Task): Likeness | undefined {
   }
   for (const { fact, of } of task.negations) roles[of]! += mix(roles[fact]!);
   const colours = new Int32Array(task.objectCount);
-  for (let fact = 0; fact < task.basicCount; fact++) tint(colours, facts, fact, roles[fact]!);
+  const tints = new Int32Array(facts.items.length);
+  for (let fact = 0; fact < task.basicCount; fact++) tint(colours, facts, fact, roles[fact]!, tints);
+  if (!hasTwins(colours)) return undefined;
   const operators = listTerms(costs.length, termsOf);
   for (let operator = 0; operator < costs.length; operator++) tint(colours, operators, operator, ~costs[operator]!);
+  return hasTwins(colours) ? { facts, operators, colours, tints } : undefined;
+}
+
+function hasTwins(colours: Int32Array): boolean {
   const used = colours.filter((colour) => colour !== 0);
-  return new Set(used).size < used.length ? { facts, operators, colours } : undefined;
+  return new Set(used).size < used.length;
 }
 
 /** One search's memory of the states that it has met, up to symmetry. */
@@ -48,11 +61,15 @@ export class Symmetry {
   /** Colours the objects for the state that was last opened, and says whether it is the first of its kind. */
   addState(): boolean {
     const { colours, key, seen } = this;
-    const { facts } = this.likeness;
+    const { facts, tints } = this.likeness;
+    const { starts, items } = facts;
     const { facts: held, factCount, task } = this.space;
     colours.set(this.likeness.colours);
     let count = 0;
-    while (count < factCount && held[count]! < task.basicCount) tint(colours, facts, held[count++]!, 0);
+    for (; count < factCount && held[count]! < task.basicCount; count++) {
+      const end = starts[held[count]! + 1]!;
+      for (let at = starts[held[count]!]! + 1; at < end; at++) colours[items[at]!]! += tints[at]!;
+    }
     key[0] = 0;
     for (let at = 0; at < count; at++) key[0] += this.hash(facts, held[at]!);
     const known = seen.size;
@@ -79,8 +96,13 @@ export class Symmetry {
   }
 
   private hash({ starts, items }: Lists, list: number): number {
-    let hash = mix(items[starts[list]!]! + 1);
-    for (let at = starts[list]! + 1; at < starts[list + 1]!; at++) hash = mix((hash + this.colours[items[at]!]!) | 0);
+    const { colours } = this;
+    let hash = items[starts[list]!]!;
+    for (let at = starts[list]! + 1, end = starts[list + 1]!; at <= end; at++) {
+      hash = Math.imul(hash + 1, -0x61c8864f);
+      hash ^= hash >>> 15;
+      if (at < end) hash ^= colours[items[at]!]!;
+    }
     return hash;
   }
 }
@@ -99,8 +121,8 @@ function listTerms(count: number, termsOf: Task["termsOf"]): Lists {
   return lists.build();
 }
 
-/** Adds to the colour of each object in a list of terms a hash of the list with that object blanked out. */
-function tint(colours: Int32Array, { starts, items }: Lists, list: number, salt: number): void {
+/** Adds to the colour of each object in a list of terms a hash of the list with that object blanked out, and notes it in `tints`. */
+function tint(colours: Int32Array, { starts, items }: Lists, list: number, salt: number, tints?: Int32Array): void {
   const first = starts[list]!;
   const end = starts[list + 1]!;
   const head = mix((mix(salt) + items[first]! + 1) | 0);
@@ -108,6 +130,7 @@ function tint(colours: Int32Array, { starts, items }: Lists, list: number, salt:
     let hash = head;
     for (let at = first + 1; at < end; at++) hash = mix((hash + (items[at] === items[own] ? -1 : items[at]!)) | 0);
     colours[items[own]!]! += hash;
+    if (tints) tints[own] = mix(~hash);
   }
 }
 

@@ -19,13 +19,14 @@ export class Tree {
     this.budget = budget;
   }
 
-  /** Takes a step from a node into `state`, and says whether that is a new state, which is then the last node. */
+  /** Takes a step from a node into `state`, and says whether that is a new state and no known dead end, which is then the last node. */
   grow(parent: number, operator: number, state: State): boolean {
     const { space, states, spare } = this;
     const node = states.size;
     if (space.readsDerived) this.open(parent, spare);
     else states.read(parent, spare);
     space.apply(spare, operator, state);
+    if (space.viable && !space.viable.allows(state, spare)) return false;
     if (states.add(state) < node) return false;
     this.link(node, parent, operator);
     return true;

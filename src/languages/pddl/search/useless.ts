@@ -1,6 +1,6 @@
-// Finds operators that are in no plan, by the h² analysis of Alcázar and Torralba (2015): which pairs of facts can be
-// true together on a way from the start, and which on a way to the goal. Such operators mislead the estimates and lead
-// into dead ends. Derived facts are left out, and a conditional effect may or may not happen, so a doubtful operator is kept.
+// Finds operators and states that are in no plan, by the h² analysis of Alcázar and Torralba (2015): which pairs of facts
+// can be true together on a way from the start, and which on a way to the goal. Derived facts are left out, and a
+// conditional effect may or may not happen, so whatever is doubtful is kept.
 import type { Budget, Effort } from "../budget.js";
 import { type Lists, ListsBuilder, type Task } from "../task.js";
 import { Pairs } from "./pairs.js";
@@ -14,8 +14,11 @@ const BATCH = 256;
 /** The work grows with the square of the facts, and beyond this many it would not end in time to help. */
 const MAX_FACTS = 10_000;
 
-/** Gives a 1 for each operator that no plan can use, or `undefined` if it finds none. */
-export function* findUseless(task: Task, budget: Budget): Effort<Uint8Array | undefined> {
+/** A 1 for each operator that no plan can use, and the pairs of facts that the states of a plan can have. */
+export type Useless = { operators: Uint8Array; viable: Pairs };
+
+/** Gives `undefined` for a task that is too large. */
+export function* findUseless(task: Task, budget: Budget): Effort<Useless | undefined> {
   const count = task.basicCount;
   // It takes three tables of bits.
   if (count > MAX_FACTS || !budget.canSpare((3 * count * count) / 8)) return undefined;
@@ -29,8 +32,9 @@ export function* findUseless(task: Task, budget: Budget): Effort<Uint8Array | un
   yield* spread(fromStart, set, anything, forward, useless);
   const goal = task.goal.filter((fact) => fact < count);
   fromStart.companions({ starts: Int32Array.of(0, goal.length), items: goal }, 0, set);
-  yield* spread(new Pairs(count, budget), set, fromStart, backward, useless);
-  return useless.includes(1) ? useless : undefined;
+  const viable = new Pairs(count, budget);
+  yield* spread(viable, set, fromStart, backward, useless);
+  return { operators: useless, viable };
 }
 
 /** Fills `pairs` with all of `limit` that the operators lead to from `seeds`, and marks the operators that never apply. */
