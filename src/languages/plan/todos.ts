@@ -13,7 +13,7 @@ export function readTodos(text: string): Todos | undefined {
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   const start = lines.findIndex((line) => line.trim() === "---");
   const end = lines.findIndex((line, n) => n > start && line.trim() === "---");
-  const front = lines.slice(0, Math.max(end, 0)).map((line, n) => (n === start ? "" : line));
+  const front = lines.slice(0, Math.max(end, 0)).map((line, n) => (n === start ? "" : line.replaceAll("\u00A0", " ")));
   const line = front.findIndex((one) => /^todos:/i.test(one)) + 1;
   if (line === 0) return undefined;
 
