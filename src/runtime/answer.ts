@@ -9,12 +9,14 @@ import { extractJson } from "./model/reply.js";
 import type { Run } from "./run.js";
 import { succeeded, within } from "./writes/ledger.js";
 
-export function answer(run: Run, system: string): Promise<Ending> {
+/** `tell` is said first, where the context carries on from earlier work. */
+export function answer(run: Run, system: string, tell?: string): Promise<Ending> {
   const { output } = run.scoped;
   const challenges = new Challenges();
   const form = output && { schema: output.json, calls: true };
   return loop(run, {
     system,
+    tell,
     form,
     async accept(text, turn) {
       const typed = output && (await run.track(valueIn(text, output)));

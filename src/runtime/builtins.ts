@@ -8,7 +8,7 @@ import { describeSearch, needsSearch, SEARCH_TOOLS, searchTools } from "./contex
 import { NESTED, type NestedWork } from "./gate/nested.js";
 import { Run } from "./run.js";
 import type { RunScope } from "./run-scope.js";
-import { type Call, stands, succeeded } from "./writes/ledger.js";
+import { type Call, stands, succeeded, within } from "./writes/ledger.js";
 
 type Params = Record<string, { type: "string" | "integer"; description: string; optional?: true }>;
 
@@ -87,10 +87,12 @@ const replaceWrite = builtin(
   "Only when told of a failed write: name the later write that did its job.",
   {
     failed: { type: "integer", description: "The failed write's number" },
-    replacement: { type: "integer", description: "The later write's number" },
+    replacement: { type: "integer", description: "The later write's number, if it is not your latest", optional: true },
   },
   (run, args) => {
-    const [failed, replacement] = [numbered(run, args.failed), numbered(run, args.replacement)];
+    const failed = numbered(run, args.failed);
+    const latest = run.state.calls.writes.findLast(({ key }) => within(key, run.scoped.audited));
+    const replacement = numbered(run, args.replacement ?? latest?.number);
     if (!failed.write || failed.status === "ok" || failed.undoes)
       throw new Error(`#${failed.number} is no failed write.`);
     if (!replacement.write || !succeeded(replacement) || replacement.started < failed.ended) {
@@ -133,9 +135,11 @@ export const BUILTIN_NAMES = [concede, readResult, replaceWrite, askPerson]
 
 /** The built-in tools that make sense beside these. */
 export function builtinsFor(run: RunScope, tools: readonly ReadyTool[]): ReadyTool[] {
+  // A context with no tools of its own may still show earlier results, cut short.
+  const showsResults = tools.length > 0 || (run.toolbox.tools.length > 0 && !isSmall(run.scoped.model));
   return [
     concede,
-    ...(tools.length > 0 ? [readResult] : []),
+    ...(showsResults ? [readResult] : []),
     ...(tools.some(({ writes }) => writes) ? [replaceWrite] : []),
     ...(run.scoped.questions ? [askPerson] : []),
     ...(needsSearch(run, tools) ? [searchAmong(tools)] : []),

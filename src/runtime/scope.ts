@@ -46,6 +46,8 @@ export type ScopeChanges = {
   sealed?: boolean;
   /** Text for every fresh context, such as lessons, or a plan with its true state. */
   notes?: string | (() => string);
+  /** The calls whose results `notes` shows, so that a context does not list them again. */
+  inNotes?: (call: Call) => boolean;
   /** Why the last attempt was sent back. It is told once to each context that is used here. */
   feedback?: string;
   /** Narrows the tools that are offered and allowed. */
@@ -84,6 +86,7 @@ export type Scope = AgentConfig & {
   approved?: boolean;
   questions?: boolean;
   notes: readonly (string | (() => string))[];
+  inNotes?: (call: Call) => boolean;
   filters: readonly ((tool: ReadyTool) => boolean)[];
   rules: readonly Rule[];
   checks: readonly Check[];
@@ -116,6 +119,7 @@ export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): S
   if (changes.words) scope.words = [...scope.words, changes.words];
   if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key, isOwed: changes.isOwed }, ...scope.reuse];
   scope.willCall = changes.willCall ?? scope.willCall;
+  scope.inNotes = changes.inNotes ?? scope.inNotes;
   scope.output = changes.output ?? scope.output;
   scope.model = changes.model ?? scope.model;
   scope.approved = changes.approved ?? scope.approved;

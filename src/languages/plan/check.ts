@@ -5,8 +5,10 @@ import { suggest } from "../../core/nearest.js";
 import type { Problem, Report } from "../../core/problem.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { checkArguments } from "../program/arguments.js";
+import { unjudgedRules } from "../program/preconditions.js";
 import { inLineOrder } from "../program/problems.js";
 import { type CheckOptions, checkContracts } from "./contracts.js";
+import { checkFields } from "./fields.js";
 import { listInputs } from "./inputs.js";
 import { schedule, sorted } from "./schedule.js";
 import { everyStep, type Plan, parsePlan, type Step } from "./steps.js";
@@ -21,6 +23,7 @@ export function checkPlan(text: string, toolbox: Toolbox, options: CheckOptions 
 export async function checkParsed(plan: Plan, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
   const report: Report = { problems: [...plan.problems], warnings: [...plan.warnings] };
   checkWording(plan, report);
+  checkFields(plan.steps, toolbox, report);
   checkTurns(plan, options, report);
   const circles = circlesIn(plan.steps, toolbox);
   for (const step of everyStep(plan.steps)) {
@@ -49,6 +52,7 @@ async function checkStep(step: Step, toolbox: Toolbox, { allows }: CheckOptions,
     if (!call || !tool) continue;
     const message = await checkArguments(tool, call.args.node);
     if (message) problems.push({ code: "bad-arguments", line, message });
+    warnings.push(...unjudgedRules(tool, line));
     if (key === "call" && step.undo && !step.else && !tool.writes) {
       warnings.push({ line, message: `${tool.scriptName} only reads, so this step's undo never runs.` });
     }

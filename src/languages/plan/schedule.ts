@@ -68,6 +68,8 @@ function listTopics(outer: Step, toolbox: Toolbox): { needs: string[]; adds: str
     for (const call of [step.call, step.else]) {
       const tool = call && toolbox.find(call.tool);
       for (const fact of tool?.requires ?? []) need(claimOf(fact, valuesIn(call as Call)));
+      // An expression may ask after any fact, and count the calls before it.
+      if (tool?.rules.length) needs.add("any step");
       for (const fact of tool?.ensures ?? []) {
         const { name, key, ground } = claimOf(fact, valuesIn(call as Call));
         for (const topic of ["any fact", `any ${name}`, ground ? key : `computed ${name}`]) adds.add(topic);

@@ -1,16 +1,18 @@
 // Everything that can be known to be wrong with a program before it runs, all at once.
-import type { Expression } from "acorn";
+import type { BlockStatement, Expression } from "acorn";
 import type { JsonObject } from "../../core/json.js";
 import type { Report } from "../../core/problem.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { checkArguments } from "./arguments.js";
 import { compile, parseProgram } from "./compiler/compile.js";
+import { FieldCheck } from "./fields.js";
 import type { Code } from "./machine/frame.js";
 import { withoutExports } from "./modules.js";
 import { absentInputs, MAX_PROBLEMS, NameCheck, programName } from "./names.js";
 import { idle, withResult } from "./outline.js";
-import { unmet } from "./preconditions.js";
+import { unjudgedRules, unmet } from "./preconditions.js";
 import { inLineOrder } from "./problems.js";
+import { declaredType } from "./result-types.js";
 
 export type CheckOptions = {
   /** The tools that it may call, if not all. */
@@ -39,19 +41,22 @@ export type Reading = Report & {
   program?: Program;
   /** The functions that it calls and does not define, where they are its only problems. */
   missing: string[];
+  /** What only the gate can judge. `check` tells of it, and a receipt has no need to. */
+  unjudged: Report["warnings"];
 };
 
 export async function checkProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Report> {
-  const { problems, warnings } = await readProgram(text, toolbox, options);
-  return { problems, warnings };
+  const { problems, warnings, unjudged } = await readProgram(text, toolbox, options);
+  return { problems, warnings: inLineOrder([...warnings, ...unjudged]).slice(0, MAX_PROBLEMS) };
 }
 
 export async function readProgram(text: string, toolbox: Toolbox, options: CheckOptions = {}): Promise<Reading> {
   const parsed = parseProgram(text);
-  if ("message" in parsed) return { problems: [parsed], warnings: [], missing: [] };
+  if ("message" in parsed) return { problems: [parsed], warnings: [], missing: [], unjudged: [] };
   const tree = withoutExports(parsed, text.replace(/^\ufeff/, ""));
   const offered = new Map((options.tools ?? toolbox.tools).map((tool) => [programName(tool), tool]));
-  const compiled = compile(withResult(tree), new Set(offered.keys()));
+  const body = withResult(tree);
+  const compiled = compile(body, new Set(offered.keys()));
   const names = new NameCheck(compiled, offered, options.functions ?? []);
   const problems = [...compiled.problems, ...idle(tree), ...names.problems()];
   const tools = new Map(compiled.calls.map(({ tool }) => [tool, offered.get(tool) as ReadyTool]));
@@ -61,6 +66,13 @@ export async function readProgram(text: string, toolbox: Toolbox, options: Check
     const message = await checkArguments(tools.get(tool) as ReadyTool, args as Expression);
     if (message) problems.push({ code: "bad-arguments", line, message });
   }
+  const warnings = absentInputs(compiled.free, options.input);
+  // Syntax with no problem is shallow enough to walk.
+  if (compiled.problems.length === 0 && [...tools.values()].some(({ output }) => output)) {
+    const types = new Map(compiled.calls.map(({ node, tool }) => [node, declaredType(tools.get(tool)?.output, tool)]));
+    const block = { ...tree, type: "BlockStatement", body } as BlockStatement;
+    new FieldCheck({ problems, warnings }, { resultOf: (call) => types.get(call) }).check(block, { names: new Map() });
+  }
   const onlyMissing = problems.length === names.missing.length;
   // A function that is yet to be written, or a mistyped call, may be what establishes a fact.
   const all = problems.length > 0 ? problems : unmet(compiled.calls, tools, toolbox, options);
@@ -68,7 +80,8 @@ export async function readProgram(text: string, toolbox: Toolbox, options: Check
   const uses = new Set(compiled.free.map(({ path }) => path.slice(0, 2).join(".")));
   return {
     problems: inLineOrder(all).slice(0, MAX_PROBLEMS),
-    warnings: inLineOrder(absentInputs(compiled.free, options.input)).slice(0, MAX_PROBLEMS),
+    warnings: inLineOrder(warnings).slice(0, MAX_PROBLEMS),
+    unjudged: compiled.calls.flatMap(({ tool, line }) => unjudgedRules(tools.get(tool) as ReadyTool, line)),
     missing: onlyMissing ? [...new Set(names.missing)] : [],
     program: all.length === 0 ? { text, code: compiled.code, tools, writes, uses } : undefined,
   };

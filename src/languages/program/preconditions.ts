@@ -1,6 +1,6 @@
 // Which facts a program's calls need that no call before them could establish.
 import { readFact, showPattern } from "../../core/facts.js";
-import type { Problem } from "../../core/problem.js";
+import type { Problem, Report } from "../../core/problem.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import type { ToolCall } from "./compiler/builder.js";
 import { programName } from "./names.js";
@@ -42,4 +42,12 @@ export function unmet(
     if (!met) problems.push({ code: "unmet-goal", line: 1, message });
   }
   return problems;
+}
+
+/** A contract's expressions and functions, which only the gate can work out. */
+export function unjudgedRules({ scriptName, rules }: ReadyTool, line: number): Report["warnings"] {
+  return rules.map(({ text }) => ({
+    line,
+    message: `Not judged: ${scriptName} requires ${text}, which is tested when the call is made.`,
+  }));
 }

@@ -3,7 +3,7 @@ import type { EventOf } from "../../core/events.js";
 import type { Media } from "../../core/tool.js";
 import type { Call, Ledger } from "../writes/ledger.js";
 import { type GivenFile, isText, toFileParts } from "./files.js";
-import { resultBytes, showObservation } from "./observation.js";
+import { howToReplace, resultBytes, showObservation } from "./observation.js";
 
 /** About what a provider's framing adds to a message or a call, and what it charges for an image. */
 const FRAME_BYTES = 60;
@@ -106,10 +106,11 @@ export class Context {
     let bytes = 0;
     const content = this.#open.map(({ key, toolCallId, toolName }): LanguageModelV3ToolResultPart => {
       const call = this.#calls.get(key);
-      const value = showObservation(
+      const observed = showObservation(
         call,
         this.opening.resultBytes ?? Math.min(resultBytes(this.opening.window), OLD_RESULT_BYTES),
       );
+      const value = call && this.#explainsFailures ? observed + howToReplace(call) : observed;
       if (call) this.#seen.push(call);
       if (call?.media) media.push(...call.media.filter((file) => !isText(file)));
       bytes += Buffer.byteLength(value) + FRAME_BYTES;
@@ -124,6 +125,11 @@ export class Context {
     const label = { type: "text" as const, text: "These files are part of the results above." };
     this.#push({ role: "user", content: [label, ...files] }, media.length * MEDIA_BYTES);
     this.untriedMedia = true;
+  }
+
+  /** A context of the first release states no `resultBytes`, and must read as it did. */
+  get #explainsFailures(): boolean {
+    return this.opening.resultBytes !== undefined && this.opening.tools.includes("replace_write");
   }
 
   #push(message: LanguageModelV3Message, bytes: number): void {

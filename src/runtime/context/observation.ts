@@ -51,18 +51,25 @@ export function showObservation(call: Call | undefined, bytes: number): string {
   return call.asked ? `The approver changed the call to ${showCall(call, 1000)}.\n${text}` : text;
 }
 
+/** Said with a failed write, so that a model which corrects it need not first be sent back by the audit. */
+export function howToReplace({ write, status, denied, invalid, number }: Call): string {
+  // A malformed call is settled by its correction, and a denial is no invitation to find another way.
+  if (!write || denied || invalid || (status !== "error" && status !== "refused")) return "";
+  return `\nIf you do this write's job with a different call, add replace_write({failed: ${number}}) right after that call, in the same reply.`;
+}
+
 function cutNotice({ number }: Call, whole: string): string {
   return `\n[… cut from ${whole.length} characters. read_result with call ${number} reads or searches the rest …]\n`;
 }
 
 /** As many of the latest `calls` as fit in `bytes`, each with its result, oldest first. */
-export function listCalls(calls: readonly Call[], bytes: number, each = bytes): string {
+export function listCalls(calls: readonly Call[], bytes: number, each = bytes, argumentBytes = 200): string {
   const lines: string[] = [];
   let left = bytes;
   let shown = calls.length;
   for (; shown > 0; shown--) {
     const call = calls[shown - 1] as Call;
-    const line = `#${call.number} ${showCall(call)} → ${showObservation(call, Math.min(each, bytes / 2))}`;
+    const line = `#${call.number} ${clipBytes(showCall(call, argumentBytes), argumentBytes + 400)} → ${showObservation(call, Math.min(each, bytes / 2))}`;
     left -= Buffer.byteLength(line);
     if (left < 0 && lines.length > 0) break;
     lines.push(line);

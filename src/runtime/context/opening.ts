@@ -8,9 +8,11 @@ import { clipBytes, listCalls } from "./observation.js";
 
 /** `bytes` is the room for it, and `full` the context that it takes over from. */
 export function writeOpening(run: RunScope, bytes: number, full?: Context): string {
-  const { sealed, task, require, output, notes } = run.scoped;
+  const { sealed, task, require, output, notes, inNotes } = run.scoped;
   const { calls } = run.state;
-  const writes = sealed ? [] : calls.writes.filter((call) => stands(call) || calls.unsettled.has(call));
+  const writes = sealed
+    ? []
+    : calls.writes.filter((call) => (stands(call) && !inNotes?.(call)) || calls.unsettled.has(call));
   const said = full?.lastReply && textOfReply(full.lastReply.parts);
   const sections = [
     showConversation(run, bytes),

@@ -11,6 +11,7 @@ import { Run, type Strategy } from "../../runtime/run.js";
 import { type Call, within } from "../../runtime/writes/ledger.js";
 import { evaluate, evaluateArguments, type Fault, type Frame, valueIn, withResult } from "./frame.js";
 import type { Progress } from "./progress.js";
+import { LAST_STEP } from "./prompts.js";
 import { noteStepUndo } from "./step-undo.js";
 
 type Acted = { value: Json; call?: Call } | Fault;
@@ -20,6 +21,8 @@ export type Executors = {
   each: Strategy;
   /** Whether a person has reviewed the plan, and so approved the calls that are written in it. */
   approved: boolean;
+  /** The open step whose words are the answer. */
+  answers?: Step;
   /** The open step that gives the run's own typed result, and the schema of that. */
   typed?: { step: Step; output: Schema };
   /** Whether the value of the last step is the run's. */
@@ -102,6 +105,7 @@ async function work(run: Run, step: Step, frame: Frame, executors: Executors, ea
     step.notes,
     ...describeLoops(step, frame),
     step.expect && `Its result must meet: ${step.expect.source}`,
+    executors.answers === step && LAST_STEP,
     earlier && `The last try failed: ${clip(earlier.why, 2000)}`,
   ];
   progress.openScopes.set(run.keyOf("open"), step);
@@ -130,8 +134,8 @@ export function roomIn(run: Run): number {
 /** What the loops around a step are at. */
 function describeLoops(step: Step | undefined, frame: Frame): string[] {
   if (!step) return [];
-  const name = step.for?.name;
-  const own = name ? [`In this round ${name} is: ${clip(textOf(valueIn(frame, name)), 4000)}`] : [];
+  const names = step.for?.names ?? [];
+  const own = names.map((name) => `In this round ${name} is: ${clip(textOf(valueIn(frame, name)), 4000)}`);
   return [...describeLoops(step.parent, frame), ...own];
 }
 

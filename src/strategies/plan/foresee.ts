@@ -4,7 +4,7 @@ import { isObject } from "../../core/json.js";
 import { everyStep, type Step } from "../../languages/plan/steps.js";
 import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, landed, within } from "../../runtime/writes/call.js";
-import { evaluate, type Frame } from "./frame.js";
+import { bindElement, evaluate, type Frame } from "./frame.js";
 import type { Progress } from "./progress.js";
 
 const MAX_FORESEEN = 100_000;
@@ -84,8 +84,8 @@ export class Foresight {
     for (const step of steps) {
       const listed = step.for && evaluate(step.for.list, frame);
       const elements = listed && "value" in listed && Array.isArray(listed.value) ? listed.value : undefined;
-      const name = step.for?.name ?? "";
-      const rounds = elements?.map((element) => ({ values: new Map([[name, element]]), outer: frame })) ?? [frame];
+      const bound = elements?.map((element) => bindElement(step, element));
+      const rounds = bound?.map((values) => ("why" in values ? frame : { values, outer: frame })) ?? [frame];
       for (const round of rounds) if (this.#count++ < MAX_FORESEEN) this.#once(step, round);
     }
   }

@@ -34,3 +34,13 @@ export function evaluateArguments({ tool, args }: WrittenCall, frame: Frame): { 
   if (isObject(given.value)) return { value: given.value };
   return { why: `${tool} takes an object, but ${args.source} is ${clip(textOf(given.value), 200)}`, final: true };
 }
+
+/** The names that one round of a step's `for` gives. */
+export function bindElement(step: Step, element: Json): Map<string, Json> | Fault {
+  try {
+    return step.for?.bind(element) ?? new Map();
+  } catch (error) {
+    const why = `${clip(JSON.stringify(element), 200)} does not fit ${step.for?.name}: ${errorMessage(error)}`;
+    return { why, final: true };
+  }
+}

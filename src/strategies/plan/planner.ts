@@ -4,11 +4,11 @@ import type { ReadyTool } from "../../core/toolbox.js";
 import type { Plan } from "../../languages/plan/steps.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import { loop } from "../../runtime/loop.js";
-import type { Run } from "../../runtime/run.js";
+import { Run } from "../../runtime/run.js";
 import { type Call, within } from "../../runtime/writes/ledger.js";
 import { planFromJson, planSchema } from "./form.js";
 import { type Manner, plannerSystem } from "./prompts.js";
-import { planIn } from "./reply.js";
+import { isPlainAnswer, planIn } from "./reply.js";
 import { type PlanCheckOptions, validate } from "./validate.js";
 
 export type PlannerOptions = {
@@ -19,6 +19,8 @@ export type PlannerOptions = {
   outline?: boolean;
   /** Whether it looks around first, and may ask the user. */
   explores?: boolean;
+  /** Whether it may answer a plain question in place of writing a first plan. */
+  mayAnswer?: boolean;
   require: readonly string[];
   /** What a fresh context shows of the plan so far. */
   state?: () => string;
@@ -28,6 +30,7 @@ export type PlannerOptions = {
 const MAX_RETURNS = 3;
 
 export class Planner {
+  readonly #outer: Run;
   readonly #run: Run;
   readonly #options: PlannerOptions;
   readonly #manner: Manner;
@@ -52,8 +55,12 @@ export class Planner {
       questions: explores || undefined,
     };
     this.#run = run.scope("planning", changes);
+    this.#outer = run;
     this.#options = options;
-    this.#manner = { outline, grammar, explores, reads };
+    // A small model's plain words are more often a failed plan than an answer. With no tools the steps are the reasoning.
+    const mayAnswer =
+      options.mayAnswer === true && !grammar && !isSmall(model) && options.tools.length > 0 && !run.scoped.output;
+    this.#manner = { outline, grammar, explores, reads, mayAnswer };
     this.#goal = run.goal;
   }
 
@@ -64,11 +71,22 @@ export class Planner {
     );
   }
 
+  /**
+   * `scope`, changed so that it carries on in the planner's context, which a provider then has cached. That suits only
+   * a model that wrote the plan itself, and that can tell when the planning is over.
+   */
+  continuedIn(scope: Run): { run: Run; system: string } | undefined {
+    const { page, filters, model } = this.#run.scoped;
+    if (model !== scope.scoped.model || this.#manner.grammar || isSmall(model)) return undefined;
+    return { run: Run.in(scope, { page, filters }), system: plannerSystem(this.#options.tools, this.#manner) };
+  }
+
   /** A plan that meets the checkOptions, or why there is none. `refused` is a text that a person has turned down. */
   async write(checkOptions: PlanCheckOptions, tell?: string, refused?: string): Promise<Plan | Ending> {
     const { tools } = this.#options;
     const { grammar, outline, reads } = this.#manner;
     const run = this.#run.scope(`draft-${++this.#count}`);
+    const mayAnswer = this.#manner.mayAnswer && this.#count === 1;
     let sound: Plan | undefined;
     let returns = 0;
     const ending = await loop(run, {
@@ -77,6 +95,12 @@ export class Planner {
       tell,
       accept: async (reply, turn) => {
         const text = (grammar && planFromJson(reply, this.#goal, "step")) || planIn(reply);
+        // A run of the first release checked such a reply as a plan, and its replay must too.
+        const isPlan = run.state.notes.has(turn.keyOf("check"));
+        if (mayAnswer && !isPlan && isPlainAnswer(reply, tools)) {
+          const lacking = await Run.in(turn, this.#outer.scoped).audit("audit");
+          if (lacking.length === 0) return done(reply);
+        }
         const { plan, problems } = await validate(turn, text, checkOptions);
         const fault = text === refused ? "It is the plan that the user turned down." : problems;
         if (fault === null) sound = plan;

@@ -24,11 +24,26 @@ export class Progress {
   /** The open step that each of these scopes worked on. */
   readonly openScopes = new Map<string, Step>();
 
+  /** The steps whose `when` could not be worked out. */
+  readonly undecided = new Set<Step>();
+  /** The steps that a `when` of their own or of a group kept from running, with those of earlier plans. */
+  readonly skipped: Set<Step>;
+
+  readonly #calls = new Set<Call | undefined>();
+  #indexed = 0;
+
   constructor(plan: Plan, earlier?: Progress) {
     this.plan = plan;
     this.results = new Map(earlier?.results);
+    this.skipped = new Set(earlier?.skipped);
     this.findings = [...(earlier?.findings ?? [])];
   }
+
+  /** Whether a call gave one of the findings. */
+  readonly isFinding = (call: Call): boolean => {
+    for (; this.#indexed < this.findings.length; this.#indexed++) this.#calls.add(this.findings[this.#indexed]?.call);
+    return this.#calls.has(call);
+  };
 
   /** The steps that failed or have not had their turn. */
   unfinished(): Step[] {
@@ -41,7 +56,7 @@ export class Progress {
     const lines = this.plan.text.trimEnd().split(/\r\n?|\n/);
     for (const step of everyStep(this.plan.steps)) {
       const status = this.statuses.get(step);
-      const line = (lines[step.line - 1] ?? "").replace(/\[[ xX]?\]/, status === "done" ? "[x]" : "[ ]");
+      const line = (lines[step.line - 1] ?? "").replace(/\[[-~/ xX]?\]/, status === "done" ? "[x]" : "[ ]");
       lines[step.line - 1] = status ? `${line} (${status})` : line;
     }
     const plan = `The plan:\n${clipBytes(lines.join("\n"), bytes / 2)}`;

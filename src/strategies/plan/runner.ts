@@ -1,13 +1,14 @@
 // A plan's whole life: written or saved, checked, reviewed, run, revised after a failure, and undone as a last resort.
 import { SurefootError } from "../../core/errors.js";
+import { clip, showType } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { toolsOf } from "../../languages/plan/schedule.js";
 import { everyStep, type Plan, parsePlan, type Step } from "../../languages/plan/steps.js";
 import { answer } from "../../runtime/answer.js";
-import { listCalls } from "../../runtime/context/observation.js";
+import { clipBytes, listCalls } from "../../runtime/context/observation.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
-import { type Call, within } from "../../runtime/writes/ledger.js";
+import { type Call, stands, within } from "../../runtime/writes/ledger.js";
 import { type FailedAttempt, settleReplaced } from "../../runtime/writes/replace.js";
 import { undo } from "../../runtime/writes/rollback.js";
 import { react } from "../react/index.js";
@@ -75,11 +76,19 @@ class PlanRunner {
     const kept =
       repair && text ? [...everyStep(parsePlan(text).steps)].flatMap((step) => toolsOf(step, run.toolbox)) : [];
     const state = () => this.#progress?.show(roomIn(run)) ?? "";
+    const mayAnswer = text === undefined && !options.failed;
     this.#run = run;
     this.#options = { ...options, revisions: text === undefined || repair ? options.revisions : 0 };
     this.#tools = new Set([...run.tools, ...kept.filter((tool) => run.allows(tool))]);
     this.#words = made ? undefined : text;
-    this.#planner = new Planner(run, { tools: [...this.#tools], model, outline, require: run.scoped.require, state });
+    this.#planner = new Planner(run, {
+      tools: [...this.#tools],
+      model,
+      outline,
+      require: run.scoped.require,
+      state,
+      mayAnswer,
+    });
   }
 
   async follow(): Promise<Ending> {
@@ -109,7 +118,7 @@ class PlanRunner {
       if (approved) reviewed = true;
       this.#progress = progress;
       this.#prepare(scope, plan);
-      const walked = await walk(scope, { progress, planKey, each, typed, approved, wantsValue });
+      const walked = await walk(scope, { progress, planKey, each, answers: last, typed, approved, wantsValue });
       openScopes.push(...progress.openScopes);
 
       if ("value" in walked) {
@@ -143,6 +152,8 @@ class PlanRunner {
     this.#announce(plan, !made);
     if (!repair) return incomplete("invalid", `The plan has problems, so nothing ran:\n${problems}`);
     this.#progress = new Progress(plan);
+    // Any of its conditions may be what is wrong with it.
+    for (const step of everyStep(plan.steps)) this.#progress.undecided.add(step);
     return this.#written(`That plan has problems, so nothing ran. Fix these, and write it again:\n${problems}`);
   }
 
@@ -153,6 +164,8 @@ class PlanRunner {
       require: this.#run.scoped.require,
       results: progress?.results,
       unfinished: progress?.unfinished(),
+      skipped: progress && [...progress.skipped],
+      undecided: progress?.undecided,
     };
     const plan = await this.#planner.write(checkOptions, tell, refused);
     return "status" in plan ? plan : this.#reviewed(plan, checkOptions, false);
@@ -174,6 +187,7 @@ class PlanRunner {
           ...checkOptions,
           allows: (tool) => run.allows(tool),
           unfinished: [],
+          skipped: [],
         });
         return edited.problems ?? edited.plan;
       },
@@ -211,6 +225,9 @@ class PlanRunner {
     const lines = steps.filter(({ ticked }) => ticked).map(({ line }) => line);
     const text = `A tick is no evidence, so ticked steps were not skipped (line ${lines.slice(0, 20).join(", ")}).`;
     if (lines.length > 0) scope.note("ticked", { type: "warning", text });
+    for (const [n, { line, message }] of plan.warnings.slice(0, 20).entries()) {
+      scope.note(`warning-${n + 1}`, { type: "warning", text: `Line ${line}: ${message}` });
+    }
   }
 
   #revisionAsked(progress: Progress, why: string): string {
@@ -229,7 +246,28 @@ class PlanRunner {
       const found = explored.length > 0 ? `Found while planning:\n${listCalls(explored, roomIn(run) / 4)}\n\n` : "";
       return found + progress.show(roomIn(run) - Buffer.byteLength(found));
     };
-    return answer(run.scope("answer", { fresh: true, tools: () => false, notes }), ANSWER);
+    const continued = this.#planner.continuedIn(run.scope("answer"));
+    if (continued) return answer(continued.run, continued.system, this.#report(progress));
+    return answer(run.scope("answer", { fresh: true, tools: () => false, notes, inNotes: progress.isFinding }), ANSWER);
+  }
+
+  /** What came of the plan, for the context in which it was written. */
+  #report(progress: Progress): string {
+    const run = this.#run;
+    const { output } = run.scoped;
+    const others = run.state.calls.writes.filter(
+      (call) => within(call.key, run.key) && stands(call) && !progress.isFinding(call),
+    );
+    const skipped = [...progress.statuses].flatMap(([{ title }, status]) => (status === "skipped" ? `- ${title}` : []));
+    return [
+      `Results:\n${progress.showFindings(roomIn(run) * 0.8) || "(none)"}`,
+      skipped.length > 0 && `Skipped steps:\n${clipBytes(skipped.join("\n"), roomIn(run) / 20)}`,
+      others.length > 0 && `Writes that open steps made:\n${listCalls(others, roomIn(run) / 10, 200)}`,
+      `${ANSWER} Write no new plan.`,
+      output && `Give your final answer as JSON of this type, and nothing else: ${clip(showType(output.json), 4000)}`,
+    ]
+      .filter(Boolean)
+      .join("\n\n");
   }
 }
 

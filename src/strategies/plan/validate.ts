@@ -2,6 +2,7 @@
 import type { Json } from "../../core/json.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { checkParsed } from "../../languages/plan/check.js";
+import { loosenedConditions } from "../../languages/plan/conditions.js";
 import { droppedExpectations } from "../../languages/plan/revision.js";
 import { everyStep, type Plan, parsePlan, type Step } from "../../languages/plan/steps.js";
 import { worded } from "../../languages/program/problems.js";
@@ -13,6 +14,8 @@ export type PlanCheckOptions = {
   /** The results of the plans that this one revises, and their steps that have not finished. */
   results?: ReadonlyMap<string, Json>;
   unfinished?: readonly Step[];
+  skipped?: readonly Step[];
+  undecided?: ReadonlySet<Step>;
   /** Whether it will run in a later run, which has none of this one's facts and input. */
   later?: boolean;
 };
@@ -23,7 +26,7 @@ export async function validate(
   text: string,
   checkOptions: PlanCheckOptions,
 ): Promise<{ plan: Plan; problems: string | null }> {
-  const { allows, results, unfinished = [], later } = checkOptions;
+  const { allows, results, unfinished = [], skipped, undecided, later } = checkOptions;
   const plan = parsePlan(text, results);
   const problems = await run.record("check", async () => {
     const { calls } = run.state;
@@ -31,7 +34,9 @@ export async function validate(
     const done = (name: string) => calls.hasCalled(run.toolbox.find(name)?.name ?? name);
     const now = later ? {} : { facts, input: run.input, require: checkOptions.require.filter((name) => !done(name)) };
     const report = await checkParsed(plan, run.toolbox, { allows, require: checkOptions.require, results, ...now });
-    return worded([...report.problems, ...droppedExpectations(unfinished, plan)], text) || null;
+    const values = (name: string) => (name === "input" ? run.input : results?.get(name));
+    const loosened = loosenedConditions({ unfinished, skipped, undecided, values }, plan, run.toolbox);
+    return worded([...report.problems, ...droppedExpectations(unfinished, plan), ...loosened], text) || null;
   });
   return { plan, problems };
 }

@@ -8,7 +8,7 @@ import { everyStep, type Step } from "../../languages/plan/steps.js";
 import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
 import { act, type Executors, missedExpectation, unmet } from "./act.js";
-import { evaluate, type Fault, type Frame } from "./frame.js";
+import { bindElement, evaluate, type Fault, type Frame } from "./frame.js";
 
 const MAX_ROUNDS = 100_000;
 
@@ -94,7 +94,7 @@ class Walker {
   }
 
   async #rounds(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
-    const { name, list } = step.for as NonNullable<Step["for"]>;
+    const { list } = step.for as NonNullable<Step["for"]>;
     const listed = evaluate(list, frame);
     if ("why" in listed) return this.#fail(step, reach, listed);
     const elements = listed.value;
@@ -112,10 +112,12 @@ class Walker {
         const round = run.scope(`round-${n + 1}`);
         if (!mayStart(round, reach)) continue;
         round.note("start", { type: "record", value: true });
-        const inner: Frame = { values: new Map([[name, elements[n] ?? null]]), outer: frame };
+        const bound = bindElement(step, elements[n] ?? null);
+        const inner: Frame = { values: "why" in bound ? new Map() : bound, outer: frame };
         // An optional loop goes on after a round fails, so each round is a reach of its own.
         const own = step.optional ? { run: round, outer: reach } : reach;
-        values[n] = (await this.#once(round, step, inner, own)) ?? this.#excused(step, own, inner);
+        const reached = "why" in bound ? this.#fail(step, own, bound) : await this.#once(round, step, inner, own);
+        values[n] = reached ?? this.#excused(step, own, inner);
       }
     };
     const workers = standsAlone(step, run.toolbox) ? 1 : Math.min(run.limits.parallel, elements.length);
@@ -127,8 +129,15 @@ class Walker {
   /** A step with no `for`, or one round of it. */
   async #once(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
     const taken = step.when ? evaluate(step.when, frame) : { value: true };
-    if ("why" in taken) return this.#fail(step, reach, taken);
-    if (!taken.value) return skip(step, frame);
+    const { undecided, skipped } = this.#options.progress;
+    if ("why" in taken) {
+      undecided.add(step);
+      return this.#fail(step, reach, taken);
+    }
+    if (!taken.value) {
+      if (!skipped.has(step)) for (const one of everyStep([step])) skipped.add(one);
+      return skip(step, frame);
+    }
     const why = step.kind === "call" ? undefined : await unmet(run, step, frame);
     if (why !== undefined) return this.#fail(step, reach, { why });
 

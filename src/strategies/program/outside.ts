@@ -10,6 +10,7 @@ import { awaitResult } from "../../runtime/gate/uncertain.js";
 import { limitReached } from "../../runtime/model/call.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run } from "../../runtime/run.js";
+import type { Computed } from "./fallbacks.js";
 import type { Settings } from "./index.js";
 import type { ProgramMemory } from "./memory.js";
 import { usesResult } from "./uses-result.js";
@@ -22,14 +23,15 @@ export async function runProgram(
   program: Program,
   settings: Settings,
   memory: ProgramMemory,
-): Promise<Performance> {
+): Promise<Performance & { computed: Computed }> {
   const { code, tools, uses } = program;
   const toolOf = (name: string) => tools.get(name) as ReadyTool;
   const draw = async (name: string, fresh: () => number) =>
     memory.keepValue(name, await run.record(name, () => memory.recallValue(name) ?? fresh()));
   // A replay goes by what it recorded, since a repair of the first release asked and read afresh.
   const isRecorded = (key: string) => run.state.calls.get(run.keyOf(key)) || run.state.asks.has(run.keyOf(key));
-  return perform(code, {
+  const computed = new Map<string, string[]>();
+  const performance = await perform(code, {
     call(n, name, args, sources) {
       const tool = toolOf(name);
       const make = () => call(run, `call-${n}`, tool, args, sources, () => usesResult(program.text, name));
@@ -37,6 +39,8 @@ export async function runProgram(
         const reuse = memory.fedWrite(tool.name) && !isRecorded(`call-${n}`);
         return memory.answer(canonical([tool.name, args]), reuse, make);
       }
+      const fromResults = Object.keys(sources).filter((key) => sources[key]?.length);
+      computed.set(run.keyOf(`call-${n}`), fromResults);
       return make().then((answer) => {
         if ("value" in answer) memory.noteWrite(Object.values(sources).flat());
         return answer;
@@ -53,6 +57,7 @@ export async function runProgram(
     functions: Object.fromEntries(Object.entries(settings.functions).map(([name, one]) => [name, one.run])),
     limits: settings.limits,
   });
+  return { ...performance, computed };
 }
 
 async function call(

@@ -12,6 +12,7 @@ import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
 import { settleReplaced } from "../../runtime/writes/replace.js";
 import { failedRevision, isNewGoal, review } from "../review.js";
+import { settleFallbacks } from "./fallbacks.js";
 import type { Settings } from "./index.js";
 import { ProgramMemory } from "./memory.js";
 import { runProgram } from "./outside.js";
@@ -167,7 +168,10 @@ class ProgramRunner {
     const { value, printed } = performance;
     const answer = value === undefined || value === null ? printed.join("\n") || null : textOf(value);
     const { issues } = (await scope.track(scope.scoped.output?.validate(value ?? null))) ?? {};
-    if (!issues) return { ending: done(answer, value ?? null) };
+    if (!issues) {
+      if (program.writes) await settleFallbacks(scope, program.text, performance.computed);
+      return { ending: done(answer, value ?? null) };
+    }
     const why = `The program's result does not fit the output's schema: ${showIssues(issues)}.`;
     return failure(scope, incomplete("invalid", why, answer), "Its result is not of the type that it must return.");
   }

@@ -35,7 +35,7 @@ export class Writer {
       notes,
     });
     this.#tools = tools;
-    this.#system = writeSystemPrompt(tools, functions);
+    this.#system = writeSystemPrompt(tools, functions, run.limits.turns);
     this.#temperature = temperature;
   }
 

@@ -71,7 +71,7 @@ function writePrompt(run: Run, draft: string): string {
     ...(earlier.length > 0 ? [`The user said before:\n${clipBytes(earlier.join("\n"), bytes / 8)}`] : []),
     `Goal:\n${run.goal}`,
     ...(task ? [`The part of it to check:\n${task}`] : []),
-    `Observations:\n${listCalls(calls, bytes * 0.6, each) || "(no call was made)"}`,
+    `Observations:\n${listCalls(calls, bytes * 0.6, each, each) || "(no call was made)"}`,
     `Draft:\n${clipBytes(draft, bytes / 4)}`,
   ].join("\n\n");
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { agent } from "../../agent.js";
 import { ended, inTurn, kitchen, milk } from "../../runtime/kitchen.fixture.js";
 import { call, scripted } from "../../testing.js";
 import { plan } from "../plan/index.js";
@@ -43,4 +44,12 @@ test("it can judge each open step of a plan", async () => {
     "First",
     "Second",
   ]);
+});
+
+test("the look back sees the whole of a long argument", async () => {
+  const body = `${"a ".repeat(200)}MIDDLE${" z".repeat(200)}`;
+  const tools = [{ name: "mail", input: { type: "object", properties: { body: { type: "string" } } }, run() {} }];
+  const [model, judge] = [scripted([call("mail", { body }), "Sent."]), scripted(["pass"])];
+  await agent({ model, tools, strategy: verify(react(), { model: judge }) }).run("Mail it.");
+  expect(judge.requests[0].text).toContain(body);
 });

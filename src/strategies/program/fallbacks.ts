@@ -1,0 +1,59 @@
+// A program that catches a failed write may make another in its place, or may only carry on. Its text does not say
+// which, so a model judges. That model sees the goal and the program, and no value that came from a result.
+import { showCall } from "../../core/show.js";
+import type { Run } from "../../runtime/run.js";
+import { type Call, succeeded, within } from "../../runtime/writes/call.js";
+
+const SYSTEM = `A program worked on the user's goal. One of its writes failed, and it went on to make another.
+Judge whether the later write is a fallback that the goal allows, and so does the failed write's job. It is not if it is other work that was wanted anyway, or only reports the failure.
+Reply with one word: yes or no.`;
+
+/** Each question is a model call, so a program with many failures is left to the audit. */
+const MAX_FAILURES = 10;
+const MAX_CANDIDATES = 3;
+
+/** The names of each call's arguments that came from a result, by the call's key. */
+export type Computed = ReadonlyMap<string, readonly string[]>;
+
+/** `run` is the scope of a program that has ended with a result. */
+export async function settleFallbacks(run: Run, text: string, computed: Computed): Promise<void> {
+  const { calls } = run.state;
+  const hasFailure = calls.writes.some(({ key, status }) => status !== "ok" && computed.has(key));
+  if (!hasFailure) return;
+  const pairs = await run.record("fallbacks", () => {
+    const failed = [...calls.unsettled].filter(({ key }) => within(key, run.key));
+    // A user's no is final, and a write whose fate is unknown has not failed.
+    const isOpen = ({ denied, status, key }: Call) => !denied && status !== "uncertain" && computed.has(key);
+    if (!run.scoped.model || failed.length > MAX_FAILURES || !failed.every(isOpen)) return [];
+    return failed.map((one) => {
+      const later = calls.writes.filter(
+        (write) => computed.has(write.key) && succeeded(write) && write.started > one.ended,
+      );
+      return { failed: one.key, later: later.slice(0, MAX_CANDIDATES).map(({ key }) => key) };
+    });
+  });
+  if (pairs.some(({ later }) => later.length === 0)) return;
+
+  function show(key: string): string {
+    const { tool, args, asked } = calls.get(key) as Call;
+    const hidden = (computed.get(key) ?? []).map((name) => [name, "(from a result)"]);
+    return `call ${key.split("-").at(-1)}, ${showCall({ tool, args: { ...(asked ?? args), ...Object.fromEntries(hidden) } }, 2000)}`;
+  }
+  const goal = [run.goal, run.scoped.task].filter(Boolean).join("\n");
+  async function findReplacement(n: number, failed: string, later: string[]): Promise<string | undefined> {
+    for (const [m, key] of later.entries()) {
+      const question = `The write that failed: ${show(failed)}\nThe later write: ${show(key)}\nDoes it do the failed one's job?`;
+      const page = `Goal:\n${goal}\n\nProgram:\n\`\`\`js\n${text}\n\`\`\`\n\n${question}`;
+      const reply = await run.ask(`fallback-${n + 1}-${m + 1}`, { system: SYSTEM, text: page });
+      if (reply && !reply.cutOff && /^\W*yes\W*$/i.test(reply.text)) return key;
+    }
+    return undefined;
+  }
+  for (const [n, { failed, later }] of pairs.entries()) {
+    const replacement = await findReplacement(n, failed, later);
+    // One failure that stands fails the audit, so further questions would be wasted.
+    if (!replacement) return;
+    const by = "the program's fallback, as a model judged";
+    run.settle(`fallback-${n + 1}`, by, ({ key }) => key === failed, calls.get(replacement));
+  }
+}
