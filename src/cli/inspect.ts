@@ -37,18 +37,18 @@ export function register(program: Command): void {
 
 async function show(project: Project, flags: ProjectFlags & { plan?: boolean; program?: boolean }, id: string) {
   const shown = await (await project.runner()).show(id);
+  const run = new (await import("../views/history.js")).RunHistory(id, shown.events);
   const part = flags.plan ? "plan" : flags.program ? "program" : undefined;
   if (part) {
-    const { planOfRun } = await import("../languages/plan/revision.js");
-    const text = flags.plan ? planOfRun(shown.events) : shown.events.findLast((one) => one.type === "program")?.text;
+    const { planOfRun } = await import("../views/saved-plan.js");
+    const text = flags.plan ? planOfRun(run) : shown.events.findLast((one) => one.type === "program")?.text;
     if (text === undefined) throw new SurefootError("not-found", `The run "${id}" has no ${part}.`);
     if (flags.json) printJson({ [part]: text });
     else print(text.trimEnd());
     return 0;
   }
   if (!flags.json) {
-    const { RunHistory } = await import("../views/history.js");
-    const toLine = (await import("./timeline.js")).timeline(new RunHistory(id, shown.events), process.stdout, true);
+    const toLine = (await import("./timeline.js")).timeline(run, process.stdout, true);
     process.stdout.write(`${shown.events.flatMap((event) => toLine(event) ?? []).join("\n")}\n\n`);
   }
   return printOutcome(shown, flags);

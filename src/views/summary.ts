@@ -25,7 +25,7 @@ export function viewRun(run: RunHistory, job: Pick<RunView, "fault" | "queued">)
     fault: outcome.reason === "interrupted" ? job.fault : null,
     queued: outcome.reason === "interrupted" && job.queued,
     waitsForModel: waitsForModel(run),
-    plans: plans.map(({ key, revises }) => ({ key, revises: revises ?? null, nested: /(^|\/)step-\d+\//.test(key) })),
+    plans: plans.map(({ key, revises, nested = false }) => ({ key, revises: revises ?? null, nested })),
     programs: notes.flatMap((note) => (note.type === "program" ? [note.key] : [])),
     has: { workflow: has("workflow"), trials: has("trial"), scores: has("scores") },
   };

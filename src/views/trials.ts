@@ -4,18 +4,15 @@ import { stopState } from "./states.js";
 import type { State, TrialView } from "./types.js";
 
 export function viewTrials({ events, state, running }: RunHistory): TrialView[] {
-  const notes = events.filter((event) => event.type === "trial" || event.type === "verdict" || event.type === "lesson");
+  const notes = [...state.notes.values()];
   const trials = notes.filter((note) => note.type === "trial");
-  const scopeOf = (key: string) => key.slice(0, key.lastIndexOf("/"));
-  const scopes = new Set(trials.map(({ key }) => scopeOf(key)));
-  return trials.map(({ key, trial, lessons }) => {
-    const scope = scopeOf(key);
+  return trials.map(({ key, trial, lessons, scope = "" }, n) => {
     const own = notes.filter((note) => within(note.key, scope));
     const learned = own.flatMap((note) => (note.type === "lesson" ? [{ text: note.text, rule: note.rule }] : []));
     const faults = own.flatMap((note) =>
       note.type === "verdict" ? note.reasons.map((reason) => ({ by: note.by, reason })) : [],
     );
-    const failed = learned.length > 0 || scopes.has(scope.replace(/\d+$/, String(trial + 1)));
+    const failed = learned.length > 0 || trials[n + 1]?.trial === trial + 1;
     return { key, trial, lessons, learned, faults, state: failed ? "failed" : lastState(key) };
   });
 

@@ -39,7 +39,7 @@ export class Encoder {
       case "result":
         return [...this.#result(event), ...this.#undoneSteps(event.key)];
       case "request":
-        return this.#request(event);
+        return this.#request(this.run.state.requests.get(event.key) ?? event);
       case "decision":
         return this.#decision(event);
       case "plan":
@@ -84,7 +84,7 @@ export class Encoder {
 
   #request(request: EventOf<"request">): Chunk[] {
     if (request.kind !== "approval" && request.kind !== "review") return [];
-    const head = headOf(request);
+    const head = toCall(request);
     const asking: Chunk = { type: "tool-approval-request", toolCallId: head.key, approvalId: request.id };
     return [...this.#call(head), ...(this.#mayApprove(request) ? [asking] : [])];
   }
@@ -93,7 +93,7 @@ export class Encoder {
     const request = this.run.state.requests.get(key);
     // This moves the client's part on from "approval-responded", which it would otherwise send again.
     if (request?.kind === "approval" && verdict === "approved")
-      return this.#call({ ...headOf(request), ...(args && { args }) });
+      return this.#call({ ...toCall(request), ...(args && { args }) });
     if (request?.kind !== "review") return [];
     if (verdict === "denied") return [{ type: "tool-output-denied", toolCallId: key }];
     return [{ type: "tool-output-available", toolCallId: key, output: "Approved." }];
@@ -101,9 +101,9 @@ export class Encoder {
 }
 
 /** The stream knows only approvals of calls, so a review is sent as a call to `review`. */
-function headOf({ kind, key, tool, args, text = "" }: EventOf<"request">): CallHead {
+function toCall({ kind, key, call = key, tool, args, text = "" }: EventOf<"request">): CallHead {
   if (kind === "review") return { key, tool: "review", args: { text } };
-  return { key: key.replace(/\/approval$/, ""), tool: tool ?? "", args: args as CallHead["args"] };
+  return { key: call, tool: tool ?? "", args: args as CallHead["args"] };
 }
 
 /** The words that may be shown, and the receipt. */

@@ -106,8 +106,3 @@ export class Walk {
     return open;
   }
 }
-
-/** Whether a call is one that the model made in the workflow's scope, and not one from inside an agent that it called. */
-export function isStepOf(scope: string, key: string): boolean {
-  return key.startsWith(scope) && /^\/turn-\d+\/call-\d+$/.test(key.slice(scope.length));
-}

@@ -3,8 +3,9 @@ import { agent } from "../../agent.js";
 import { GRAMMAR_PROVIDER } from "../../core/model.js";
 import { compileSchema } from "../../core/schema.js";
 import { add, COUNT_FIRST, count, kitchen, planOf, remove, step } from "../../languages/plan/plans.fixture.js";
-import { planOfRun } from "../../languages/plan/revision.js";
 import { call, scripted } from "../../testing.js";
+import { RunHistory } from "../../views/history.js";
+import { planOfRun } from "../../views/saved-plan.js";
 import { hybrid } from "../hybrid/index.js";
 import { failingFor, kitchenAgent } from "./agent.fixture.js";
 import { planSchema } from "./form.js";
@@ -150,7 +151,9 @@ describe("revision", () => {
     const second = planOf(add(MILK), add("String(eggs)"));
     const { status, ran, cook, id } = await run([first, second, "Done."], { changes: FULL });
     expect([status, ran.slice(1)]).toEqual(["done", ["shopping.add milk", "shopping.add jam", "shopping.add 4"]]);
-    const again = await run([], { strategy: plan({ text: planOfRun((await cook.show(id)).events) }) });
+    const again = await run([], {
+      strategy: plan({ text: planOfRun(new RunHistory(id, (await cook.show(id)).events)) }),
+    });
     expect(again.ran).toEqual(["fridge.count eggs", "shopping.add milk", "shopping.add 4"]);
   });
 

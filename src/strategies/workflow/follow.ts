@@ -2,10 +2,12 @@ import type { Model } from "../../core/model.js";
 import { showProblems } from "../../core/problem.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { readWorkflow, type Workflow } from "../../languages/flowchart/check.js";
-import { isStepOf, Walk } from "../../languages/flowchart/walk.js";
+import { Walk } from "../../languages/flowchart/walk.js";
 import { answer } from "../../runtime/answer.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
+import type { Call } from "../../runtime/writes/ledger.js";
+import { isStep } from "./steps.js";
 
 const SYSTEM = `Reach the user's goal by following the workflow below, from its start to an end. It is enforced: a call out of turn is refused.
 Each message from the user starts it again. To ask them something on the way, call ask_person.
@@ -34,11 +36,13 @@ export async function follow(run: Run, text: string, model?: Model): Promise<End
 function follower(run: Run, key: string, chart: Workflow): () => Walk {
   const walk = new Walk(chart, run.input);
   const { all } = run.state.calls;
+  const steps: Call[] = [];
   let taken = 0;
   return () => {
     for (let call = all[taken]; call; call = all[++taken]) {
-      if (call.aside || !isStepOf(key, call.key)) continue;
+      if (!isStep(call, key, steps)) continue;
       if (call.status === "uncertain") break;
+      steps.push(call);
       if (call.status === "ok") walk.advance(call.tool, call.value);
     }
     return walk;

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { agent } from "../../agent.js";
 import { memory } from "../../core/memory-journal.js";
 import { tool } from "../../core/tool.js";
-import { workflowView } from "../../languages/flowchart/view.js";
 import { call, scripted } from "../../testing.js";
+import { RunHistory } from "../../views/history.js";
+import { viewWorkflow } from "../../views/workflow.js";
 import { workflow } from "./index.js";
 
 const CHART = `flowchart TD
@@ -30,9 +31,9 @@ test("a clean walk costs no extra model call, and its path can be drawn", async 
   const outcome = await desk.run("Refund it");
   expect([outcome.status, outcome.usage.modelCalls]).toEqual(["done", 4]);
   expect(model.requests[0]?.text).toContain("4. order.refund [call order_refund] → go to 5");
-  const view = await workflowView((await desk.show(outcome.id)).events);
-  expect(view?.path).toEqual(["ask", "find", "state", "pay", "thanks"]);
-  expect(view?.edges).toHaveLength(5);
+  const view = await viewWorkflow(new RunHistory(outcome.id, (await desk.show(outcome.id)).events));
+  expect(view.path).toEqual(["A customer wants a refund", "order.find", "Delivered?", "order.refund", "Confirm"]);
+  expect(view.graph.edges).toHaveLength(5);
 });
 
 test("a call out of turn is refused with what comes next", async () => {
