@@ -19,7 +19,8 @@ export function valueOfResult(result: CallToolResult, options: Pick<CallOptions,
 }
 
 function valueOfText(text: string): Json {
-  const value = parseJson(text);
+  // A parse that fails is slow.
+  const value = /^\s*[-\d"[{tfn]/.test(text) ? parseJson(text) : undefined;
   // `3.10` may be a version and `1e5` a code, so text is a number only if nothing of it is lost.
   return value === undefined || (typeof value === "number" && String(value) !== text.trim()) ? text : value;
 }

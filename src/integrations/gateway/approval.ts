@@ -27,10 +27,10 @@ const MAX_SHOWN = 20_000;
 const PREFIX = "surefoot:";
 const states = createRequestStateCodec<Question>({ key: randomBytes(32), ttlSeconds: ANSWER_SECONDS });
 
-/** A request with an `approver` is not for the user of the client to decide. */
-export function canAsk({ capabilities: { elicitation } }: Caller, { kind, approver }: Request): boolean {
+/** A request with an `approver` is not for the user of the client to decide, and a client gives no name. */
+export function canAsk({ capabilities: { elicitation } }: Caller, { kind, approver, requireName }: Request): boolean {
   const takesForms = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
-  return takesForms && kind === "approval" && approver === undefined;
+  return takesForms && kind === "approval" && approver === undefined && !requireName;
 }
 
 function toForm({ tool, args, why }: Request) {

@@ -9,6 +9,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import type { McpServer } from "../../adapters/mcp/connection.js";
+import type { Approvals } from "../../core/approvals.js";
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import type { Journal } from "../../core/journal.js";
 import type { JsonObject } from "../../core/json.js";
@@ -31,6 +32,7 @@ export type GatewayOptions = CatalogOptions & {
   input?: JsonObject;
   limits?: Partial<Limits>;
   trace?: Trace;
+  approvals?: Approvals;
   /** How long a call waits for a decision from outside its client. */
   waitSeconds: number;
   /** What the clients can be asked by a server. */
@@ -69,7 +71,7 @@ export class Gateway {
       capabilities: { ...(elicitation && { elicitation }), ...(sampling && { sampling }) },
       signal: this.#closing.signal,
       notify: (notification: Notification) => this.#tell(notification),
-      toolsChanged: () => this.#rebuild(),
+      toolsChanged: (isAnnounced: boolean) => this.#rebuild(isAnnounced),
     };
     this.#options = options;
     this.#upstreams = Object.entries(options.servers ?? {}).map(([name, server]) => new Upstream(name, server, shared));
@@ -173,11 +175,12 @@ export class Gateway {
   }
 
   #begin(id: string): GatewayRun {
-    const { journal, input, limits, trace, waitSeconds, warn } = this.#options;
+    const { journal, input, limits, trace, approvals, waitSeconds, warn } = this.#options;
     const run = new GatewayRun({
       id,
       journal,
       trace,
+      approvals,
       limits: resolveLimits(limits),
       settings: sessionSettings("gateway", { input }),
       agentConfig: async () => this.#catalog.agentConfig,
@@ -201,13 +204,13 @@ export class Gateway {
     return this.#retried.done;
   }
 
-  #rebuild(): void {
+  #rebuild(isAnnounced: boolean): void {
     const shown = () => JSON.stringify([...this.#catalog.offered.values()].map(({ listed }) => listed));
     this.#building &&= this.#building
       .then(async () => {
         const before = shown();
         this.#adopt(await buildCatalog(this.#options, this.#upstreams, this.#catalog));
-        if (shown() !== before) this.#tell({ method: "notifications/tools/list_changed" });
+        if (isAnnounced || shown() !== before) this.#tell({ method: "notifications/tools/list_changed" });
       })
       .catch((error) => this.#options.warn(`The tools stay as they were. ${errorMessage(error)}`));
   }

@@ -1,7 +1,7 @@
 // What a client is told of a call. A server's own result goes back whole, and the rest is worded here.
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { isObject, textOf } from "../../core/json.js";
-import type { Outcome } from "../../core/outcome.js";
+import type { Outcome, Pending } from "../../core/outcome.js";
 import { showCall } from "../../core/show.js";
 import type { Media } from "../../core/tool.js";
 import { describe } from "../../runtime/audit/receipt.js";
@@ -52,11 +52,11 @@ export function listNotes({ calls }: RunState, call: Call | undefined): string[]
 }
 
 /** How a person decides a request. The run's id can be any text, so it is quoted for a shell where it has to be. */
-export function showCommand(run: string, { id, kind }: { id: string; kind: string }): string {
+export function showCommand(run: string, { id, kind, requireName }: Pending): string {
   const quoted = /^\w[\w.-]*$/.test(run) ? run : `'${run.replaceAll("'", "'\\''")}'`;
   const command =
     kind === "uncertain" ? `settle ${quoted} ${id} happened (or not-happened)` : `approve ${quoted} ${id}`;
-  return `The user decides request ${id} of the run ${run} in Surefoot's web app, or with: surefoot ${command}`;
+  return `The user decides request ${id} of the run ${run} in Surefoot's web app, or with: surefoot ${command}${requireName ? " --by NAME" : ""}`;
 }
 
 export function toReceipt({ id, status, summary, notDone, pending }: Outcome, { calls }: RunState): CallToolResult {

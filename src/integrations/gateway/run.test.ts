@@ -152,6 +152,12 @@ describe("approval from outside the client", () => {
     expect(await say("pay", ANN)).toMatch(/said no: Enough/);
   });
 
+  test("a request that needs a name is not put to the client, and one that expires is denied", async () => {
+    const options = { contracts: ASKS, approvals: { requireName: true, expireHours: 0.0001 }, waitSeconds: 30 };
+    const { say } = await setUp(options, { onAsk: () => "accept" });
+    expect(await say("pay", ANN)).toMatch(/expired/);
+  });
+
   test("it ends a question that the client has left open", async () => {
     const onAsk = vi.fn(() => new Promise(() => {}));
     const { say, decide } = await setUp({ contracts: ASKS }, { onAsk });

@@ -6,6 +6,7 @@ import { SurefootError } from "../../core/errors.js";
 import type { Journal } from "../../core/journal.js";
 import { canonical, type JsonObject } from "../../core/json.js";
 import type { Decided } from "../../runtime/execution/decisions.js";
+import { isExpired } from "../../runtime/execution/expiry.js";
 import {
   conclude,
   type EngineOptions,
@@ -17,6 +18,7 @@ import { askLater, askNow, canAsk, type Question, readAnswer, staleState } from 
 import type { Caller } from "./caller.js";
 import type { Offered } from "./catalog.js";
 import { Flight, type Landing } from "./flight.js";
+import { Linger } from "./linger.js";
 import { digestCall, findOpenId, noteReply } from "./resend.js";
 import { type Reply, toReceipt } from "./results.js";
 
@@ -39,6 +41,7 @@ export class GatewayRun {
   readonly #options: RunOptions;
   readonly #journal: Journal;
   readonly #engine: SessionEngine;
+  readonly #linger: Linger;
   /** By the digest of their call: those at the gate, and those whose reply is on its way. */
   readonly #flights = new Map<string, { flight: Flight; landing: Promise<Landing> }>();
   readonly #replying = new Map<string, Promise<unknown>>();
@@ -49,6 +52,7 @@ export class GatewayRun {
     this.#options = options;
     this.#journal = options.journal;
     this.#engine = new SessionEngine(options);
+    this.#linger = new Linger(this.#engine);
   }
 
   async call(given: Caller, offered: Offered, args: JsonObject): Promise<Reply> {
@@ -78,6 +82,7 @@ export class GatewayRun {
   /** Audits the run, which also records how it stands. */
   async receipt(): Promise<CallToolResult> {
     await Promise.all(this.#replying.values());
+    void this.#linger.stop();
     return this.#engine.work({}, async (run) => toReceipt(await conclude(run), run.state));
   }
 
@@ -145,6 +150,7 @@ export class GatewayRun {
     for (let seen = events; !signal.aborted && !this.#options.closing.aborted; await this.#nextTick()) {
       const added = await this.#journal.read(this.#options.id, seen);
       if (added.some((event) => event.type === "decision" && event.key === request.key)) return true;
+      if (isExpired(request)) return true;
       if (Date.now() >= deadline) break;
       seen += added.length;
     }
@@ -159,19 +165,30 @@ export class GatewayRun {
     return this.#tick;
   }
 
-  #work<T>(work: (run: SessionRun) => T | Promise<T>): Promise<T> {
-    return this.#engine.work({ key: String(++this.#serial) }, (run) => {
-      const changed = Object.entries(this.#options.settings.input).find(
-        ([name, value]) => canonical(run.input[name] ?? null) !== canonical(value),
-      );
-      if (changed)
-        throw new SurefootError(
-          "usage",
-          `The run "${run.id}" began with another input.${changed[0]}. Choose a new id.`,
-        );
-      return work(run);
+  async #work<T>(work: (run: SessionRun) => T | Promise<T>): Promise<T> {
+    let waits = false;
+    this.#linger.extend();
+    const done = await this.#engine.work({ key: String(++this.#serial) }, async (run) => {
+      checkInput(run, this.#options.settings.input);
+      const value = await work(run);
+      waits = run.state.undecided.size > 0;
+      // The reply must not get ahead of the journal.
+      await run.execution.commit();
+      return value;
     });
+    // Whoever decides a request has to take the run.
+    if (waits) await this.#linger.stop();
+    return done;
   }
+}
+
+/** A run keeps the input that it began with, and rules would go on reading that. */
+function checkInput(run: SessionRun, given: JsonObject): void {
+  const changed = Object.keys(given).find(
+    (name) => canonical(run.input[name] ?? null) !== canonical(given[name] ?? null),
+  );
+  if (changed === undefined) return;
+  throw new SurefootError("usage", `The run "${run.id}" began with another input.${changed}. Choose a new id.`);
 }
 
 async function decideIfOpen(run: SessionRun, request: string, decided: Decided): Promise<void> {

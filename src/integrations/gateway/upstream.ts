@@ -22,7 +22,8 @@ export type UpstreamOptions = {
   signal: AbortSignal;
   /** Gets what the server says that belongs to no request. */
   notify(notification: Notification): void;
-  toolsChanged(): void;
+  /** `isAnnounced` if the server itself said so. */
+  toolsChanged(isAnnounced: boolean): void;
 };
 
 const LISTS = ["resources", "prompts"] as const;
@@ -47,7 +48,7 @@ export class Upstream {
     const on = (onChanged: () => void) => ({ autoRefresh: false, debounceMs: 0, onChanged });
     const passOn = (list: string) => on(() => options.notify({ method: `notifications/${list}/list_changed` }));
     const listChanged = {
-      tools: on(() => void this.list()),
+      tools: on(() => void this.list(true)),
       ...Object.fromEntries(LISTS.map((list) => [list, passOn(list)])),
     };
     this.connection = new Connection(name, server, options, {
@@ -58,7 +59,7 @@ export class Upstream {
   }
 
   /** Reads the list of tools. Readings take turns, so that an old list never replaces a newer one. */
-  list(): Promise<void> {
+  list(isAnnounced = false): Promise<void> {
     this.#listing = this.#listing.then(async () => {
       this.isListing = true;
       try {
@@ -68,7 +69,7 @@ export class Upstream {
         this.problem = errorMessage(error);
       }
       this.isListing = false;
-      if (!this.#options.signal.aborted) this.#options.toolsChanged();
+      if (!this.#options.signal.aborted) this.#options.toolsChanged(isAnnounced);
     });
     return this.#listing;
   }
