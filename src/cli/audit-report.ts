@@ -98,12 +98,9 @@ function showTotals(totals: Totals): string {
   ].join("\n");
 }
 
-function showEntry({ id, place }: JudgedRun, { tool, call, failed, findings }: JudgedCall): string {
+function showEntry({ id, place }: JudgedRun, { tool, call, failed, reason }: JudgedCall): string {
   const where = place === undefined ? `event ${call.message}` : `message ${call.message}`;
-  const lines = [
-    `${showCall({ tool, args: call.args })}${failed ? ", which failed" : ""}`,
-    ...findings.map(({ reason }) => clip(reason, 1000)),
-  ];
+  const lines = [`${showCall({ tool, args: call.args })}${failed ? ", which failed" : ""}`, clip(reason ?? "", 2000)];
   const head = oneLine(`${clip(id, 200)}, ${where}${place && place !== id ? ` (${place})` : ""}`);
   return `\n  ${head}\n${lines.map((line) => `    ${oneLine(line)}\n`).join("")}`;
 }

@@ -14,13 +14,17 @@ type Flags = GivenFlags & ProjectFlags & { mermaid?: boolean };
 export function register(program: Command): void {
   const command = program
     .command("check")
-    .description("find the problems of a plan, program or flowchart without running it")
-    .argument("<file>", "a plan (.md), a program (.js) or a flowchart (.mmd, .dot)")
+    .description("find the problems of the policy, or of a plan, program or flowchart, without running it")
+    .argument("[file]", "a plan (.md), a program (.js) or a flowchart (.mmd, .dot); without it, the config's policy")
     .option("--mermaid", "draw the plan as a Mermaid flowchart");
   withGiven(command).action(action(check));
 }
 
-async function check(project: Project, flags: Flags, file: string): Promise<number> {
+async function check(project: Project, flags: Flags, file?: string): Promise<number> {
+  if (file === undefined) {
+    if (flags.mermaid) throw new SurefootError("usage", "--mermaid draws plans. Name the plan's file.");
+    return (await import("./check-policy.js")).printPolicyCheck(project, flags);
+  }
   const text = await readText(file);
   const { toolbox } = await project.agentConfig();
   const kind = await detectKind(file, text, toolbox);

@@ -5,7 +5,7 @@ import { readText } from "../project/files.js";
 import type { ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { type FollowFlags, withFollow } from "./flags.js";
-import { follow, runnerFor } from "./follow.js";
+import { decideAndFollow, follow, runnerFor } from "./follow.js";
 import { printOutcome } from "./outcome.js";
 
 type Flags = FollowFlags & ProjectFlags;
@@ -24,7 +24,7 @@ export function register(program: Command): void {
     .action(
       action(async (project, flags: Flags & { args?: JsonObject; file?: string }, id: string, request?: string) => {
         const [args, text] = [flags.args, flags.file && (await readText(flags.file))];
-        return follow(project, { ...flags, id }, (runner, options) =>
+        return decideAndFollow(project, { ...flags, id }, (runner, options) =>
           runner.approve(id, request, { ...options, args, text }),
         );
       }),
@@ -36,7 +36,9 @@ export function register(program: Command): void {
     .action(
       action((project, flags: Flags & { reason?: string }, id: string, request?: string) => {
         const { reason } = flags;
-        return follow(project, { ...flags, id }, (runner, options) => runner.deny(id, request, { ...options, reason }));
+        return decideAndFollow(project, { ...flags, id }, (runner, options) =>
+          runner.deny(id, request, { ...options, reason }),
+        );
       }),
     );
 
@@ -54,7 +56,7 @@ export function register(program: Command): void {
           verdict: "happened" | "not-happened",
         ) => {
           const given = { by: flags.by, result: flags.result?.value };
-          return follow(project, flags, (runner, options) =>
+          return decideAndFollow(project, { ...flags, id }, (runner, options) =>
             runner.settle(id, request, verdict, { ...options, ...given }),
           );
         },
@@ -65,7 +67,7 @@ export function register(program: Command): void {
     .argument("<text>", "your words")
     .action(
       action((project, flags: Flags, id: string, text: string) =>
-        follow(project, { ...flags, id }, (runner, options) => runner.reply(id, text, options)),
+        decideAndFollow(project, { ...flags, id }, (runner, options) => runner.reply(id, text, options)),
       ),
     );
 

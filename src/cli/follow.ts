@@ -1,12 +1,14 @@
 // Executes a run in the terminal: shows it live, asks what it waits for, and prints how it ended.
+
 import type { Outcome } from "../core/outcome.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import type { Runner } from "../runtime/execution/runner.js";
 import type { ResumeOptions } from "../runtime/execution/runs.js";
+import { SESSION_STRATEGIES } from "../runtime/session/engine.js";
 import type { FollowFlags } from "./flags.js";
-import { printOutcome } from "./outcome.js";
+import { printOutcome, showPending } from "./outcome.js";
 import { throughTemporal } from "./temporal.js";
-import { tell } from "./terminal.js";
+import { print, printJson, tell } from "./terminal.js";
 
 export type Move = (runner: Runner, options: ResumeOptions & { by?: string }) => Promise<Outcome>;
 
@@ -29,6 +31,22 @@ export async function follow(project: Project, flags: Flags, first: Move): Promi
   }
   const saved = await (await import("./plan-file.js")).savePlan(project, outcome);
   return printOutcome(outcome, flags, saved);
+}
+
+/** As `follow`, but where the run's own program has to carry it on, it only records the decision. */
+export async function decideAndFollow(project: Project, flags: Flags & { id: string }, decide: Move): Promise<number> {
+  const { id, by, temporal } = flags;
+  const [start] = temporal ? await (await project.journal()).read(id) : [];
+  // Temporal's workers have the tools of any run but a session.
+  const hasWorkers = start?.type === "start" && !SESSION_STRATEGIES.includes(start.settings.recipe?.strategy);
+  if (hasWorkers || !(await project.onlyRecords(id))) return follow(project, flags, decide);
+  const outcome = await decide(await project.runner(), { by });
+  if (flags.json) printJson(outcome);
+  else
+    print(
+      [`Recorded. The program that owns the run "${id}" acts on it.`, ...outcome.pending.map(showPending)].join("\n\n"),
+    );
+  return 0;
 }
 
 async function watch(project: Project, runner: Runner, { id, by, quiet, temporal }: Flags, move: Move) {

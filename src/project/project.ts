@@ -1,4 +1,5 @@
 // The folder that the command works in: its config, its journal, and the runs there.
+
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
@@ -11,7 +12,9 @@ import type { Model } from "../core/model.js";
 import { type Runner, runner } from "../runtime/execution/runner.js";
 import type { Strategy } from "../runtime/run.js";
 import type { AgentConfig } from "../runtime/scope.js";
+import { SESSION_STRATEGIES } from "../runtime/session/engine.js";
 import { buildStrategy, needsModel, type Recipe } from "./recipe.js";
+import { withRecordOnly } from "./record-only.js";
 import { NO_MODEL, Setup } from "./setup.js";
 
 export type ProjectFlags = { config?: string; journal?: string; model?: string; json?: boolean; id?: string };
@@ -32,6 +35,8 @@ export type Project = {
   journal(): Promise<Journal>;
   /** Carries any run of the journal on, with the strategy of its recipe. Start one with `{ recipe, askBeforeWrites }`. */
   runner(): Promise<Runner>;
+  /** Whether this process lacks the run's tools or its loop, so that the runner records a decision and runs nothing. */
+  onlyRecords(id: string): Promise<boolean>;
   /** The config's tools and probes. */
   agentConfig(): Promise<AgentConfig>;
   /** The model that the flags, the config or the environment name. */
@@ -39,9 +44,10 @@ export type Project = {
   close(): Promise<void>;
 };
 
-export async function openProject(flags: ProjectFlags): Promise<Project> {
+/** `skip` names sections of the config that are not read. */
+export async function openProject(flags: ProjectFlags, skip?: readonly string[]): Promise<Project> {
   const folder = process.cwd();
-  const own = await Setup.read(folder, flags.config);
+  const own = await Setup.read(folder, flags.config, skip);
   const others = new Map<string, Promise<Setup>>();
   let opened: Promise<Journal> | undefined;
   let verbs: Runner | undefined;
@@ -49,20 +55,40 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
   /** A run keeps the config that it was started with, unless this command names another. */
   function loadSetup(origin: Origin): Setup | Promise<Setup> {
     if (origin.config === undefined || flags.config !== undefined) return own;
-    // On a worker's machine, or in a project that has moved, only the path as it was typed leads to the config.
-    const first = resolve(origin.folder ?? folder, origin.config);
-    const config = existsSync(first) ? first : origin.config;
+    const config = locate(origin.config, origin.folder);
     const setup = others.get(config) ?? Setup.read(folder, config);
     others.set(config, setup);
     return setup;
+  }
+
+  function locate(config: string, typedIn = folder): string {
+    // On a worker's machine, or in a project that has moved, only the path as it was typed leads to the config.
+    const first = resolve(typedIn, config);
+    return existsSync(first) ? first : config;
+  }
+
+  async function onlyRecords(id: string): Promise<boolean> {
+    const [start] = await (await journal()).read(id);
+    if (start?.type !== "start") return false;
+    const {
+      strategy,
+      config,
+      folder: typedIn = folder,
+    } = (start.settings.recipe ?? {}) as Origin & { strategy?: string };
+    if (SESSION_STRATEGIES.includes(strategy)) return true;
+    if (strategy === LIBRARY) return !own.isModule;
+    if (flags.config !== undefined) return false;
+    return config === undefined ? own.folder === undefined && typedIn !== folder : !existsSync(locate(config, typedIn));
   }
 
   async function resolveRun(settings: RunSettings, isReply?: boolean) {
     const recipe = (settings.recipe?.strategy === LIBRARY ? {} : (settings.recipe ?? {})) as Recipe;
     const setup = await loadSetup(recipe);
     // Under any other strategy than its own, a run could make its writes again.
-    if (settings.recipe?.strategy === "guard") {
-      throw new SurefootError("usage", "This run belongs to an app that uses guard(). Resume it there.");
+    const face = settings.recipe?.strategy;
+    if (SESSION_STRATEGIES.includes(face)) {
+      const owner = face === "gateway" ? "a client of the gateway" : `an app that uses ${face}()`;
+      throw new SurefootError("usage", `This run belongs to ${owner}. Resume it there.`);
     }
     if (settings.recipe?.strategy === LIBRARY && !setup.isModule) {
       throw new SurefootError("usage", "A program started this run. Give --config a module that exports its agent.");
@@ -80,6 +106,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
       agentConfig: { ...(await setup.agentConfig()), model },
       strategy,
       limits: resolveLimits(setup.options.limits),
+      approvals: setup.options.approvals ?? {},
     };
   }
 
@@ -113,6 +140,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
     limits: own.options.limits,
     policy: own.policy,
     journal,
+    onlyRecords,
     async runner() {
       const options = {
         journal: await journal(),
@@ -120,7 +148,7 @@ export async function openProject(flags: ProjectFlags): Promise<Project> {
         trace: own.options.trace,
         resolveRun: resolveUnlessStopped,
       };
-      verbs ??= runner(options);
+      verbs ??= withRecordOnly(runner(options), options.journal, onlyRecords, own.options.approvals);
       return verbs;
     },
     agentConfig: () => own.agentConfig(),

@@ -32,7 +32,7 @@ export class Setup {
   }
 
   /** With no file named, the folder's own config is used, if it has one. */
-  static async read(folder: string, named?: string): Promise<Setup> {
+  static async read(folder: string, named?: string, skip?: readonly string[]): Promise<Setup> {
     const { findConfig, readConfig } = await import("./config/index.js");
     const modules = MODULES.map((name) => join(folder, name)).filter((path) => existsSync(path));
     const [file, another] = named ? [named] : [findConfig(folder), ...modules].filter((path) => path !== undefined);
@@ -43,9 +43,9 @@ export class Setup {
     }
     if (/\.[cm]?[jt]s$/i.test(file))
       return new Setup(await exportedBy(resolve(folder, file)), dirname(resolve(folder, file)));
-    const config = await readConfig(file);
-    const { instructions, providerOptions, prices, probes, limits } = config;
-    return new Setup({ instructions, providerOptions, prices, probes, limits }, config.folder, config);
+    const config = await readConfig(file, process.env, skip);
+    const { instructions, providerOptions, prices, probes, approvals, limits } = config;
+    return new Setup({ instructions, providerOptions, prices, probes, approvals, limits }, config.folder, config);
   }
 
   /** Whether it is a module's agent, with a strategy of its own. */
@@ -60,12 +60,13 @@ export class Setup {
   /** The servers, tools and rules as the config gives them, for a caller that starts the servers itself. */
   get policy() {
     if (this.folder === undefined) return undefined;
-    const { tools, contracts, probes, limits, trace } = this.options;
+    const { tools, contracts, probes, approvals, limits, trace } = this.options;
     return {
       servers: this.#config?.mcpServers,
       tools,
       contracts: this.#config?.tools ?? contracts,
       probes,
+      approvals,
       limits,
       trace,
     };

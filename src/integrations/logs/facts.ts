@@ -76,6 +76,6 @@ export class LoggedFacts {
 function showGap(read: string, gap: Exclude<Lookup, { value: Json }>): string {
   if (gap.missing === "outdated") return `${gap.by.tool} may have outdated ${read}, which the agent did not read again`;
   return gap.missing === "failed"
-    ? `the agent's read of ${read} had failed`
-    : `the agent never read ${read} before this call`;
+    ? `The agent's read of ${read} had failed`
+    : `The agent never read ${read} before this call`;
 }

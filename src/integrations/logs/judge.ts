@@ -4,8 +4,8 @@ import type { Conversation, LoggedCall } from "./conversation.js";
 import { LoggedFacts } from "./facts.js";
 import type { Found, LogPolicy } from "./policy.js";
 
-/** `message` is the same for every call that the rule stops, and `reason` speaks of this one. */
-export type Finding = { rule: string; message: string; reason: string };
+/** A rule as it is written, and its message if it has one. */
+export type Finding = { rule: string; message: string };
 
 export type JudgedCall = {
   /** The config's name for it, if it has one. */
@@ -28,31 +28,29 @@ export async function judge(policy: LogPolicy, { id, place, input, calls }: Conv
   for (const call of calls) {
     const found = await policy.find(call.tool);
     const hasRules = found !== undefined && found.tool.preconditions.length > 0;
-    const reasons = hasRules && !call.aside ? await check(found, call, facts) : [];
+    const { reasons, gaps } = hasRules && !call.aside ? await check(found, call, facts) : { reasons: [], gaps: [] };
     const { writes, failed } = facts.add(call, found?.tool);
     if (call.aside) continue;
     const verdict = (["broken", "unknown"] as const).find((one) => reasons.some(({ kind }) => kind === one)) ?? "kept";
-    const findings = reasons
-      .filter(({ kind }) => kind === verdict)
-      .map(({ rule = "", message }) => ({
-        rule,
-        message: found?.tool.preconditions.find(({ text }) => text === rule)?.message ?? rule,
-        reason: /[.!?]$/.test(message) ? message : `${message}.`,
-      }));
-    const reason = findings.map((one) => one.reason).join(" ") || null;
+    const deciding = reasons.filter(({ kind }) => kind === verdict);
+    const findings = deciding.map(({ rule = "" }) => ({
+      rule,
+      message: found?.tool.preconditions.find(({ text }) => text === rule)?.message ?? rule,
+    }));
+    // Several rules often lack the same read.
+    const causes = verdict === "unknown" && gaps.length > 0 ? gaps : deciding.map(({ message }) => message);
+    const reason = [...new Set(causes)].map((text) => (/[.!?]$/.test(text) ? text : `${text}.`)).join(" ") || null;
     judged.push({ tool: found?.tool.name ?? call.tool, call, writes, hasRules, failed, verdict, reason, findings });
   }
   return { id, place, calls: judged };
 }
 
-async function check({ tool, toolbox }: Found, call: LoggedCall, logged: LoggedFacts): Promise<DecisionReason[]> {
-  if (call.garbled)
-    return [{ kind: "unknown", rule: "(unreadable arguments)", message: "Its arguments are no JSON object" }];
+async function check({ tool, toolbox }: Found, call: LoggedCall, logged: LoggedFacts) {
+  const unknown = (rule: string): DecisionReason[] => [{ kind: "unknown", rule, message: "" }];
+  if (call.garbled) return { reasons: unknown("(unreadable arguments)"), gaps: ["Its arguments are no JSON object"] };
   const facts = logged.before(call, toolbox);
   const reasons = await checkPreconditions(tool, call.args, facts, { all: true });
-  const [gap] = facts.gaps;
-  // A rule that is a function may have caught the error, and then its "true" rests on nothing.
-  if (gap && reasons.length === 0)
-    return [{ kind: "unknown", rule: "(a function)", message: `A rule could not be checked: ${gap}` }];
-  return reasons;
+  // A rule may have caught the error, and then its "true" rests on nothing.
+  const isUnfounded = facts.gaps.length > 0 && reasons.length === 0;
+  return { reasons: isUnfounded ? unknown("(a rule that went on without its read)") : reasons, gaps: facts.gaps };
 }

@@ -1,9 +1,11 @@
 // Finds the slips in a policy that no single call would show.
+
 import { asList, type Contracts } from "../../core/contracts.js";
 import { type FactPattern, showPattern } from "../../core/facts.js";
 import { suggest } from "../../core/nearest.js";
 import type { ReadyProbe, ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { isPattern, matchesPattern, places } from "../../core/with-contracts.js";
+import { ANY } from "./stand-ins.js";
 import { listUses } from "./uses.js";
 
 export type PolicyFinding = {
@@ -40,7 +42,7 @@ export function checkPolicy(toolbox: Toolbox, contracts: Contracts = {}): Policy
     if (toolbox.tools.some(({ name }) => matchesPattern(pattern, name))) continue;
     report.problems.push(finding("unmatched-pattern", pattern, `The pattern "${pattern}" matches no tool.`));
   }
-  for (const { name } of toolbox.tools.filter(isUnguarded)) {
+  for (const { name } of toolbox.tools.filter((tool) => isUnguarded(tool) && !tool.name.includes(ANY))) {
     const message = `${name} is a write with no rule. Give it requires, approval or trusted, or mark it as a read.`;
     report.warnings.push(finding("unguarded-write", name, message));
   }

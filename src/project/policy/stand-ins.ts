@@ -5,12 +5,15 @@ import { type ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { isPattern, withContracts } from "../../core/with-contracts.js";
 import { listUses } from "./uses.js";
 
+/** Takes the place of `*` in the name of a pattern's stand-in. */
+export const ANY = "…";
+
 const RESERVED = ["input", "result"];
 const VALUE_METHODS = [String.prototype, Array.prototype, Number.prototype];
 
 /** Each tool that the policy names or calls, and one for each pattern, so that a slip in it is found at once. */
 export async function namedTools({ contracts = {}, probes }: Policy): Promise<Tool[]> {
-  const named = Object.keys(contracts).map((name) => standIn(isPattern(name) ? name.replaceAll("*", "…") : name));
+  const named = Object.keys(contracts).map((name) => standIn(isPattern(name) ? name.replaceAll("*", ANY) : name));
   const draft = await Toolbox.of(withContracts(named, contracts), probes);
   const tools = new Map(named.map((tool) => [tool.name, tool]));
   const owners = [...draft.tools, ...draft.probes.values()];
