@@ -26,7 +26,11 @@ export function register(program: Command): void {
     .option("--search <text>", "only those whose id or goal has all of these words")
     .option("--limit <count>", "how many", wholeNumber, 20)
     .action(action(runs));
-  program.command("tools").description("list the tools and their contracts").action(action(tools));
+  program
+    .command("tools")
+    .description("list the tools and their contracts")
+    .option("--learn", "draft the missing result types from the journal, to put in the config")
+    .action(action(tools));
   program
     .command("prune")
     .description("delete old runs that have ended, or the runs that are named")
@@ -74,8 +78,10 @@ async function runs(project: Project, flags: ProjectFlags & { status?: Status; s
   return 0;
 }
 
-async function tools(project: Project, flags: ProjectFlags) {
-  const listed = (await project.agentConfig()).toolbox.tools.map(({ name, scriptName, writes, schema, definition }) => {
+async function tools(project: Project, flags: ProjectFlags & { learn?: boolean }) {
+  if (flags.learn) return (await import("./learn.js")).printLearnedTypes(project, flags);
+  const listed = (await project.agentConfig()).toolbox.tools.map((tool) => {
+    const { name, scriptName, writes, schema, output, definition } = tool;
     const terms = CONTRACT_KEYS.filter((key) => key !== "effect" && key !== "output" && definition[key] !== undefined);
     const contract = terms.map((key) => [
       key,
@@ -88,18 +94,19 @@ async function tools(project: Project, flags: ProjectFlags) {
       description,
       effect: writes ? "write" : "read",
       input: schema.json,
+      output,
       contract: Object.fromEntries(contract),
     };
   });
   if (flags.json) printJson({ tools: listed });
   else if (listed.length === 0)
     print("No tools. Add mcpServers to surefoot.yaml, or export an agent from surefoot.config.mjs.");
-  for (const { call, description, effect, input, contract } of flags.json ? [] : listed) {
+  for (const { call, description, effect, input, output, contract } of flags.json ? [] : listed) {
     const terms = Object.entries(contract).flatMap(([key, value]) =>
       value === false && key !== "approval" ? [] : [`${key}: ${value}`],
     );
     const lines = [oneLine(clip(description, 200)), ...terms].filter(Boolean).map((line) => `\n    ${line}`);
-    print(`${call}(${showType(input)})  ${effect}${lines.join("")}`);
+    print(`${call}(${showType(input)})${output ? `: ${showType(output)}` : ""}  ${effect}${lines.join("")}`);
   }
   return 0;
 }

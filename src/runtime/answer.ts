@@ -9,8 +9,14 @@ import { extractJson } from "./model/reply.js";
 import type { Run } from "./run.js";
 import { succeeded, within } from "./writes/ledger.js";
 
-/** `tell` is said first, where the context carries on from earlier work. */
-export function answer(run: Run, system: string, tell?: string): Promise<Ending> {
+export type AnswerOptions = {
+  /** Said first, where the context carries on from earlier work. */
+  tell?: string;
+  /** Ends the loop on a reply that is no answer, but a way to hand the work on. */
+  intercept?(text: string, turn: Run): Ending | undefined;
+};
+
+export function answer(run: Run, system: string, { tell, intercept }: AnswerOptions = {}): Promise<Ending> {
   const { output } = run.scoped;
   const challenges = new Challenges();
   const form = output && { schema: output.json, calls: true };
@@ -19,6 +25,8 @@ export function answer(run: Run, system: string, tell?: string): Promise<Ending>
     tell,
     form,
     async accept(text, turn) {
+      const handedOn = intercept?.(text, turn);
+      if (handedOn) return handedOn;
       const typed = output && (await run.track(valueIn(text, output)));
       // To put an answer's form right needs no call, so a served model can then be held to the schema.
       if (form) form.calls = typeof typed !== "string";

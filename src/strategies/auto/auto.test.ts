@@ -14,6 +14,7 @@ const picks = (strategy) => JSON.stringify({ strategy });
 const listing = (...items) =>
   `# List\n${items.map((item) => `- [ ] List it\n  - call: \`shopping.add({ item: "${item}" })\``).join("\n")}`;
 const PROGRAM = '```js\nawait shopping.add({ item: "milk" });\nreturn "listed";\n```';
+const HANDED_OVER = PROGRAM.replace("js", "js run");
 
 async function working(script, changes = {}, given = {}) {
   const made = kitchen(script, { strategy: auto(), ...changes });
@@ -54,10 +55,39 @@ describe("choosing", () => {
     ["hybrid", picks("hybrid"), ["# List\n- [ ] List the milk", call("shopping.add", milk), "Listed"]],
     ["program", picks("program"), [PROGRAM]],
     ["react", "constructor", [call("shopping.add", milk), "Listed"]],
-  ])("otherwise one model call decides: %s from %j", async (strategy, choice, script) => {
-    const { outcome, chosen, ran, model } = await working([choice, ...script]);
+  ])("a model that is named decides in one call: %s from %j", async (strategy, choice, script) => {
+    const { outcome, chosen, ran, model } = await working(script, { strategy: auto({ model: scripted([choice]) }) });
     expect([ended(outcome), chosen, ran]).toEqual(["done", [strategy], ["shopping.add milk"]]);
-    expect(model.requests).toHaveLength(script.length + 1);
+    expect(model.requests).toHaveLength(script.length);
+  });
+
+  test("otherwise the choice costs no call: the model calls tools", async () => {
+    const { outcome, chosen } = await working([call("shopping.add", milk), "Listed"]);
+    expect(chosen).toEqual(["react"]);
+    expect(outcome).toMatchObject({ status: "done", usage: { modelCalls: 2 } });
+  });
+
+  test("or its first reply is the program", async () => {
+    const { outcome, chosen } = await working([HANDED_OVER]);
+    expect(chosen).toEqual(["react", "program"]);
+    expect(outcome).toMatchObject({ status: "done", answer: "listed", usage: { modelCalls: 1 } });
+  });
+
+  test("a program that was written after a result was read does not run, and is written anew", async () => {
+    const { ran, model } = await working([call("fridge.count", eggs), HANDED_OVER.replace("milk", "poison"), PROGRAM]);
+    expect(ran).toEqual(["fridge.count eggs", "shopping.add milk"]);
+    expect(model.requests[2].text).not.toContain("poison");
+  });
+
+  test("code in an answer is only an answer", async () => {
+    expect((await working([PROGRAM])).ran).toEqual([]);
+  });
+
+  test("the model is pointed to a routine", async () => {
+    const model = scripted(["Done"]);
+    const tools = [{ name: "restock", run() {}, [Symbol.for("surefoot.routine")]: true }];
+    await agent({ model, tools, strategy: auto() }).run("Restock");
+    expect(model.requests[0].text).toContain("call it first: restock");
   });
 });
 
@@ -69,7 +99,7 @@ describe("escalating", () => {
           ? listing("milk", "eggs")
           : "Listed"
         : call("fridge.count", eggs);
-    const { outcome, choices, ran, model } = await working([picks("react"), call("shopping.add", milk), circling]);
+    const { outcome, choices, ran, model } = await working([call("shopping.add", milk), circling]);
     expect(choices).toMatchObject([{ strategy: "react" }, { strategy: "plan", why: expect.stringContaining("stuck") }]);
     expect(ended(outcome)).toBe("done");
     expect(ran.filter((line) => line.startsWith("shopping"))).toEqual(["shopping.add milk", "shopping.add eggs"]);
@@ -83,17 +113,17 @@ describe("escalating", () => {
   });
 
   test("nothing takes over from a program", async () => {
-    const { outcome, chosen } = await working([picks("program"), "```js\nnonsense(\n```"]);
-    expect([ended(outcome), chosen]).toEqual(["incomplete/invalid", ["program"]]);
+    const { outcome, chosen } = await working(["```js run\nnonsense(\n```"]);
+    expect([ended(outcome), chosen]).toEqual(["incomplete/invalid", ["react", "program"]]);
   });
 
   test("work that is sent back stays a program", async () => {
-    const script = [picks("program"), PROGRAM, "fail: wrong", PROGRAM, "pass"];
-    expect((await working(script, { strategy: verify(auto()) })).chosen).toEqual(["program", "program"]);
+    const script = [HANDED_OVER, "fail: wrong", PROGRAM, "pass"];
+    expect((await working(script, { strategy: verify(auto()) })).chosen).toEqual(["react", "program", "program"]);
   });
 
   test("nothing takes over after a person has said no", async () => {
-    const script = [picks("react"), call("shopping.add", milk), call("fridge.count", eggs)];
+    const script = [call("shopping.add", milk), call("fridge.count", eggs)];
     const { outcome, deny, model } = await working(script, { add: { approval: true } });
     expect(ended(await deny(outcome.id))).toBe("incomplete/stuck");
     expect(model.requests.some(({ text }) => text.includes("An earlier try"))).toBe(false);

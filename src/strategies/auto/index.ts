@@ -1,9 +1,10 @@
 import { readFact } from "../../core/facts.js";
 import { isObject } from "../../core/json.js";
-import type { Model } from "../../core/model.js";
+import { isSmall, type Model } from "../../core/model.js";
 import { checkOptionNames } from "../../core/options.js";
 import type { Shortfall } from "../../core/outcome.js";
 import { clip } from "../../core/show.js";
+import { type Ending, incomplete } from "../../runtime/ending.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run, Strategy } from "../../runtime/run.js";
 import { formal } from "../formal/index.js";
@@ -12,7 +13,7 @@ import { grounded } from "../grounded/index.js";
 import { isScorer } from "../grounded/scorer.js";
 import { hybrid } from "../hybrid/index.js";
 import { plan } from "../plan/index.js";
-import { program } from "../program/index.js";
+import { program, programFrom } from "../program/index.js";
 import { react } from "../react/index.js";
 
 const STRATEGIES = { react, plan, hybrid, program, formal, grounded };
@@ -31,7 +32,8 @@ const SUITS = {
   react: "a question, a conversation, or a search where each step depends on the last",
   plan: "a known routine, whose steps can all be written down now",
   hybrid: "a long task of several parts, in a world that may surprise",
-  program: "content from strangers, such as mail or web pages, together with writes that could do harm",
+  program:
+    "the same work on many items, or content from strangers, such as mail or web pages, together with writes that could do harm",
 };
 
 const SYSTEM = `You pick the way to work on a goal. Do not work on it.
@@ -45,11 +47,13 @@ const FORM = {
   calls: false,
 };
 
+const ROUTINE = Symbol.for("surefoot.routine");
+
 /** The model scores every candidate at every step, so with more than these a loop is quicker. */
 const MAX_GROUNDED = 100;
 
 export type AutoOptions = {
-  /** The model that picks. */
+  /** A model that picks, in a call of its own. Without it the agent's model chooses as it starts on the work. */
   model?: Model;
 };
 
@@ -59,12 +63,19 @@ export function auto(options: AutoOptions = {}): Strategy {
   const { model } = options;
   return async (run) => {
     const ruled = await run.record("rule", () => byRule(run));
-    let choice = ruled ?? (await byModel(run.scope("choose", { model })));
+    // A run of the first release asked the agent's own model.
+    const asks = model !== undefined || run.state.asks.has(run.keyOf("choose/ask"));
+    const isOpen = !ruled && !asks;
+    let choice = ruled ?? (asks ? await byModel(run.scope("choose", { model })) : byDefault(run));
     let feedback: string | undefined;
     for (let n = 1; ; n++) {
       const { strategy } = run.note(`choice-${n}`, { type: "choice", ...choice });
       const attempt = run.scope(strategy, n > 1 ? { fresh: true, feedback, reuse: run.key } : undefined);
-      const ending = await STRATEGIES[strategy]()(attempt);
+      const mayHandOver = isOpen && n === 1 && !isSmall(run.scoped.model);
+      const ending = mayHandOver
+        ? await (await run.track(import("./open.js"))).workOrHandOver(attempt, listRoutines(run))
+        : await STRATEGIES[strategy]()(attempt);
+      if (!("status" in ending)) return takeOver(run, attempt, ending.draft);
       const next = strategy === "formal" && guardedWrite(run) ? "program" : NEXT[strategy];
       if (ending.status === "done" || !ESCALATES.includes(ending.reason) || !next || !run.scoped.model) return ending;
       if (await run.record(`denied-${n}`, () => attempt.wasDenied())) return ending;
@@ -72,6 +83,23 @@ export function auto(options: AutoOptions = {}): Strategy {
       feedback = `An earlier try got no further. ${ending.why}\nDo only what remains.`;
     }
   };
+}
+
+async function takeOver(run: Run, attempt: Run, draft: string | undefined): Promise<Ending> {
+  if (await run.record("denied-1", () => attempt.wasDenied())) {
+    return incomplete("failed", "A request was denied, so no program may go on with the work.");
+  }
+  run.note("choice-2", { type: "choice", strategy: "program", why: "The model chose to do the work in a program." });
+  return programFrom(draft)(run.scope("program", { fresh: true, reuse: run.key }));
+}
+
+function listRoutines({ tools }: Run): string[] {
+  return tools.flatMap(({ definition, wireName }) => (ROUTINE in definition ? wireName : []));
+}
+
+function byDefault(run: Run): Choice {
+  const routines = listRoutines(run).length > 0 ? ", and prefers a saved routine" : "";
+  return { strategy: "react", why: `No rule applies, so the model starts on the work${routines}.` };
 }
 
 async function byRule(run: Run): Promise<Choice | null> {

@@ -9,13 +9,16 @@ import type { Goal } from "../../languages/domain/setting.js";
 import { writePlan } from "../../languages/plan/write.js";
 import { groundFact } from "../../runtime/gate/contract.js";
 import type { Run } from "../../runtime/run.js";
+import { callSignature } from "../../runtime/writes/call.js";
 import { MAX_PROBES, type Observation, observe } from "./observe.js";
 
-/** A call of an earlier plan that was refused or failed. */
-export type Failure = Barred;
+/** A call of an earlier plan that was refused or failed. `mayPass` says that it threw, and so may work next time. */
+export type Failure = Barred & { mayPass?: boolean };
+
+const MAX_TRIES = 3;
 
 /** `text` is `null` if the goal holds already. */
-export type Draft = { text: string | null } | { reason: Shortfall; why: string };
+export type Draft = { text: string | null; isRetry?: boolean } | { reason: Shortfall; why: string };
 
 type Brief = { goal: Goal; translates: boolean; failures: Failure[]; seconds: number };
 
@@ -28,7 +31,7 @@ export async function draft(run: Run, { goal, translates, failures, seconds }: B
       why: `Planning would take over ${MAX_PROBES} probes. Narrow the tools' schemas with enums.`,
     };
   const holding = new Set(seen.holding.map(factKey));
-  // A false precondition explains a failure, and a new plan fixes it. Any other call would only fail again.
+  // A false precondition explains a failure, and a new plan fixes it. Any other call is likely to fail again.
   const barred = failures.filter(({ tool: name, args }) => {
     const tool = run.toolbox.find(name);
     return tool?.requires.every(
@@ -36,17 +39,24 @@ export async function draft(run: Run, { goal, translates, failures, seconds }: B
     );
   });
   const { signal } = run.execution;
-  const found = await route(seen.setting, seen.holding, barred, { seconds, signal }).catch((error) => {
-    // The run has stopped, and will not keep this draft.
-    if (signal.aborted) return { status: "limit", message: "", steps: [] };
-    throw error;
-  });
+  const search = (without: Barred[]) =>
+    route(seen.setting, seen.holding, without, { seconds, signal }).catch((error) => {
+      // The run has stopped, and will not keep this draft.
+      if (signal.aborted) return { status: "limit", message: "", steps: [] };
+      throw error;
+    });
+  let found = await search(barred);
+  // With no other way, a call that threw is tried again.
+  const tries = (call: Failure) => barred.filter((other) => callSignature(other) === callSignature(call)).length;
+  const hopeless = barred.filter((call) => !call.mayPass || tries(call) >= MAX_TRIES);
+  const isRetry = found.status === "unsolvable" && hopeless.length < barred.length;
+  if (isRetry) found = await search(hopeless);
   if (found.status === "limit") return { reason: "limit", why: `The planner stopped. ${found.message}` };
   if (found.status === "unsolvable") return deadEnd(seen, barred);
   if (found.steps.length === 0) return { text: null };
   const facts = goal.facts.map((fact) => `\`${showFact(fact)}\``).join(", ");
   const closing = facts && `${translates ? "A model read the goal as these facts" : "The goal's facts"}: ${facts}.`;
-  return { text: writePlan({ goal: run.goal || "Reach the goal", steps: stepsOf(found.steps), closing }) };
+  return { text: writePlan({ goal: run.goal || "Reach the goal", steps: stepsOf(found.steps), closing }), isRetry };
 }
 
 /** Only when nothing was barred or in doubt is the lack of a plan a proof. */
@@ -56,7 +66,7 @@ function deadEnd({ setting, doubts }: Observation, barred: Barred[]): Draft {
   if (barred.length > 0)
     return {
       reason: "failed",
-      why: `No plan reaches ${wanted} without ${barred.map((call) => showCall(call)).join(", ")}.`,
+      why: `No plan reaches ${wanted} without ${[...new Set(barred.map((call) => showCall(call)))].join(", ")}.`,
     };
   if (doubts.length > 0) return { reason: "failed", why: `No plan was found for ${wanted}, but ${doubts[0]}` };
   const unmade = goal.facts.filter(

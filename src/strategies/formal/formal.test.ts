@@ -74,7 +74,7 @@ test("a fact about a result hands that result to a later call", async () => {
   expect(story(await listMilk([login, guarded]))).toEqual(["login ok", "list.add t-9 milk ok"]);
 });
 
-test("a call that fails is not tried again: another way is taken, and nothing is undone", async () => {
+test("after a call fails another way is taken, and nothing is undone until none is left", async () => {
   const unlock = { name: "unlock", ensures: ["open()"], undo: "lock({})", run: ok };
   const quick = { ...add, name: "quick", requires: ["open()"], run: fail };
   const slow = { ...add, requires: ["open()", "counted(item)"] };
@@ -88,7 +88,19 @@ test("a call that fails is not tried again: another way is taken, and nothing is
     "list.add milk ok",
   ]);
   const stuck = await listMilk([unlock, lock, quick]);
-  expect([stuck.reason, ...story(stuck)]).toEqual(["failed", "unlock ok", "quick milk error", "lock ok"]);
+  expect([stuck.reason, ...story(stuck)]).toEqual([
+    "failed",
+    "unlock ok",
+    ...Array(3).fill("quick milk error"),
+    "lock ok",
+  ]);
+});
+
+test("with no other way, a call that failed is tried again", async () => {
+  let tries = 0;
+  const outcome = await listMilk([count, { ...add, run: () => (tries++ === 0 ? fail() : "ok") }]);
+  expect(outcome.status).toBe("done");
+  expect(story(outcome)).toEqual(["fridge.count milk ok", "list.add milk error", "list.add milk ok"]);
 });
 
 test("a contract that does not keep its word fails the run after a few plans", async () => {

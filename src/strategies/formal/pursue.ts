@@ -10,6 +10,8 @@ import { draft, type Failure } from "./draft.js";
 import type { FormalOptions } from "./index.js";
 import { translate } from "./translate.js";
 
+const RETRY_SECONDS = 0.25;
+
 export async function pursue(run: Run, options: FormalOptions & { replans: number; seconds: number }): Promise<Ending> {
   const goal = parseGoal(run.scoped.require, run.toolbox);
   const translates = goal.facts.length === 0 && (goal.calls.length === 0 || Boolean(options.model ?? run.scoped.model));
@@ -42,6 +44,7 @@ export async function pursue(run: Run, options: FormalOptions & { replans: numbe
     }
     if (drafted.text === null) return reached(run);
     if (attempt > options.replans) return giveUp(incomplete("failed", `${why}That was plan ${attempt}, and the last.`));
+    if (drafted.isRetry) await scope.sleep("wait", RETRY_SECONDS * failures.length);
     const ending = await runPlan(scope, drafted.text, { review, keepWrites: true });
     if (ending.status === "done") {
       if (await scope.record("reached", () => holds(scope, goal))) return reached(run);
@@ -77,5 +80,11 @@ function hasApprovedPlan({ state, key }: Run): boolean {
 function failureIn({ state, key }: Run): Failure | null {
   const failed = state.calls.all.filter((call) => within(call.key, key) && call.status !== "ok" && !call.aside);
   const [first] = failed;
-  return first && !failed.some(({ denied }) => denied) ? { tool: first.tool, args: askedArguments(first) } : null;
+  if (!first || failed.some(({ denied }) => denied)) return null;
+  // A write that missed its `expect` has run, and must not run again.
+  return {
+    tool: first.tool,
+    args: askedArguments(first),
+    mayPass: first.status === "error" && !(first.write && first.missed),
+  };
 }

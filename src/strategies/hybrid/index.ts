@@ -13,8 +13,10 @@ export type HybridOptions = {
 };
 
 const MAX_DEPTH = 8;
+/** With the outline, that makes two model calls more than `react` takes. Only a failure is worth smaller steps. */
+const FIRST_STAGES = 2;
 
-/** Writes an outline of open steps and gives each a loop and a context of its own. A step that fails is split. */
+/** Writes an outline and works through it in two stages, each with its own loop and context. One that fails is split. */
 export function hybrid(options: HybridOptions = {}): Strategy {
   const { each = react(), depth = 3, model } = options;
   checkOptionNames("hybrid has no option", options, ["each", "depth", "model"]);
@@ -23,8 +25,11 @@ export function hybrid(options: HybridOptions = {}): Strategy {
     (level: number, failed?: { key: string; why: string }): Strategy =>
     async (run) => {
       const { arrange } = await run.track(import("../plan/runner.js"));
+      const { joinIntoStages } = await run.track(import("./stages.js"));
       return arrange(run, {
         outline: true,
+        // A strategy that was given for each step gets each step.
+        reshape: level === 1 && !options.each ? (text) => joinIntoStages(text, FIRST_STAGES) : undefined,
         each: level < depth ? splitting(level) : each,
         revisions: 0,
         model,

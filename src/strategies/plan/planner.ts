@@ -17,6 +17,8 @@ export type PlannerOptions = {
   model?: Model;
   /** Whether it writes open steps only, and calls nothing. */
   outline?: boolean;
+  /** Rewrites an outline before it is checked. */
+  reshape?: (text: string) => string;
   /** Whether it looks around first, and may ask the user. */
   explores?: boolean;
   /** Whether it may answer a plain question in place of writing a first plan. */
@@ -83,7 +85,7 @@ export class Planner {
 
   /** A plan that meets the checkOptions, or why there is none. `refused` is a text that a person has turned down. */
   async write(checkOptions: PlanCheckOptions, tell?: string, refused?: string): Promise<Plan | Ending> {
-    const { tools } = this.#options;
+    const { tools, reshape } = this.#options;
     const { grammar, outline, reads } = this.#manner;
     const run = this.#run.scope(`draft-${++this.#count}`);
     const mayAnswer = this.#manner.mayAnswer && this.#count === 1;
@@ -94,13 +96,16 @@ export class Planner {
       form: grammar ? { schema: planSchema(outline ? [] : tools), calls: reads } : undefined,
       tell,
       accept: async (reply, turn) => {
-        const text = (grammar && planFromJson(reply, this.#goal, "step")) || planIn(reply);
+        const written = (grammar && planFromJson(reply, this.#goal, "step")) || planIn(reply);
         // A run of the first release checked such a reply as a plan, and its replay must too.
         const isPlan = run.state.notes.has(turn.keyOf("check"));
         if (mayAnswer && !isPlan && isPlainAnswer(reply, tools)) {
           const lacking = await Run.in(turn, this.#outer.scoped).audit("audit");
           if (lacking.length === 0) return done(reply);
         }
+        // An outline that the first release checked keeps its steps, which may have run.
+        const isNew = reshape && (await turn.record("reshaped", () => !isPlan));
+        const text = isNew ? reshape(written) : written;
         const { plan, problems } = await validate(turn, text, checkOptions);
         const fault = text === refused ? "It is the plan that the user turned down." : problems;
         if (fault === null) sound = plan;

@@ -26,6 +26,8 @@ export type PlanRunOptions = PlanOptions & {
   revisions: number;
   /** Whether the model writes open steps only. */
   outline?: boolean;
+  /** Rewrites an outline before it is checked. */
+  reshape?: (text: string) => string;
   /** An attempt at the same task that this plan takes over from. */
   failed?: { key: string; why: string };
   /** Whether `text` was made by a program, and so is reviewed like a model's plan and lends no trust to its values. */
@@ -85,6 +87,7 @@ class PlanRunner {
       tools: [...this.#tools],
       model,
       outline,
+      reshape: options.reshape,
       require: run.scoped.require,
       state,
       mayAnswer,
@@ -247,7 +250,7 @@ class PlanRunner {
       return found + progress.show(roomIn(run) - Buffer.byteLength(found));
     };
     const continued = this.#planner.continuedIn(run.scope("answer"));
-    if (continued) return answer(continued.run, continued.system, this.#report(progress));
+    if (continued) return answer(continued.run, continued.system, { tell: this.#report(progress) });
     return answer(run.scope("answer", { fresh: true, tools: () => false, notes, inNotes: progress.isFinding }), ANSWER);
   }
 

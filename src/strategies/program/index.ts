@@ -24,6 +24,8 @@ export type ProgramOptions = {
 };
 
 export type Settings = Omit<ProgramOptions, "functions"> & {
+  /** A first draft, by a model that had seen no more than the writer does. */
+  draft?: string;
   votes: number;
   revisions: number;
   functions: Record<string, { description?: string; run: PureFunction }>;
@@ -36,6 +38,11 @@ export function program(options: ProgramOptions = {}): Strategy {
   const settings = toSettings(options);
   const strategy: Strategy = async (run) => (await run.track(import("./runner.js"))).follow(run, settings);
   return Object.assign(strategy, { [SHARED]: { functions: options.functions, limits: options.limits } });
+}
+
+/** As `program()`, with the first draft already written. */
+export function programFrom(draft: string | undefined): Strategy {
+  return async (run) => (await run.track(import("./runner.js"))).follow(run, { ...toSettings({}), draft });
 }
 
 const SHARED = Symbol.for("surefoot.program");

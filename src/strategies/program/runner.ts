@@ -56,8 +56,8 @@ class ProgramRunner {
   }
 
   async follow(): Promise<Ending> {
-    const { text, votes, revisions } = this.#settings;
-    let ready = await (text === undefined ? this.#written(this.#writer) : this.#saved(text));
+    const { text, draft, votes, revisions } = this.#settings;
+    let ready = await (text === undefined ? this.#written(this.#writer, undefined, draft) : this.#saved(text));
     if ("status" in ready) return ready;
     let memory = new ProgramMemory();
     let attempt = await this.#attempt(ready, memory);
@@ -104,9 +104,9 @@ class ProgramRunner {
     return this.#written(this.#writer, `Fix this program:\n\`\`\`js\n${kept}\n\`\`\`\nIts problems:\n${problems}`);
   }
 
-  async #written(writer: Writer, tell?: string): Promise<Ready | Ending> {
+  async #written(writer: Writer, tell?: string, draft?: string): Promise<Ready | Ending> {
     const { name, checkOptions } = await this.#begin();
-    const program = await writer.write(checkOptions, tell);
+    const program = await writer.write(checkOptions, tell, draft);
     if ("status" in program) return program;
     this.#run.scope(name).note("text", { type: "program", text: program.text });
     const reviewed = this.#settings.review ?? (this.#run.asksFirst && program.writes);

@@ -39,10 +39,16 @@ export class Writer {
     this.#temperature = temperature;
   }
 
-  /** `first` must hold no data from a tool. */
-  async write(checkOptions: CheckOptions, first?: string): Promise<Program | Ending> {
+  /** `first` and `given`, a draft to start from, must hold no data from a tool. */
+  async write(checkOptions: CheckOptions, first?: string, given?: string): Promise<Program | Ending> {
     const read = (text: string) => validate(this.#run, text, { ...checkOptions, tools: this.#tools });
-    for (let draft = 1, tell = first; ; draft++) {
+    const ready = given === undefined ? undefined : await read(given);
+    if (ready?.program) return ready.program;
+    const fix =
+      given &&
+      ready &&
+      `Fix this program:\n\`\`\`js\n${given}\n\`\`\`\nIts problems:\n${worded(ready.problems, given)}`;
+    for (let draft = 1, tell = fix || first; ; draft++) {
       const reply = await this.#ask(tell);
       if (!reply) return incomplete("limit", limitReached(this.#run));
       let text = codeIn(reply.text);
