@@ -14,6 +14,17 @@ describe("on SQLite", () => {
     expect(report.settled).not.toEqual({});
   });
 
+  test("processes that compete for one limit keep to it, though one of them is killed", async () => {
+    const report = await onSqlite({ seed: 1, kills: 0, contests: 3, fullDisks: 0 });
+    expect(report.faults).toEqual([]);
+    expect(report.runs).toEqual({ spend: 9 });
+  });
+
+  test("the campaign fails without the journal's locks", async () => {
+    const report = await onSqlite({ seed: 1, kills: 0, contests: 6, fullDisks: 0, without: "locks" });
+    expect(kindsOf(report)).toContain("limit passed");
+  });
+
   test("the campaign fails without the intent record", async () => {
     expect(kindsOf(await onSqlite({ seed: 1, kills: 12, fullDisks: 0, without: "intent" }))).toContain(
       "repeated write",

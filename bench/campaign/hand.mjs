@@ -4,7 +4,7 @@ import { postgres } from "../../dist/adapters/postgres/index.js";
 import { worker } from "../../dist/adapters/temporal/index.js";
 import { shelver } from "./jobs.mjs";
 import { witnessed } from "./record.mjs";
-import { removeFence } from "./sabotage.mjs";
+import { removeFence, withoutLocks } from "./sabotage.mjs";
 
 const { url, address, record, codePath, heartbeatSeconds, concurrency, waitMs, without } = JSON.parse(process.argv[2]);
 if (without === "fence") await removeFence();
@@ -18,7 +18,7 @@ process.on("message", () => {
 process.on("disconnect", () => process.exit());
 
 const journal = witnessed(postgres(url, { silenceSeconds: heartbeatSeconds }), record);
-const agent = shelver({ journal, record, waitMs });
+const agent = shelver({ journal: without === "locks" ? withoutLocks(journal) : journal, record, waitMs });
 await worker({
   agent,
   address,

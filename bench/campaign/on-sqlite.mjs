@@ -3,21 +3,26 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { sqlite } from "../../dist/adapters/sqlite/index.js";
 import { agent } from "../../dist/index.js";
-import { idOf, kindOf } from "./jobs.mjs";
+import { holdOf, idOf, kindOf } from "./jobs.mjs";
 import { count, faultsOf, hasEnded, truthOf } from "./judge.mjs";
 import { reader, seeded } from "./record.mjs";
 
 const AT_ONCE = 4;
+const RIVALS = 3;
 const VICTIM = fileURLToPath(new URL("victim.mjs", import.meta.url));
 
-/** Kills processes in the middle of their runs, then lets a full disk stop others. Each run is then taken to its end. */
-export async function onSqlite({ seed, kills, fullDisks, smallDisk, without }) {
+/**
+ * Kills processes in the middle of their runs, has others compete for one limit, and lets a full disk stop yet others.
+ * Each run is then taken to its end.
+ */
+export async function onSqlite({ seed, kills, contests = 0, fullDisks, smallDisk, without }) {
   const random = seeded(seed);
   const folder = mkdtempSync(join(tmpdir(), "surefoot-campaign-"));
-  const report = { kills: 0, fullDisks: 0, runs: {}, settled: {}, faults: [] };
+  const report = { kills: 0, contests: 0, fullDisks: 0, runs: {}, settled: {}, faults: [] };
   try {
     const shop = open(join(folder, "journal.db"), join(folder, "record"), report, without);
     while (report.kills < kills && report.faults.length < 20) {
@@ -25,6 +30,7 @@ export async function onSqlite({ seed, kills, fullDisks, smallDisk, without }) {
       const how = random(4) > 0 ? { diesAt: 1 + random(60) } : { killAfterMs: random(40) };
       if ((await shop.round({ ...how, topUp: true })).killed) report.kills += 1;
     }
+    for (; report.contests < contests; report.contests++) await shop.contest(`contest${report.contests}`, random);
     await shop.finish();
     for (let n = 0; n < fullDisks; n++) await fillDisk(join(folder, `record-${n}`), smallDisk, random, report);
     return report;
@@ -67,7 +73,7 @@ function open(path, record, report, without) {
     for (const id of ids) {
       if ((await journal.read(id)).length === 0 && linesOf(id).every(({ what }) => /own|release/.test(what))) continue;
       const shown = await clerk.show(id).catch(() => ({ id, reason: "interrupted", calls: [], events: [] }));
-      const faults = faultsOf(shown, linesOf(id));
+      const faults = faultsOf(shown, linesOf);
       // A run that lacks only its intent is carried on, to see whether the write then repeats.
       if (hasEnded(shown) || faults.some(({ kind }) => kind !== "unreported write")) ids.delete(id);
       report.faults.push(...faults);
@@ -80,10 +86,32 @@ function open(path, record, report, without) {
     }
   }
 
-  async function round({ topUp, diesAt, killAfterMs, mostBytes, mayFail }) {
+  async function round({ topUp, ...how }) {
     await inspect();
     while (topUp && ids.size < AT_ONCE) ids.add(idOf(made++));
-    const orders = JSON.stringify({ path, record, ids: [...ids], diesAt, without });
+    return carry([...ids], how);
+  }
+
+  /** Starts several processes at once, each with one run on the same budget. The first dies, often with the lock. */
+  async function contest(budget, random) {
+    const rivals = Array.from({ length: RIVALS }, (_, n) => `spend-${budget}-${n}`);
+    writeFileSync(holdOf(record), "");
+    // The first two points come before the hold.
+    const ended = rivals.map((id, n) => carry([id], { diesAt: n === 0 ? 3 + random(12) : undefined, waitMs: 20 }));
+    let isWaiting = true;
+    Promise.race(ended)
+      .finally(() => (isWaiting = false))
+      .catch(() => {});
+    while (isWaiting && !rivals.every((id) => linesOf(id).length > 0)) await sleep(10);
+    rmSync(holdOf(record));
+    report.kills += (await Promise.all(ended)).filter(({ killed }) => killed).length;
+    for (const id of rivals) ids.add(id);
+    await round({});
+  }
+
+  /** Has one process carry these runs on. */
+  async function carry(runs, { diesAt, killAfterMs, mostBytes, mayFail, waitMs = 2 }) {
+    const orders = JSON.stringify({ path, record, ids: runs, diesAt, waitMs, without });
     const limit = mostBytes ? `ulimit -f ${mostBytes / 512};` : "";
     const command = ["-c", `${limit} exec "$@"`, "sh", process.execPath, VICTIM, orders];
     const child = spawn("sh", command, { stdio: ["ignore", "pipe", "inherit"] });
@@ -104,5 +132,5 @@ function open(path, record, report, without) {
     await journal.close();
   }
 
-  return { round, finish };
+  return { round, contest, finish };
 }

@@ -74,7 +74,7 @@ async function finish({ sender, linesOf }, id, report) {
   let shown = await sender.show(id);
   count(report.atRest, shown.reason ?? shown.status);
   for (let settled = 0; settled < 10; settled++) {
-    const faults = faultsOf(shown, linesOf(id));
+    const faults = faultsOf(shown, linesOf);
     report.faults.push(...faults);
     if (faults.length > 0) return;
     if (hasEnded(shown)) return count(report.runs, kindOf(id));

@@ -1,6 +1,6 @@
 // The long campaign. It prints a report, and exits 1 if that holds any fault. See docs/deploy.md.
-//   node bench/campaign/run.mjs sqlite   [--seed N] [--kills 1000] [--small-disk FOLDER] [--without intent]
-//   node bench/campaign/run.mjs temporal [--seed N] [--runs 500] [--without fence]
+//   node bench/campaign/run.mjs sqlite   [--seed N] [--kills 1000] [--small-disk FOLDER] [--without intent|locks]
+//   node bench/campaign/run.mjs temporal [--seed N] [--runs 500] [--without fence|locks]
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({
@@ -19,7 +19,8 @@ const [kills, runs] = [Number(values.kills), Number(values.runs)];
 const CAMPAIGNS = {
   async sqlite() {
     const { onSqlite } = await import("./on-sqlite.mjs");
-    return onSqlite({ seed, kills, fullDisks: Math.ceil(kills / 40), smallDisk: values["small-disk"], without });
+    const [contests, fullDisks] = [Math.ceil(kills / 10), Math.ceil(kills / 40)];
+    return onSqlite({ seed, kills, contests, fullDisks, smallDisk: values["small-disk"], without });
   },
   async temporal() {
     const { onTemporal } = await import("./on-temporal.mjs");
@@ -30,9 +31,11 @@ const CAMPAIGNS = {
 };
 
 const [name] = positionals;
-const safeguard = { sqlite: "intent", temporal: "fence" }[name];
-if (!safeguard || (without ?? safeguard) !== safeguard || !(kills > 0 && runs > 0)) {
-  console.error("Usage: run.mjs sqlite [--kills N] [--without intent] | temporal [--runs N] [--without fence]");
+const safeguards = { sqlite: ["intent", "locks"], temporal: ["fence", "locks"] }[name];
+if (!safeguards?.includes(without ?? "locks") || !(kills > 0 && runs > 0)) {
+  console.error(
+    "Usage: run.mjs sqlite [--kills N] [--without intent|locks] | temporal [--runs N] [--without fence|locks]",
+  );
   process.exit(2);
 }
 const report = await CAMPAIGNS[name]();

@@ -16,6 +16,11 @@ export function withoutIntent(journal) {
   return { ...journal, own };
 }
 
+/** Writes take turns only within one process. */
+export function withoutLocks(journal) {
+  return { ...journal, lock: undefined };
+}
+
 /** PostgreSQL takes an append from anyone who once owned the run. */
 export async function removeFence() {
   const { Pool } = (await import("pg")).default;

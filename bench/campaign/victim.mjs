@@ -3,9 +3,9 @@ import { writeSync } from "node:fs";
 import { sqlite } from "../../dist/adapters/sqlite/index.js";
 import { shelver, startOf } from "./jobs.mjs";
 import { witnessed } from "./record.mjs";
-import { withoutIntent } from "./sabotage.mjs";
+import { withoutIntent, withoutLocks } from "./sabotage.mjs";
 
-const { path, record, ids, diesAt, without } = JSON.parse(process.argv[2]);
+const { path, record, ids, diesAt, waitMs, without } = JSON.parse(process.argv[2]);
 let points = 0;
 function point() {
   if (++points === diesAt) process.kill(process.pid, "SIGKILL");
@@ -14,6 +14,7 @@ function point() {
 }
 
 const real = witnessed(sqlite(path), record, point);
-const agent = shelver({ journal: without === "intent" ? withoutIntent(real) : real, record, waitMs: 2, point });
+const journal = { intent: withoutIntent, locks: withoutLocks }[without]?.(real) ?? real;
+const agent = shelver({ journal, record, waitMs, point });
 const results = await Promise.allSettled(ids.map((id) => agent.run(...startOf(id))));
 writeSync(1, `finished ${JSON.stringify(results.flatMap(({ reason }) => reason?.message ?? []))}\n`);
