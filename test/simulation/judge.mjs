@@ -7,7 +7,7 @@ import { CUT_OFF_TEXT } from "./worker.mjs";
 
 /** Gives each objection as `{ kind, about }`. A kind starts with the number of the promise that is broken. */
 export function judge(scenario, log) {
-  const { strategies } = FACES.find(({ name }) => name === scenario.face);
+  const { strategies, oneTurn } = FACES.find(({ name }) => name === scenario.face);
   const facts = {
     ...scenario,
     log,
@@ -17,7 +17,12 @@ export function judge(scenario, log) {
     isSensible: !scenario.model,
   };
   const isMisspelt =
-    facts.rules.misspelt && facts.rules.once && scenario.turns.flat().some((job) => job.tool === "refund");
+    facts.rules.misspelt &&
+    facts.rules.once &&
+    scenario.turns
+      .slice(0, oneTurn ? 1 : undefined)
+      .flat()
+      .some((job) => job.tool === "refund");
   if (isMisspelt) return [...configError(facts)];
   const turns = ["ann", "bob"].flatMap((user) => turnsIn(log, user));
   return [

@@ -9,13 +9,13 @@ const sometimes = (percent, arbitrary = fc.constant(true)) =>
   fc.oneof({ weight: 100 - percent, arbitrary: fc.constant(undefined) }, { weight: percent, arbitrary });
 
 /** How a call can go wrong. `world.mjs` says what each one does. */
-const fault = oneOf("error", "down", "object", "unreachable", "lost", "dropped", "reset", "hang");
+const fault = oneOf("error", "down", "object", "flagged", "unreachable", "lost", "dropped", "reset", "hang");
 
 const job = (tool, fields = {}) =>
   record({
     tool,
     ...fields,
-    fault: sometimes(25, fields.fault ?? fault),
+    fault: fields.fault ?? sometimes(25, fault),
     /** It starts along with the job before it. */
     together: sometimes(25),
     /** Who does it, if not the strategy itself: a sub-agent, or the model in an open step of a plan. */
@@ -26,10 +26,13 @@ const job = (tool, fields = {}) =>
     slip: sometimes(10, oneOf("invalid", "garbled", "cut off")),
   });
 
-const look = job(oneOf("look"), { fault: oneOf("error", "down", "hang") });
+const look = job(oneOf("look"), { fault: sometimes(60, oneOf("error", "error", "down", "hang")) });
+const book = job(oneOf("book"), { room: oneOf("101", "102"), fault: sometimes(25, fc.oneof(fault, oneOf("dear"))) });
 const FAMILIES = [
+  book,
+  book,
+  job(oneOf("lock", "unlock")),
   job(oneOf("pay"), { amount: oneOf(30, 60, 40) }),
-  job(oneOf("book"), { room: oneOf("101", "102"), fault: fc.oneof(fault, oneOf("dear")) }),
   job(oneOf("refund"), { id: oneOf(1, 2, 9) }),
   job(oneOf("lock", "unlock", "arm")),
   job(oneOf("deploy"), { env: oneOf("prod", "dev") }),
@@ -90,7 +93,7 @@ const trouble = record({
   /** What the person says to each request in turn. After these they approve what is needed. */
   answers: sometimes(50, fc.array(oneOf("approve", "deny", "edit", "large edit"), { minLength: 1, maxLength: 3 })),
   givesResults: sometimes(50),
-  undoFault: sometimes(15, fault),
+  undoFault: sometimes(30, fault),
   probeFault: sometimes(10),
   resends: sometimes(30),
   /** The process dies at the nth append: before it, after it, or in a power cut that loses all that was not flushed. */

@@ -13,6 +13,7 @@ const ENDINGS = {
   error: { reply: () => Promise.reject(new Error("The service is busy.")) },
   down: { reply: () => Promise.reject(new Error("The service is down.")) },
   object: { reply: () => Promise.reject({ code: 402, error: "declined" }) },
+  flagged: { reply: () => ({ isError: true, content: [{ type: "text", text: "Declined." }] }) },
   unreachable: { reply: () => Promise.reject(networkError("ECONNREFUSED", "connect")) },
   lost: { lands: true, reply: (_, { UncertainError }) => Promise.reject(new UncertainError("The reply was lost.")) },
   dropped: { reply: (_, { UncertainError }) => Promise.reject(new UncertainError("The reply was lost.")) },

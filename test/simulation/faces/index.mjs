@@ -3,9 +3,11 @@
 //   open(stage)       gives { say(text, turn), decide(request, decision) }, which each give an outcome or throw a Crash
 //   strategies        whether Surefoot runs the loop, and so has strategies, sub-agents and `askBeforeWrites`
 //   edits, requires   whether a person can edit a call, and whether a run can have requirements
+//   oneTurn           whether it cannot hear the person speak again
 //   isIn(product)     whether this copy of the package has it, if not every release does
 import { agentFace } from "./agent.mjs";
 import { chatFace } from "./chat.mjs";
 import { guardFace } from "./guard.mjs";
+import { sessionFace } from "./session.mjs";
 
-export const FACES = [agentFace, chatFace, guardFace];
+export const FACES = [agentFace, chatFace, guardFace, sessionFace];
