@@ -1,9 +1,7 @@
 // The campaign's agent. A run's id starts with its kind, and each write notes its effect in the record.
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { agent, react, tool } from "../../dist/index.js";
-import { plan } from "../../dist/strategies/plan/index.js";
-import { program } from "../../dist/strategies/program/index.js";
+import { agent, plan, program, react, tool } from "../../dist/index.js";
 import { call, scripted } from "../../dist/testing.js";
 import { note, reader } from "./record.mjs";
 
