@@ -173,8 +173,8 @@ export type StepStatus = "running" | "done" | "skipped" | "failed";
 
 /** What a strategy decided or wants to be seen. */
 export type Note =
-  /** Any value that a replay must see again. */
-  | { type: "record"; value: Json }
+  /** Any value that a replay must see again. With `message`, a chat's user sent their last words again under that id. */
+  | { type: "record"; value: Json; message?: string }
   /** The Markdown of a plan that is about to be reviewed or run. `revises` is the key of the one before. A `nested` one is for a step of another. */
   | { type: "plan"; text: string; saved?: true; revises?: string; nested?: boolean }
   /** `plan` is the key of its plan, `line` its line there, and `scope` the prefix of its calls' keys. */

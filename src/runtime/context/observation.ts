@@ -48,7 +48,8 @@ export function showObservation(call: Call | undefined, bytes: number): string {
     const advice = "Repeat it only to do it twice, or if a later write has taken it back.";
     return `Not run again: this very call had already succeeded. ${advice}\n${text}`;
   }
-  return call.asked ? `The approver changed the call to ${showCall(call, 1000)}.\n${text}` : text;
+  if (call.asked) return `The ${call.approver ?? "approver"} changed the call to ${showCall(call, 1000)}.\n${text}`;
+  return call.approver ? `The ${call.approver} approved the call.\n${text}` : text;
 }
 
 /** Said with a failed write, so that a model which corrects it need not first be sent back by the audit. */

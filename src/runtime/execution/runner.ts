@@ -1,12 +1,12 @@
 // What can be done to a run: start it, speak to it, decide what it waits for, resume it and cancel it.
 
 import { SurefootError } from "../../core/errors.js";
-import { JOURNAL_VERSION, type JournalEvent, type RunSettings } from "../../core/events.js";
+import { type Entry, JOURNAL_VERSION, type JournalEvent, type RunSettings } from "../../core/events.js";
 import { isObject, type Json, type JsonObject, toJson } from "../../core/json.js";
 import { checkOptionNames } from "../../core/options.js";
 import type { Outcome, Pending, RunId } from "../../core/outcome.js";
 import { compileSchema, type SchemaInput } from "../../core/schema.js";
-import { listPending } from "../audit/outcome.js";
+import { isFinished, listPending } from "../audit/outcome.js";
 import { type Decided, decisionEntry, replyEntry } from "./decisions.js";
 import { isExpired } from "./expiry.js";
 import { notFound, type ResumeOptions, Runs, type RunsOptions, type WithOutput } from "./runs.js";
@@ -43,7 +43,10 @@ export type ApproveOptions = DecisionOptions & {
 
 export type Runner = {
   run<Value = Json>(goal: string, options?: RunOptions<Value>): Promise<Outcome<Value>>;
-  resume<Value = Json>(id: RunId<Value>, options?: ResumeOptions & WithOutput): Promise<Outcome<Value>>;
+  resume<Value = Json>(
+    id: RunId<Value>,
+    options?: ResumeOptions & WithOutput & Pick<RunOptions, "message">,
+  ): Promise<Outcome<Value>>;
   /** Answers the question that the run waits for, or continues a finished run with its facts kept. */
   reply<Value = Json>(
     id: RunId<Value>,
@@ -98,8 +101,13 @@ export function runner(options: RunsOptions): Runner {
       });
     },
     async resume(id, given = {}) {
-      check("resume", given, []);
-      return runs.advance(id, () => undefined, given);
+      check("resume", given, ["message"]);
+      const { message } = given;
+      const resent = (state: RunState): Entry | undefined =>
+        message === undefined || isFinished(existing(id, state))
+          ? undefined
+          : { type: "record", key: `resent-${state.length}`, value: null, message };
+      return runs.advance(id, resent, given);
     },
     async reply(id, text, given = {}) {
       check("reply", given, ["by", "message"]);

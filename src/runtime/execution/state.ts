@@ -117,6 +117,7 @@ export class RunState {
       case "result":
         this.#begin(event.key);
         this.calls.finish(event, this.round);
+        this.#nameApprover(event.key);
         break;
       case "undoable":
         this.made.add(event.key);
@@ -165,6 +166,12 @@ export class RunState {
   /** A call that has begun, or was refused, no longer waits for its approval. */
   #begin(call: string): void {
     if (this.unmade.delete(call)) this.undecided.delete(this.approvals.get(call)?.key ?? "");
+  }
+
+  #nameApprover(call: string): void {
+    const { key = "", approver } = this.approvals.get(call) ?? {};
+    if (approver && this.decisions.get(key)?.verdict === "approved")
+      Object.assign(this.calls.get(call) ?? {}, { approver });
   }
 
   #hear(text: string, files: readonly Attachment[] = []): void {

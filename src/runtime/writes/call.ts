@@ -23,6 +23,8 @@ export type Call = CallHead & {
   error?: string;
   media?: Media[];
   denied?: true;
+  /** Who approved it, if its contract names an approver. */
+  approver?: string;
   missed?: true;
   invalid?: string[];
   /** The round in which a user said that it happened, and whether they gave no result. */

@@ -17,10 +17,10 @@ export function listNotDone(ledger: Ledger, round: number): NotDone[] {
   return writes
     .sort((a, b) => a.number - b.number)
     .flatMap((write) => {
-      const { tool, args, asked, status, error = "" } = write;
+      const { tool, args, asked, status, error = "", approver = "approver" } = write;
       if (write.redone || status === "uncertain" || wasApprovedLater(write)) return [];
       if (status !== "ok") return { tool, args, why: clip(error, 1000) };
       const isChanged = asked && canonical(asked) !== canonical(args);
-      return isChanged ? { tool, args: asked, why: `The approver changed it to ${showCall(write, 1000)}.` } : [];
+      return isChanged ? { tool, args: asked, why: `The ${approver} changed it to ${showCall(write, 1000)}.` } : [];
     });
 }
