@@ -95,3 +95,4 @@ console.log(`\nReading and then cancelling each of the airline's ${cancelled.len
 console.log(
   `  wrongly broken: ${wrong.filter(has("broken")).length}, wrongly kept: ${wrong.filter(has("kept")).length}`,
 );
+for (const { args, verdict } of wrong) console.log(`    ${args.reservation_id} is ${verdict}`);

@@ -24,6 +24,8 @@ tools:
         message: A reservation takes at most one certificate, one credit card and three gift cards.
       - rule: payment_methods.every((one) => one.payment_id in get_user_details({ user_id }).payment_methods)
         message: Every payment method must already be in the user's profile.
+      - rule: flights.every(({ flight_number, date }) => for_sale(flight_number, date))
+        message: Only a flight whose status is "available" can be booked.
       - rule: bags_priced(user_id, cabin, passengers, total_baggages, nonfree_baggages)
         message: Bags within the allowance are free, and each one beyond it is paid for.
 
@@ -80,6 +82,12 @@ probes:
       }),
       ...(last("update_reservation_baggages") && { total_baggages: last("update_reservation_baggages").args.total_baggages }),
     }, a, b))
+
+  # The searches list only flights that are available.
+  for_sale(flight_number, date): >-
+    [...calls("search_direct_flight"), ...calls("search_onestop_flight")].some(({ args, result }) =>
+      result.flat().some((one) => one.flight_number === flight_number && (one.date ?? args.date) === date)) ||
+    get_flight({ flight_number, date }).status === "available"
 
   bags_priced(user_id, cabin, passengers, total, nonfree): >-
     total === 0 ? nonfree === 0 : nonfree === Math.max(0, total - passengers.length * {

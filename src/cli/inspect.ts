@@ -24,7 +24,8 @@ export function register(program: Command): void {
     .description("list runs, those that wait for you first")
     .addOption(new Option("--status <status>", "only these").choices(["done", "incomplete", "paused"]))
     .option("--search <text>", "only those whose id or goal has all of these words")
-    .option("--limit <count>", "how many", wholeNumber, 20)
+    .option("--limit <count>", "how many (default: 20 runs, or all decisions)", wholeNumber)
+    .option("--decisions", "list who approved, edited or denied what")
     .action(action(runs));
   program
     .command("tools")
@@ -58,8 +59,13 @@ async function show(project: Project, flags: ProjectFlags & { plan?: boolean; pr
   return printOutcome(shown, flags);
 }
 
-async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit: number }) {
-  const { status, search, limit } = flags;
+async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit?: number; decisions?: boolean }) {
+  const { status, search, limit = 20 } = flags;
+  if (flags.decisions) {
+    const { printDecisions } = await import("./decisions.js");
+    await printDecisions(await project.journal(), { status, search, limit: flags.limit }, flags.json);
+    return 0;
+  }
   const { RunList } = await import("../views/run-list.js");
   const { items: heads } = await new RunList(await project.journal()).page({ status, search, limit, offset: 0 });
   if (flags.json) printJson({ runs: heads });
