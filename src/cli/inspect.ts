@@ -59,7 +59,10 @@ async function show(project: Project, flags: ProjectFlags & { plan?: boolean; pr
   return printOutcome(shown, flags);
 }
 
-async function runs(project: Project, flags: ProjectFlags & { status?: Status; search?: string; limit?: number; decisions?: boolean }) {
+async function runs(
+  project: Project,
+  flags: ProjectFlags & { status?: Status; search?: string; limit?: number; decisions?: boolean },
+) {
   const { status, search, limit = 20 } = flags;
   if (flags.decisions) {
     const { printDecisions } = await import("./decisions.js");

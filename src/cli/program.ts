@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { errorMessage, SurefootError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
+import { register as audit } from "./audit.js";
 import { register as check } from "./check.js";
 import { register as decide } from "./decide.js";
 import { register as init } from "./init.js";
@@ -32,7 +33,8 @@ export async function main(args: string[]): Promise<void> {
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })
     .addHelpText("after", AFTER)
     .exitOverride();
-  for (const register of [init, run, check, decide, inspect, lessons, login, serve, ui, worker]) register(program);
+  for (const register of [init, run, check, audit, decide, inspect, lessons, login, serve, ui, worker])
+    register(program);
   program.command("pddl").description("validate and solve PDDL, export contracts as PDDL, score a model");
 
   // A reader that has gone, such as `head`, is no reason to stop a run half way.
