@@ -32,6 +32,8 @@ export type AgentOptions = Policy & {
   /** Any AI SDK language model. Saved plans and programs can run without one. */
   model?: Model;
   tools?: Tools;
+  /** A folder of saved plans and programs, each of which becomes a tool. */
+  routines?: string;
   /** `react()` by default. */
   strategy?: Strategy;
   instructions?: string;
@@ -60,21 +62,23 @@ export const AGENT_OPTIONS = Symbol.for("surefoot.agent");
 export const LIBRARY = "library";
 
 const KEYS =
-  "model tools strategy instructions limits contracts probes approvals sampling providerOptions prices journal trace".split(
+  "model tools strategy instructions limits routines contracts probes approvals sampling providerOptions prices journal trace".split(
     " ",
   );
 
 export function agent(options: AgentOptions): Agent {
   checkOptionNames("An agent has no option", options, KEYS);
   const { strategy = react(), journal = memory(), trace } = options;
-  const tools = withContracts(toolsOf(options.tools), options.contracts);
+  const { routines } = options;
+  // A contract may name a routine, and those are read later.
+  const tools = withContracts(toolsOf(options.tools), routines ? undefined : options.contracts);
   const limits = resolveLimits(options.limits);
   checkPrices(options.prices);
   let asRoot: Promise<AgentConfig> | undefined;
   let asPart: Promise<AgentConfig> | undefined;
   let toolbox: Toolbox | undefined;
   const resolvePart = () => {
-    asPart ??= resolveOwn({ ...options, tools, contracts: undefined });
+    asPart ??= resolveOwn({ ...options, tools, contracts: routines ? options.contracts : undefined });
     return asPart;
   };
   const resolveRoot = () => {
@@ -154,7 +158,10 @@ async function resolveOwn(options: AgentOptions): Promise<AgentConfig> {
     const advice = 'Give an AI SDK language model of spec V3 or V4, such as anthropic("NAME"), and not a name.';
     throw new SurefootError("config", `The agent's model is not one that Surefoot can call. ${advice}`);
   }
-  const toolbox = await Toolbox.of(withContracts(toolsOf(tools), contracts), probes, BUILTIN_NAMES);
+  const all = options.routines
+    ? await (await import("./adapters/routines.js")).withRoutines(toolsOf(tools), contracts ?? {}, options.routines)
+    : withContracts(toolsOf(tools), contracts);
+  const toolbox = await Toolbox.of(all, probes, BUILTIN_NAMES);
   for (const one of toolbox.tools) {
     const nested = await getNestedWork(one)?.resolve?.();
     if (nested) toolbox.nested.push(nested);

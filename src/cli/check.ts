@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
+import { readText } from "../core/files.js";
 import { showProblems } from "../core/problem.js";
 import type { Toolbox } from "../core/toolbox.js";
-import { readText } from "../project/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { sharedBy } from "../strategies/program/index.js";
 import { action } from "./action.js";

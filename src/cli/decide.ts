@@ -1,7 +1,7 @@
 // The commands that resume a stopped run.
 import { Argument, type Command, InvalidArgumentError } from "commander";
+import { readText } from "../core/files.js";
 import { isObject, type Json, type JsonObject, parseJson } from "../core/json.js";
-import { readText } from "../project/files.js";
 import type { ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { type FollowFlags, withFollow } from "./flags.js";

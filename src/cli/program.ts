@@ -10,6 +10,7 @@ import { register as inspect } from "./inspect.js";
 import { register as lessons } from "./lessons.js";
 import { register as login } from "./login.js";
 import { register as run } from "./run.js";
+import { register as save } from "./save.js";
 import { register as serve } from "./serve.js";
 import { printJson, tell } from "./terminal.js";
 import { register as ui } from "./ui.js";
@@ -33,7 +34,7 @@ export async function main(args: string[]): Promise<void> {
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })
     .addHelpText("after", AFTER)
     .exitOverride();
-  for (const register of [init, run, check, audit, decide, inspect, lessons, login, serve, ui, worker])
+  for (const register of [init, run, check, audit, decide, save, inspect, lessons, login, serve, ui, worker])
     register(program);
   program.command("pddl").description("validate and solve PDDL, export contracts as PDDL, score a model");
 

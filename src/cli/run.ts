@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
-import { readText } from "../project/files.js";
+import { readText } from "../core/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { type NewRun, prepareRun, type Recipe, STRATEGY_NAMES } from "../project/recipe.js";
 import { action } from "./action.js";

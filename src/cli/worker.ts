@@ -2,8 +2,8 @@
 
 import type { Command } from "commander";
 import { SurefootError } from "../core/errors.js";
+import { readText } from "../core/files.js";
 import { showProblems } from "../core/problem.js";
-import { readText } from "../project/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { prepareRun } from "../project/recipe.js";
 import { action } from "./action.js";

@@ -119,7 +119,7 @@ export function wireSpelling(name: string): string {
     .slice(0, 63);
 }
 
-function scriptSpelling(name: string): string {
+export function scriptSpelling(name: string): string {
   const parts = name.split(".").map((part) => part.replace(/[^\p{ID_Continue}$]/gu, "_"));
   return parts.map((part) => (/^[\p{ID_Start}$_]/u.test(part) ? part : `_${part}`)).join(".");
 }

@@ -10,6 +10,7 @@ import type { Journal } from "../core/journal.js";
 import { type Limits, resolveLimits } from "../core/limits.js";
 import type { Model } from "../core/model.js";
 import { type Runner, runner } from "../runtime/execution/runner.js";
+import type { Purpose } from "../runtime/execution/runs.js";
 import type { Strategy } from "../runtime/run.js";
 import type { AgentConfig } from "../runtime/scope.js";
 import { SESSION_STRATEGIES } from "../runtime/session/engine.js";
@@ -39,6 +40,8 @@ export type Project = {
   onlyRecords(id: string): Promise<boolean>;
   /** The config's tools and probes. */
   agentConfig(): Promise<AgentConfig>;
+  /** The tools and the model of the run with these settings, to write a routine from it. */
+  resolveWriter(settings: RunSettings): Promise<{ agentConfig: AgentConfig; limits?: Partial<Limits> }>;
   /** The model that the flags, the config or the environment name. */
   model(): Promise<Model | undefined>;
   close(): Promise<void>;
@@ -81,7 +84,7 @@ export async function openProject(flags: ProjectFlags, skip?: readonly string[])
     return config === undefined ? own.folder === undefined && typedIn !== folder : !existsSync(locate(config, typedIn));
   }
 
-  async function resolveRun(settings: RunSettings, isReply?: boolean) {
+  async function resolveRun(settings: RunSettings, purpose?: Purpose) {
     const recipe = (settings.recipe?.strategy === LIBRARY ? {} : (settings.recipe ?? {})) as Recipe;
     const setup = await loadSetup(recipe);
     // Under any other strategy than its own, a run could make its writes again.
@@ -93,8 +96,8 @@ export async function openProject(flags: ProjectFlags, skip?: readonly string[])
     if (settings.recipe?.strategy === LIBRARY && !setup.isModule) {
       throw new SurefootError("usage", "A program started this run. Give --config a module that exports its agent.");
     }
-    const isNewGoal = isReply && (recipe.plan ?? recipe.program) !== undefined;
-    const needed = isNewGoal || (await needsModel(recipe, settings, setup.options.strategy));
+    const isNewGoal = purpose === "reply" && (recipe.plan ?? recipe.program) !== undefined;
+    const needed = isNewGoal || (purpose !== "retry" && (await needsModel(recipe, settings, setup.options.strategy)));
     const named = setup.model(flags.model ?? recipe.model);
     // A saved plan must not fail for want of a key that it never uses.
     const model = await (needed ? named : named.catch(() => undefined));
@@ -111,13 +114,13 @@ export async function openProject(flags: ProjectFlags, skip?: readonly string[])
   }
 
   /** A server or a download can take minutes to start, and Ctrl-C must not wait for it. */
-  async function resolveUnlessStopped(settings: RunSettings, signal?: AbortSignal, isReply?: boolean) {
-    if (!signal) return resolveRun(settings, isReply);
+  async function resolveUnlessStopped(settings: RunSettings, signal?: AbortSignal, purpose?: Purpose) {
+    if (!signal) return resolveRun(settings, purpose);
     const done = new AbortController();
     const stopped = once(signal, "abort", { signal: done.signal }).then(() => {
       throw new SurefootError("usage", "Stopped before anything was done.");
     });
-    return Promise.race([resolveRun(settings, isReply), stopped]).finally(() => done.abort());
+    return Promise.race([resolveRun(settings, purpose), stopped]).finally(() => done.abort());
   }
 
   function journal(): Promise<Journal> {
@@ -152,6 +155,13 @@ export async function openProject(flags: ProjectFlags, skip?: readonly string[])
       return verbs;
     },
     agentConfig: () => own.agentConfig(),
+    async resolveWriter(settings) {
+      const recipe = (settings.recipe ?? {}) as Recipe;
+      const setup = await loadSetup(recipe);
+      const model = await setup.model(flags.model ?? recipe.model);
+      if (!model) throw new SurefootError("config", NO_MODEL);
+      return { agentConfig: { ...(await setup.agentConfig()), model }, limits: setup.options.limits };
+    },
     model: () => own.model(flags.model),
     async close() {
       await Promise.allSettled([own, ...others.values()].map(async (setup) => (await setup).close()));

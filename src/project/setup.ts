@@ -44,8 +44,12 @@ export class Setup {
     if (/\.[cm]?[jt]s$/i.test(file))
       return new Setup(await exportedBy(resolve(folder, file)), dirname(resolve(folder, file)));
     const config = await readConfig(file, process.env, skip);
-    const { instructions, providerOptions, prices, probes, approvals, limits } = config;
-    return new Setup({ instructions, providerOptions, prices, probes, approvals, limits }, config.folder, config);
+    const { instructions, routines, providerOptions, prices, probes, approvals, limits } = config;
+    return new Setup(
+      { instructions, routines, providerOptions, prices, probes, approvals, limits },
+      config.folder,
+      config,
+    );
   }
 
   /** Whether it is a module's agent, with a strategy of its own. */
@@ -60,7 +64,7 @@ export class Setup {
   /** The servers, tools and rules as the config gives them, for a caller that starts the servers itself. */
   get policy() {
     if (this.folder === undefined) return undefined;
-    const { tools, contracts, probes, approvals, limits, trace } = this.options;
+    const { tools, contracts, probes, approvals, limits, trace, routines } = this.options;
     return {
       servers: this.#config?.mcpServers,
       tools,
@@ -69,6 +73,7 @@ export class Setup {
       approvals,
       limits,
       trace,
+      routines,
     };
   }
 
@@ -103,14 +108,13 @@ export class Setup {
   async #connect(): Promise<AgentConfig> {
     if (!this.#config) return resolveAgent(this.options);
     const { mcpServers, tools: contracts } = this.#config;
-    const { withContracts } = await import("./config/index.js");
     await this.#closeServers?.();
     const servers =
       Object.keys(mcpServers).length > 0
         ? await (await import("../adapters/mcp/index.js")).mcp(mcpServers, { signal: this.#closing.signal })
         : undefined;
     this.#closeServers = servers?.close;
-    return resolveAgent({ ...this.options, tools: withContracts(servers?.tools ?? [], contracts) });
+    return resolveAgent({ ...this.options, tools: servers?.tools, contracts });
   }
 }
 

@@ -2,15 +2,16 @@ import type { Json } from "../core/json.js";
 import { audit } from "./audit/audit.js";
 import { Run, type Strategy } from "./run.js";
 import type { RunScope } from "./run-scope.js";
-import { type AgentConfig, rootScope } from "./scope.js";
+import { type AgentConfig, rootScope, type Scope } from "./scope.js";
 
 /** Lets another agent work on a goal inside this run. Gives its result, or throws why it has none. */
 export async function delegate(
   outer: RunScope,
   goal: string,
   { agentConfig, strategy }: { agentConfig: AgentConfig; strategy: Strategy },
+  changes?: Partial<Scope>,
 ): Promise<Json> {
-  const { model, words, reuse } = outer.scoped;
+  const { model, words, tainted, reuse } = outer.scoped;
   const { calls, round } = outer.state;
   const own = calls.get(outer.key);
   // An earlier call that failed half way has left writes, which this one must not make again.
@@ -24,6 +25,8 @@ export async function delegate(
     session: outer.scoped.session,
     reuse: [...failed.map(({ key }) => ({ from: key, here: outer.key })), ...reuse],
     words,
+    tainted,
+    ...changes,
   };
   const run = new Run(outer.execution, outer.key, here);
   const ending = await strategy(run);

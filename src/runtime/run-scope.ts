@@ -32,6 +32,11 @@ export class RunScope {
     return this.state.settings.input;
   }
 
+  /** What a plan or program reads as `input`. Only `input` itself is trusted. */
+  get scriptInput(): JsonObject {
+    return this.scoped.arguments ? { ...this.input, ...this.scoped.arguments } : this.input;
+  }
+
   get limits(): Limits {
     return this.execution.options.limits;
   }

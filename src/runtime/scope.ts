@@ -94,6 +94,10 @@ export type Scope = AgentConfig & {
   words: readonly string[];
   reuse: readonly Reuse[];
   willCall?: (write: Call) => boolean;
+  /** A routine's arguments. Its steps read them as `input`, and contracts and probes never see them. */
+  arguments?: JsonObject;
+  /** Those of their values that its caller did not have from the user, each with where it came from. */
+  tainted?: ReadonlyMap<string, string[]>;
   /** Whether someone else's loop makes the calls. */
   session?: boolean;
 };

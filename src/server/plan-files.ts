@@ -4,9 +4,9 @@ import { createHash, randomUUID } from "node:crypto";
 import { access, chmod, constants, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errorMessage, SurefootError } from "../core/errors.js";
+import { decodeText } from "../core/files.js";
 import { clip } from "../core/show.js";
 import { readPlan, type WrittenStep } from "../languages/plan/read.js";
-import { decodeText } from "../project/files.js";
 import { Refusal } from "./faults.js";
 import type { PlanList, PlanText } from "./views.js";
 

@@ -98,6 +98,7 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
     deny: (id, request, given) => advance(id, given, () => recorder.deny(id, request, { ...given, ...RECORD_ONLY })),
     settle: (id, request, verdict, given) =>
       advance(id, given, () => recorder.settle(id, request, verdict, { ...given, ...RECORD_ONLY })),
+    retry: (id, given) => advance(id, given, () => recorder.retry(id, RECORD_ONLY)),
     async cancel(id) {
       // A run that is not at work ends here and now, whether or not a worker is up.
       const ended = await recorder.cancel(id).catch(unlessAtWork);

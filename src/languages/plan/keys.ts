@@ -14,6 +14,7 @@ export const KEYS = [
   "tools",
   "output",
   "expect",
+  "digest",
   "retry",
   "else",
   "optional",
@@ -58,6 +59,8 @@ export function keyIn(text: string): { key: Key; value: string } | undefined {
   const key = keyNamed(label.normalize("NFKC").toLowerCase());
   // "Output: a list for the accountant" says what a model should give, and is no type.
   if (key === "output" && /\s|[^\0-\x7f]/.test(value) && isProse(text)) return undefined;
+  // Plans of the first release could have a note such as "Digest: send it weekly".
+  if (key === "digest" && !/^`?[0-9a-f]{16}`?$/.test(value)) return undefined;
   // In `call: a.b()` the backticks hold the key too.
   return key && { key, value: text.startsWith("`") && !closed ? value.replace(/`$/, "") : value };
 }
@@ -84,12 +87,16 @@ export function slipIn(text: string): string | undefined {
     LOOKS_LIKE_CODE.test(following) ||
     OPERATOR.test(following) ||
     (key === "id" && /^\S+$/.test(following));
-  return key && isMeant ? `A key needs a colon. Write "${key}: …", or begin a note with "Note:".` : undefined;
+  return key && key !== "digest" && isMeant
+    ? `A key needs a colon. Write "${key}: …", or begin a note with "Note:".`
+    : undefined;
 }
 
 function keyNear(word: string): Key | undefined {
   const letters = (text: string) => [...text].sort().join("");
-  return KEYS.find((key) => distance(word, key) <= (key.length > 5 ? 2 : 1) || letters(word) === letters(key));
+  return KEYS.filter((key) => key !== "digest").find(
+    (key) => distance(word, key) <= (key.length > 5 ? 2 : 1) || letters(word) === letters(key),
+  );
 }
 
 export function looksLikeCode(value: string): boolean {

@@ -23,6 +23,8 @@ type Meanings = {
   tools: string[];
   output: JsonObject;
   expect: Expression;
+  /** The digest that its result must have. */
+  digest: string;
   retry: number;
   else: Call;
   optional: boolean;
@@ -52,6 +54,7 @@ const ALLOWED: Partial<Record<Key, StepKind[]>> = {
   retry: ["call", "open"],
   else: ["call", "open"],
   undo: ["call"],
+  digest: ["call"],
 };
 const HAVING: Record<StepKind, string> = { call: "a call", ask: "a question", group: "nested steps", open: "no call" };
 const TYPES = ["string", "number", "integer", "boolean", "array", "object"];
@@ -84,6 +87,7 @@ const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
     );
   },
   expect: parseValue,
+  digest: (text) => text,
   retry(text) {
     const digits = /^(\d+)(?: times?)?$/i.exec(text.normalize("NFKC"))?.[1];
     if (!(Number(digits) <= MAX_RETRIES)) throw new Error(`Write a whole number from 0 to ${MAX_RETRIES}.`);

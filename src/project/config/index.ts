@@ -8,11 +8,11 @@ import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
 import type { Approvals } from "../../core/approvals.js";
 import type { Contract, Probe } from "../../core/contracts.js";
 import { errorMessage, SurefootError } from "../../core/errors.js";
+import { readText } from "../../core/files.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
 import type { Prices } from "../../core/prices.js";
 import { places } from "../../core/with-contracts.js";
-import { readText } from "../files.js";
 import { configFolder, fromEditor, isEditorFile } from "./editors.js";
 import { contractFaults, schemaFaults } from "./faults.js";
 import { configSchema, type WrittenServer } from "./schema.js";
@@ -37,6 +37,8 @@ export type Config = {
   limits: Partial<Limits>;
   /** The path of a SQLite file, or a `postgres://` URL. */
   journal?: string;
+  /** The folder of saved plans and programs that become tools. */
+  routines?: string;
 };
 
 const NAMES = ["surefoot.json", "surefoot.yaml", "surefoot.yml"];
@@ -103,6 +105,7 @@ export async function readConfig(
     approvals,
     limits,
     journal,
+    routines: data.routines && resolve(folder, data.routines),
   };
 }
 

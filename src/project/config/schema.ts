@@ -134,6 +134,7 @@ export const configSchema = z
     probes: z.record(z.string(), probe).describe("For a fact, the expression that asks whether it holds now"),
     approvals,
     limits,
+    routines: text.describe("A folder of saved plans and programs, each of which becomes a tool"),
     journal: text.describe("The path of a SQLite file, or a postgres:// URL"),
     ...ignored("$schema", "inputs", "preferences", "globalShortcut"),
   })

@@ -1,8 +1,8 @@
 // A config file as a value that remembers its lines.
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLSeq } from "yaml";
 import { errorMessage, SurefootError } from "../../core/errors.js";
+import { readText } from "../../core/files.js";
 import { isInexactNumber } from "../../core/json.js";
-import { readText } from "../files.js";
 
 export type Path = readonly PropertyKey[];
 export type Fault = { path: Path; message: string };

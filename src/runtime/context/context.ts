@@ -2,8 +2,9 @@ import type { LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-
 import type { EventOf } from "../../core/events.js";
 import type { Media } from "../../core/tool.js";
 import type { Call, Ledger } from "../writes/ledger.js";
-import { type GivenFile, isText, toFileParts } from "./files.js";
+import { type GivenFile, toFileParts } from "./files.js";
 import { howToReplace, resultBytes, showObservation } from "./observation.js";
+import { isText } from "./text-files.js";
 
 /** About what a provider's framing adds to a message or a call, and what it charges for an image. */
 const FRAME_BYTES = 60;

@@ -2,22 +2,12 @@
 import type { LanguageModelV3FilePart, LanguageModelV3TextPart } from "@ai-sdk/provider";
 import { type Attachment, MAX_FILE_BYTES, MAX_FILES } from "../../core/attachments.js";
 import { clipBytes } from "./observation.js";
+import { decodeText, isText } from "./text-files.js";
 
 /** A file of the user's, with the round of the conversation in which it came. */
 export type GivenFile = Attachment & { round: number };
 
 type FilePart = LanguageModelV3TextPart | LanguageModelV3FilePart;
-
-/** Few providers take a text file as a file, and every model can read it as text. */
-export function isText({ mediaType }: Attachment): boolean {
-  return /^text\/|^application\/([\w.-]+\+)?(x-)?(json|ndjson|xml|yaml|toml|javascript|sql|sh)$|^image\/svg/.test(
-    mediaType,
-  );
-}
-
-export function decodeText({ data }: Attachment): string {
-  return new TextDecoder().decode(Buffer.from(data, "base64"));
-}
 
 /** The parts of a user's message that hold these files. The text files share `bytes`. */
 export function toFileParts(files: readonly Attachment[], bytes: number): FilePart[] {

@@ -2,7 +2,7 @@
 import { textOf } from "../../core/json.js";
 import { clip, showCall } from "../../core/show.js";
 import type { Call } from "../writes/ledger.js";
-import { decodeText, isText } from "./files.js";
+import { decodeText, isText } from "./text-files.js";
 
 /** The bytes that one result may take in a context of `window` tokens. */
 export function resultBytes(window: number): number {

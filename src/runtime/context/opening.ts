@@ -16,7 +16,7 @@ export function writeOpening(run: RunScope, bytes: number, full?: Context): stri
   const said = full?.lastReply && textOfReply(full.lastReply.parts);
   const sections = [
     showConversation(run, bytes),
-    titled("Input", Object.keys(run.input).length > 0 && clipBytes(JSON.stringify(run.input), bytes / 8)),
+    titled("Input", Object.keys(run.scriptInput).length > 0 && clipBytes(JSON.stringify(run.scriptInput), bytes / 8)),
     ...notes.map((note) => clipBytes(typeof note === "string" ? note : note(), bytes / 2)),
     titled("Writes so far", writes.length > 0 && listCalls(writes, bytes / 5, 200)),
     titled("The latest observations", full?.seen.length ? listCalls(full.seen, bytes / 3) : false),

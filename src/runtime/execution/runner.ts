@@ -9,6 +9,7 @@ import { compileSchema, type SchemaInput } from "../../core/schema.js";
 import { isFinished, listPending } from "../audit/outcome.js";
 import { type Decided, decisionEntry, replyEntry } from "./decisions.js";
 import { isExpired } from "./expiry.js";
+import { retryEntry } from "./retry.js";
 import { notFound, type ResumeOptions, Runs, type RunsOptions, type WithOutput } from "./runs.js";
 import type { RunState } from "./state.js";
 
@@ -67,6 +68,8 @@ export type Runner = {
     verdict: "happened" | "not-happened",
     options?: DecisionOptions & { result?: unknown },
   ): Promise<Outcome<Value>>;
+  /** Carries on a plan or program that failed, with no model. Writes that stand are kept. */
+  retry<Value = Json>(id: RunId<Value>, options?: ResumeOptions & WithOutput): Promise<Outcome<Value>>;
   cancel<Value = Json>(id: RunId<Value>): Promise<Outcome<Value>>;
   show<Value = Json>(id: RunId<Value>): Promise<Outcome<Value> & { events: JournalEvent[] }>;
 };
@@ -133,6 +136,10 @@ export function runner(options: RunsOptions): Runner {
     async settle(id, request, verdict, given = {}) {
       check("settle", given, ["by", "result"]);
       return decide(id, request, { verdict, result: given.result }, given);
+    },
+    async retry(id, given = {}) {
+      check("retry", given, []);
+      return runs.advance(id, (state) => retryEntry(id, existing(id, state)), given);
     },
     cancel: (id) => runs.cancel(id),
     show: (id) => runs.show(id),

@@ -15,6 +15,7 @@ import { checkEdit } from "./decisions.js";
 import { type DriveOptions, drive, INTERRUPTED } from "./drive.js";
 import { Execution, type Stop } from "./execution.js";
 import { denyExpired } from "./expiry.js";
+import { listRetries } from "./retry.js";
 import { RunState } from "./state.js";
 import { announceRequests } from "./webhook.js";
 
@@ -30,6 +31,9 @@ export type WithOutput = {
 
 type AdvanceOptions = ResumeOptions & WithOutput & { schema?: Schema; authorize?: (request: Pending) => boolean };
 
+/** A reply needs a model even in a run of a saved plan, and a retry needs none even in a run that a model planned. */
+export type Purpose = "reply" | "retry";
+
 export type RunsOptions = {
   journal: Journal;
   limits: Limits;
@@ -39,7 +43,7 @@ export type RunsOptions = {
   resolveRun(
     settings: RunSettings,
     signal?: AbortSignal,
-    isReply?: boolean,
+    purpose?: Purpose,
   ): Promise<{ agentConfig: AgentConfig; strategy: Strategy; limits?: Limits; approvals?: Approvals }>;
 };
 
@@ -74,7 +78,7 @@ export class Runs {
       const settings = entry?.type === "start" ? entry.settings : state.settings;
       const resolvedRun = options.drain?.aborted
         ? undefined
-        : await resolveRun(settings, options.signal, entry?.type === "reply");
+        : await resolveRun(settings, options.signal, findPurpose(state, entry));
       if (resolvedRun) {
         const { toolbox } = resolvedRun.agentConfig;
         checkRequirements(settings.require, toolbox);
@@ -154,6 +158,12 @@ export class Runs {
       if (execution) await announceRequests(execution);
     }
   }
+}
+
+function findPurpose(state: RunState, entry: Entry | undefined): Purpose | undefined {
+  if (entry?.type === "reply") return "reply";
+  // A retry is the only record that a caller adds.
+  return entry?.type === "record" || listRetries(state).length > 0 ? "retry" : undefined;
 }
 
 export function notFound(id: string): SurefootError {

@@ -18,6 +18,8 @@ export type Invocation = {
   head: CallHead;
   /** The parsed arguments themselves, which need not be JSON. */
   value: unknown;
+  /** For each argument, the results that a program computed it from. */
+  sources?: Record<string, string[]>;
   /** Runs in place of the tool's own function, for an app that gives its tools options of its own. */
   run?: Tool["run"];
   /** Ends this call alone. A write that it cuts off is uncertain. */
@@ -34,7 +36,11 @@ export async function execute(run: RunScope, invocation: Invocation): Promise<In
   if (nested) {
     if (!run.state.calls.get(head.key)) execution.append({ type: "intent", ...head });
     try {
-      const value = await nested.work(new RunScope(execution, head.key, run.scoped), invocation.value as JsonObject);
+      const value = await nested.work(
+        new RunScope(execution, head.key, run.scoped),
+        invocation.value as JsonObject,
+        invocation.sources,
+      );
       return { status: "ok", value };
     } catch (error) {
       return { status: "error", error: errorMessage(error) };

@@ -95,7 +95,14 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
   if (approval && isDenied) return end(denial(approval));
 
   // 6. Lock, decide and execute.
-  const invocation = { tool, head, value: parsed.value, run: proposal.run, signal: proposal.signal };
+  const invocation = {
+    tool,
+    head,
+    value: parsed.value,
+    run: proposal.run,
+    signal: proposal.signal,
+    sources: proposal.sources,
+  };
   const made = await admit(run, invocation, { ...proposal, passed, repeats: found });
   if (made?.status !== "uncertain") return made;
   const call = state.calls.get(key) as Call;

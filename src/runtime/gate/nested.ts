@@ -5,15 +5,20 @@ import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import type { RunScope } from "../run-scope.js";
 
 export type NestedWork = {
-  /** It may pause, and is replayed like a strategy. `run` has the key of the call. */
-  work(run: RunScope, args: JsonObject): Promise<Json> | Json;
+  /** It may pause, and is replayed like a strategy. `run` has the key of the call, and `sources` are a program's. */
+  work(run: RunScope, args: JsonObject, sources?: Record<string, string[]>): Promise<Json> | Json;
   /** For work with tools of its own. `resolve` is called before a run starts, and `toolbox` gives them from then on. */
   resolve?(): Promise<Toolbox>;
   toolbox?(): Toolbox | undefined;
+  isRoutine?: true;
 };
 
 export const NESTED = Symbol.for("surefoot.nested");
 
 export function getNestedWork(tool: ReadyTool | undefined): NestedWork | undefined {
   return (tool?.definition as (Tool & { [NESTED]?: NestedWork }) | undefined)?.[NESTED];
+}
+
+export function isRoutine(tool: ReadyTool): boolean {
+  return getNestedWork(tool)?.isRoutine === true;
 }

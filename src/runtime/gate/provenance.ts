@@ -29,7 +29,25 @@ export function untrusted(
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
+/** How far the steps of a routine may trust its arguments: as far as its caller could. */
+export function passOnTrust(run: RunScope, args: JsonObject, computedFrom?: Record<string, string[]>) {
+  const words: string[] = [];
+  const tainted = new Map(run.scoped.tainted);
+  for (const [name, value] of Object.entries(args)) {
+    for (const leaf of flattenValues(value)) {
+      const sources = computedFrom ? (computedFrom[name] ?? []) : findSources(run, leaf);
+      if (sources.length > 0) tainted.set(leaf, sources);
+      else words.push(leaf);
+    }
+  }
+  return { words, tainted };
+}
+
 function findSources(run: RunScope, value: Json): string[] {
+  // Such a value may stand in the routine's own text too, which must not vouch for it.
+  const { tainted } = run.scoped;
+  const passedOn = tainted ? flattenValues(value).flatMap((leaf) => tainted.get(leaf) ?? []) : [];
+  if (passedOn.length > 0) return [...new Set(passedOn)];
   const words = [...run.state.words, ...run.scoped.words, ...flattenValues(run.input)];
   const foreign = flattenValues(value).filter((leaf) => !words.some((text) => standsIn(leaf, text)));
   if (foreign.length === 0) return [];

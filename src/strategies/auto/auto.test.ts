@@ -85,7 +85,7 @@ describe("choosing", () => {
 
   test("the model is pointed to a routine", async () => {
     const model = scripted(["Done"]);
-    const tools = [{ name: "restock", run() {}, [Symbol.for("surefoot.routine")]: true }];
+    const tools = [{ name: "restock", run() {}, [Symbol.for("surefoot.nested")]: { isRoutine: true } }];
     await agent({ model, tools, strategy: auto() }).run("Restock");
     expect(model.requests[0].text).toContain("call it first: restock");
   });

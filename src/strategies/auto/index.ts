@@ -5,6 +5,7 @@ import { checkOptionNames } from "../../core/options.js";
 import type { Shortfall } from "../../core/outcome.js";
 import { clip } from "../../core/show.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
+import { isRoutine } from "../../runtime/gate/nested.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run, Strategy } from "../../runtime/run.js";
 import { formal } from "../formal/index.js";
@@ -46,8 +47,6 @@ const FORM = {
   schema: { type: "object", properties: { strategy: { enum: Object.keys(SUITS) } }, required: ["strategy"] },
   calls: false,
 };
-
-const ROUTINE = Symbol.for("surefoot.routine");
 
 /** The model scores every candidate at every step, so with more than these a loop is quicker. */
 const MAX_GROUNDED = 100;
@@ -94,7 +93,7 @@ async function takeOver(run: Run, attempt: Run, draft: string | undefined): Prom
 }
 
 function listRoutines({ tools }: Run): string[] {
-  return tools.flatMap(({ definition, wireName }) => (ROUTINE in definition ? wireName : []));
+  return tools.filter(isRoutine).map(({ wireName }) => wireName);
 }
 
 function byDefault(run: Run): Choice {

@@ -1,3 +1,4 @@
+import { digest } from "../../core/digest.js";
 import { type Fact, ground } from "../../core/facts.js";
 import { type Json, type JsonObject, textOf } from "../../core/json.js";
 import { compileSchema, type Schema } from "../../core/schema.js";
@@ -132,7 +133,7 @@ export function roomIn(run: Run): number {
 }
 
 /** What the loops around a step are at. */
-function describeLoops(step: Step | undefined, frame: Frame): string[] {
+export function describeLoops(step: Step | undefined, frame: Frame): string[] {
   if (!step) return [];
   const names = step.for?.names ?? [];
   const own = names.map((name) => `In this round ${name} is: ${clip(textOf(valueIn(frame, name)), 4000)}`);
@@ -166,6 +167,9 @@ function requiredFacts({ requires = [] }: Step, frame: Frame, args: JsonObject):
 }
 
 export function missedExpectation(step: Step, value: Json, frame: Frame): string | undefined {
+  if (step.digest !== undefined && digest(value) !== step.digest) {
+    return "its result has changed since the plan was written, so the values that were copied from it may be wrong. Write the plan again, or delete this step.";
+  }
   if (!step.expect) return undefined;
   const met = evaluate(step.expect, withResult(step, value, frame));
   if (!("why" in met) && met.value) return undefined;

@@ -77,7 +77,7 @@ export class Foresight {
     const { plan, results } = this.#progress;
     if (this.#results === results.size) return;
     [this.#results, this.#known, this.#unknown, this.#count] = [results.size, new Map(), [], 0];
-    this.#list(plan.steps, { values: results, outer: { values: new Map([["input", this.#run.input]]) } });
+    this.#list(plan.steps, { values: results, outer: { values: new Map([["input", this.#run.scriptInput]]) } });
   }
 
   #list(steps: readonly Step[], frame: Frame): void {

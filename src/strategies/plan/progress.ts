@@ -5,9 +5,19 @@ import { clip, showCall } from "../../core/show.js";
 import { everyStep, type Plan, type Step } from "../../languages/plan/steps.js";
 import { clipBytes, showObservation } from "../../runtime/context/observation.js";
 import type { Call } from "../../runtime/writes/ledger.js";
+import type { Frame } from "./frame.js";
 
 /** What a step, or one round of it, came to. `call` is the call that gave its value. */
-export type Finding = { step: Step; value: Json; call?: Call; why?: string };
+export type Finding = {
+  step: Step;
+  value: Json;
+  call?: Call;
+  why?: string;
+  /** The key and the values of the step's scope. `origin` is the key of an earlier try's, from which it was kept. */
+  scope: string;
+  origin?: string;
+  frame: Frame;
+};
 
 export class Progress {
   readonly plan: Plan;

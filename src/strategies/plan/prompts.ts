@@ -47,6 +47,8 @@ const PLAIN = `If the goal is only a question, and what you have seen answers it
 Never say that something was done which no result shows.`;
 
 const EXPLORE = `First explore with the tools that read, until you know the real paths, names and values. Invent none.
+The plan will be saved and run again on later days, so it must read what it needs when it runs. Copy nothing that you
+read into a write: add a step that reads it, and work the value out from that step's result.
 If the goal is unclear, call ask_person. A person will read and edit the plan, so under its heading say in prose what you
 found, with paths and references. Use no list in that prose: every list item is a step.`;
 

@@ -7,6 +7,7 @@ import { everyStep, type Plan, parsePlan, type Step } from "../../languages/plan
 import { answer } from "../../runtime/answer.js";
 import { clipBytes, listCalls } from "../../runtime/context/observation.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
+import { countRetries } from "../../runtime/execution/retry.js";
 import type { Run } from "../../runtime/run.js";
 import { type Call, stands, within } from "../../runtime/writes/ledger.js";
 import { type FailedAttempt, settleReplaced } from "../../runtime/writes/replace.js";
@@ -14,13 +15,15 @@ import { undo } from "../../runtime/writes/rollback.js";
 import { react } from "../react/index.js";
 import { failedRevision, isNewGoal, review } from "../review.js";
 import { roomIn } from "./act.js";
+import { withAssumptions } from "./assumptions.js";
 import { Foresight } from "./foresee.js";
 import type { PlanOnlyOptions, PlanOptions } from "./index.js";
 import { Planner } from "./planner.js";
 import { Progress } from "./progress.js";
 import { ANSWER } from "./prompts.js";
+import { retryPlans, type Tried } from "./retry.js";
 import { listWrites, type PlanCheckOptions, validate } from "./validate.js";
-import { walk } from "./walk.js";
+import { type Walked, type WalkOptions, walk } from "./walk.js";
 
 export type PlanRunOptions = PlanOptions & {
   revisions: number;
@@ -55,8 +58,12 @@ export async function planAlone(run: Run, { model, require = [] }: PlanOnlyOptio
   const planner = new Planner(run, { tools, model, require, explores: true });
   const plan = await planner.write({ allows: (tool) => tools.includes(tool), require, later: true });
   if ("status" in plan) return plan;
-  run.note("plan", { type: "plan", text: plan.text, nested: false });
-  return done(plan.text);
+  const text = await run.record("text", () => {
+    const describe = (name: string) => run.toolbox.find(name) ?? { scriptName: name, writes: true };
+    return withAssumptions(plan.text, { reads: planner.explored, words: run.state.words, input: run.input, describe });
+  });
+  run.note("plan", { type: "plan", text, nested: false });
+  return done(text);
 }
 
 class PlanRunner {
@@ -103,7 +110,7 @@ class PlanRunner {
     const failures: FailedAttempt[] = failed ? [{ key: failed.key, foresaw: () => false }] : [];
     const openScopes: [string, Step][] = [];
     let earlier: Foresight | undefined;
-    let reviewed: true | undefined;
+    const parts: Tried[] = [];
     for (let revision = 0; ; revision++) {
       const before = this.#progress;
       const progress = new Progress(plan, before);
@@ -118,16 +125,16 @@ class PlanRunner {
       const last = lastOpenStep(plan.steps);
       const typed = last && run.scoped.output && { step: last, output: run.scoped.output };
       const wantsValue = text !== undefined && run.scoped.output !== undefined;
-      if (approved) reviewed = true;
       this.#progress = progress;
       this.#prepare(scope, plan);
-      const walked = await walk(scope, { progress, planKey, each, answers: last, typed, approved, wantsValue });
+      const options = { progress, planKey, each, answers: last, typed, approved, wantsValue };
+      const walked = await walk(scope, options);
+      parts.push({ scope, options, latest: scope });
       openScopes.push(...progress.openScopes);
 
       if ("value" in walked) {
         if (failures.length > 0) settleReplaced(run, scope, failures, "a revised plan");
-        if (last && progress.answers.has(last)) return done(progress.answers.get(last), typed && walked.value);
-        return text === undefined ? this.#answer(progress) : done(null, run.scoped.output && walked.value);
+        return this.#ending(options, walked) ?? (text === undefined ? this.#answer(progress) : done(null));
       }
       const openStep = (write: Call) => openScopes.find(([key]) => within(write.key, key))?.[1];
       failures.push({ key: scope.key, foresaw: (write) => foresight.foresaw(write, openStep(write)) });
@@ -140,10 +147,42 @@ class PlanRunner {
         plan = next;
         continue;
       }
-      const rollback = run.scope("rollback", { words: this.#words, approved: reviewed });
-      if (!this.#options.keepWrites) await undo(rollback, "undo", run.key);
-      return next ? failedRevision(walked.why, next) : incomplete(walked.limit ? "limit" : "failed", walked.why);
+      await this.#rollBack("rollback", parts);
+      const ending = next
+        ? failedRevision(walked.why, next)
+        : incomplete(walked.limit ? "limit" : "failed", walked.why);
+      return this.#retried(ending, parts, failures.slice(0, -1));
     }
+  }
+
+  /** The ending of a plan that ran to its end, if its own steps give the answer or the value. */
+  #ending({ progress, answers, typed, wantsValue }: WalkOptions, { value }: Walked): Ending | undefined {
+    if (answers && progress.answers.has(answers)) return done(progress.answers.get(answers), typed && value);
+    return wantsValue ? done(null, value) : undefined;
+  }
+
+  async #rollBack(name: string, parts: readonly Tried[]): Promise<void> {
+    const run = this.#run;
+    const approved = parts.some(({ options }) => options.approved) || undefined;
+    if (!this.#options.keepWrites) await undo(run.scope(name, { words: this.#words, approved }), "undo", run.key);
+  }
+
+  /** Goes on from a failure once for each retry that the user has asked for. No model revises or answers. */
+  async #retried(failed: Ending, parts: readonly Tried[], superseded: readonly FailedAttempt[]): Promise<Ending> {
+    const run = this.#run;
+    let ending = failed;
+    for (let n = 1; n <= countRetries(run); n++) {
+      const walked = await retryPlans(parts, n);
+      const { scope, options, latest } = parts.at(-1) as Tried;
+      if ("value" in walked) {
+        latest.settle("retried", "a retry", ({ key }) => within(key, scope.key) && !within(key, latest.key));
+        settleReplaced(run, latest, superseded, "a revised plan");
+        return this.#ending(options, walked) ?? done(null, run.scoped.output && walked.value);
+      }
+      await this.#rollBack(`rollback-${n}`, parts);
+      ending = incomplete(walked.limit ? "limit" : "failed", walked.why);
+    }
+    return ending;
   }
 
   async #given(text: string): Promise<Plan | Ending> {

@@ -32,9 +32,11 @@ export async function validate(
     const { calls } = run.state;
     const { facts } = calls;
     const done = (name: string) => calls.hasCalled(run.toolbox.find(name)?.name ?? name);
-    const now = later ? {} : { facts, input: run.input, require: checkOptions.require.filter((name) => !done(name)) };
+    const now = later
+      ? {}
+      : { facts, input: run.scriptInput, require: checkOptions.require.filter((name) => !done(name)) };
     const report = await checkParsed(plan, run.toolbox, { allows, require: checkOptions.require, results, ...now });
-    const values = (name: string) => (name === "input" ? run.input : results?.get(name));
+    const values = (name: string) => (name === "input" ? run.scriptInput : results?.get(name));
     const loosened = loosenedConditions({ unfinished, skipped, undecided, values }, plan, run.toolbox);
     return worded([...report.problems, ...droppedExpectations(unfinished, plan), ...loosened], text) || null;
   });

@@ -9,6 +9,7 @@ import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
 import { act, type Executors, missedExpectation, unmet } from "./act.js";
 import { bindElement, evaluate, type Fault, type Frame } from "./frame.js";
+import type { Finding } from "./progress.js";
 
 const MAX_ROUNDS = 100_000;
 
@@ -21,14 +22,21 @@ type FailureScope = { run: Run; outer?: FailureScope };
 /** `undefined` stands for a step that failed or was stopped. The reach's note says which. */
 type Reached = { value: Json; skipped?: true } | undefined;
 
-export type WalkOptions = Executors & { planKey: string };
+export type Walked = { value: Json };
+
+export type WalkOptions = Executors & {
+  planKey: string;
+  /** For a retry: what an earlier try came to in the scope with this key, and whether that scope is to be left out. */
+  kept?(key: string, step: Step, frame: Frame): Finding | undefined;
+  skips?(key: string): boolean;
+};
 
 /** Gives the last step's value, or else what stopped the plan. */
-export async function walk(run: Run, options: WalkOptions): Promise<{ value: Json } | Failure> {
+export async function walk(run: Run, options: WalkOptions): Promise<Walked | Failure> {
   const { plan, results } = options.progress;
   // An id that this plan gives again no longer names the earlier plan's result.
   for (const id of idsOutsideLoops(plan.steps)) results.delete(id);
-  const frame: Frame = { values: results, outer: { values: new Map([["input", run.input]]) } };
+  const frame: Frame = { values: results, outer: { values: new Map([["input", run.scriptInput]]) } };
   const reached = await new Walker(options).list(run, plan.steps, frame, { run });
   return failureIn({ run }) ?? { value: reached?.value ?? null };
 }
@@ -59,19 +67,28 @@ class Walker {
     const numbers = new Map(steps.map((step, n) => [step, n + 1]));
     const slots = limit(run.limits.parallel);
     const ends = new Map<Place, Promise<Reached>>();
-    const take = async ({ step, waitsFor }: Place): Promise<Reached> => {
-      if (!(await Promise.all(waitsFor.map((place) => ends.get(place)))).every(Boolean)) return undefined;
+    // What a plan assumes is checked before all else, whatever the other steps say that they come after.
+    const opening = steps.findIndex((step) => step.digest === undefined || step.uses.size > 0);
+    const checks = order.filter(({ step }) => step && (numbers.get(step) ?? 0) <= opening);
+    const take = async (place: Place): Promise<Reached> => {
+      const { step } = place;
+      const waitsFor = checks.length === 0 || checks.includes(place) ? place.waitsFor : [...checks, ...place.waitsFor];
+      if (!(await Promise.all(waitsFor.map((other) => ends.get(other)))).every(Boolean)) return undefined;
       if (!step) return { value: null };
       return slots(() => this.#step(run.scope(`step-${numbers.get(step)}`), step, frame, reach));
     };
-    for (const place of order) ends.set(place, take(place));
-    const all = await Promise.all(ends.values());
+    for (const place of new Set([...checks, ...order])) ends.set(place, take(place));
+    const all = await Promise.all(order.map((place) => ends.get(place)));
     const last = all[order.findIndex(({ step }) => step === steps.at(-1))];
     return all.every(Boolean) ? { value: last?.value ?? null } : undefined;
   }
 
   async #step(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
     if (!mayStart(run, reach)) return undefined;
+    if (this.#options.skips?.(run.key)) {
+      if (step.id) frame.values.set(step.id, null);
+      return skip(step, frame);
+    }
     const { progress, planKey } = this.#options;
     const tell = (name: string, status: StepStatus, why?: string) => {
       const title = clip(step.title, 200);
@@ -128,8 +145,15 @@ class Walker {
 
   /** A step with no `for`, or one round of it. */
   async #once(run: Run, step: Step, frame: Frame, reach: FailureScope): Promise<Reached> {
+    if (this.#options.skips?.(run.key)) return skip(step, frame);
+    const { progress, kept } = this.#options;
+    const earlier = step.kind === "group" ? undefined : kept?.(run.key, step, frame);
+    if (earlier) {
+      progress.findings.push({ ...earlier, scope: run.key, origin: earlier.origin ?? earlier.scope, frame });
+      return { value: earlier.value };
+    }
     const taken = step.when ? evaluate(step.when, frame) : { value: true };
-    const { undecided, skipped } = this.#options.progress;
+    const { undecided, skipped } = progress;
     if ("why" in taken) {
       undecided.add(step);
       return this.#fail(step, reach, taken);
@@ -148,12 +172,19 @@ class Walker {
     }
     const acted = await act(run, step, frame, this.#options);
     if ("why" in acted) return this.#fail(step, reach, acted);
-    this.#options.progress.findings.push({ step, ...acted });
+    progress.findings.push({ step, scope: run.key, frame, ...acted });
     return { value: acted.value };
   }
 
   #fail(step: Step, reach: FailureScope, { why, call, limit = false }: Fault): undefined {
-    this.#options.progress.findings.push({ step, value: null, call, why });
+    this.#options.progress.findings.push({
+      step,
+      scope: reach.run.key,
+      frame: { values: new Map() },
+      value: null,
+      call,
+      why,
+    });
     const failure = {
       line: step.line,
       why: `The step "${clip(step.title, 100)}" (line ${step.line}) failed: ${why}`,

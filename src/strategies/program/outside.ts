@@ -53,7 +53,7 @@ export async function runProgram(
     sourceOf: (name) => toolOf(name).name,
     clock: uses.has("Date") || uses.has("Date.now") ? (n) => draw(`clock-${n}`, Date.now) : undefined,
     seed: uses.has("Math") || uses.has("Math.random") ? await draw("seed", () => randomInt(2 ** 47)) : undefined,
-    input: run.input,
+    input: run.scriptInput,
     functions: Object.fromEntries(Object.entries(settings.functions).map(([name, one]) => [name, one.run])),
     limits: settings.limits,
   });

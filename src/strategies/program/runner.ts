@@ -8,6 +8,7 @@ import { showFault } from "../../languages/program/execution.js";
 import { FAULTS } from "../../languages/program/machine/thrown.js";
 import { worded } from "../../languages/program/problems.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
+import { countRetries } from "../../runtime/execution/retry.js";
 import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
 import { settleReplaced } from "../../runtime/writes/replace.js";
@@ -69,9 +70,21 @@ class ProgramRunner {
         "Write the whole program again, so that this cannot happen. An identical write that has finished is not repeated.";
       const tell = `This program failed:\n\`\`\`js\n${ready.program.text}\n\`\`\`\n${attempt.hint}\n${again}`;
       const next: Ready | Ending = await this.#written(this.#writer, tell);
-      if ("status" in next) return failedRevision(attempt.ending.why, next);
+      if ("status" in next) {
+        attempt = { ending: failedRevision(attempt.ending.why, next) };
+        failed.pop();
+        break;
+      }
       [ready, memory] = [next, new ProgramMemory(memory)];
       attempt = await this.#attempt(ready, memory);
+    }
+    const { key } = ready.scope;
+    for (let n = 1; n <= countRetries(this.#run); n++) {
+      const scope = ready.scope.scope(`retry-${n}`, { reuse: key });
+      memory = new ProgramMemory(memory);
+      attempt = await this.#attempt({ ...ready, scope }, memory);
+      const isEarlier = (call: { key: string }) => within(call.key, key) && !within(call.key, scope.key);
+      if (attempt.ending.status === "done") scope.settle("retried", "a retry", isEarlier);
     }
     if (attempt.ending.status === "done" && failed.length > 0) {
       const attempts = failed.map(({ program, scope }) => ({ key: scope.key, foresaw: callsTool(program) }));

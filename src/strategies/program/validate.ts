@@ -11,7 +11,7 @@ export async function recordCheckOptions(run: Run): Promise<Pick<CheckOptions, "
       require: run.scoped.require.filter((name) => !calls.hasCalled(run.toolbox.find(name)?.name ?? "")),
     };
   });
-  return { ...now, input: run.input };
+  return { ...now, input: run.scriptInput };
 }
 
 export function validate(run: Run, text: string, checkOptions: CheckOptions): Promise<Reading> {

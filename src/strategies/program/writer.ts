@@ -96,7 +96,7 @@ function definitionsIn(text: string): Map<string, string> {
 }
 
 /** The code of a reply: its first block of JavaScript, or all of it. */
-function codeIn(reply: string): string {
+export function codeIn(reply: string): string {
   const lines = reply.split(/\r\n?|\n/);
   const fences = lines.flatMap((line, n) => (/^\s*(```|~~~)/.test(line) ? [n] : []));
   const blocks = fences.flatMap((start, n) => (n % 2 === 0 ? [lines.slice(start, fences[n + 1])] : []));

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { errorMessage, SurefootError } from "../core/errors.js";
+import { errorMessage, SurefootError } from "./errors.js";
 
 const CAUSES: Record<string, string> = { EISDIR: "it is a folder", ENOENT: "there is no such file" };
 

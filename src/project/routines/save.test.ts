@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { agent, resolveAgent } from "../../agent.js";
+import { bank, ID, steps } from "../../runtime/bank.fixture.js";
+import { call, scripted } from "../../testing.js";
+import { writeRoutine } from "./save.js";
+
+const LATE = [
+  { id: "A7", total: 30 },
+  { id: "B2", total: 12 },
+];
+const refunds = LATE.map(({ id, total }) => call("refund", { id, amount: total }));
+
+async function saving(kind, drafts, made = refunds) {
+  const b = bank();
+  const tools = [
+    b.tool("late", {}, { effect: "read", run: () => LATE }),
+    b.tool("order", ID, { effect: "read", run: ({ id }) => LATE.find((one) => one.id === id) }),
+    b.tool("refund", { ...ID, amount: z.number(), note: z.string().default("late") }),
+    b.tool("report", { text: z.string().optional(), total: z.number().optional() }),
+  ];
+  const desk = agent({ tools, model: scripted([call("late"), ...made, "Done."]) });
+  const { id, events } = await desk.show((await desk.run("Refund the late orders.", { input: { desk: "north" } })).id);
+  const [ran, model] = [b.order().length, scripted(drafts)];
+  const saved = await writeRoutine(id, events, kind, await resolveAgent({ tools, model }));
+  return { ...saved, model, realCalls: b.order().length - ran };
+}
+
+const LOOP = "for (const { id, total } of await late({})) await refund({ id, amount: total });";
+const COPIED = 'await refund({ id: "A7", amount: 30 }); await refund({ id: "B2", amount: 12 });';
+
+test.each([
+  ["program", LOOP],
+  [
+    "plan",
+    steps({ id: "orders", call: "late({})" }, { for: "o of orders", call: "refund({ id: o.id, amount: o.total })" }),
+  ],
+])("a %s that works its values out is saved, and no real tool runs", async (kind, draft) => {
+  expect(await saving(kind, [draft])).toMatchObject({ text: expect.stringContaining("refund("), realCalls: 0 });
+});
+
+test.each([
+  ["copies every value", COPIED, /writes the same when "A7"/],
+  ["copies one value", LOOP.replace("amount: total", "amount: total > 20 ? 30 : total"), /writes the same when "30"/],
+  ["writes in another order", LOOP.replace("await late({})", "(await late({})).reverse()"), /write 1 is .*B2/],
+  ["writes more", `${LOOP} await report({});`, /write 3 is report/],
+  ["writes less", "await late({});", /write 1 is none/],
+  ["needs a model", `await ask("Well?"); ${LOOP}`, /no model/],
+  ["calls no such tool", "await refnd({});", /refnd/],
+])("a routine that %s is refused", async (_, draft, why) => {
+  expect((await saving("program", [draft])).why).toMatch(why);
+});
+
+test("an id that was copied into a read is found too", async () => {
+  const draft = 'const o = await order({ id: "A7" }); await refund({ id: "A7", amount: o.total });';
+  expect((await saving("program", [draft], [call("order", { id: "A7" }), refunds[0]])).why).toMatch(/"A7"/);
+});
+
+test.each([
+  ["a total", { total: 42 }, "{ total: 42 }", "{ total: (await late({})).reduce((sum, o) => sum + o.total, 0) }"],
+  ["an input", { text: "north" }, '{ text: "north" }', "{ text: input.desk }"],
+])("%s that was copied goes back to the model", async (_, args, copied, computed) => {
+  const drafts = [copied, computed].map((given) => `await report(${given});`);
+  expect((await saving("program", drafts, [call("report", args)])).text).toContain(computed);
+});
+
+test("a run that wrote a model's prose is refused, with no model call", async () => {
+  const prose = call("report", {
+    text: "Sadly two parcels got stuck in snow, so we apologised and paid both customers.",
+  });
+  const { why, model } = await saving("program", [LOOP], [prose]);
+  expect(why).toMatch(/prose/);
+  expect(model.requests).toEqual([]);
+});

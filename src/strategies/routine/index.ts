@@ -1,0 +1,95 @@
+// A saved plan or program as a tool. It runs inside its caller's run, and through the same gate.
+import { clip } from "../../core/show.js";
+import type { Tool } from "../../core/tool.js";
+import type { Toolbox } from "../../core/toolbox.js";
+import { expressionsOf } from "../../languages/plan/names.js";
+import { toolsOf } from "../../languages/plan/schedule.js";
+import { everyStep, parsePlan } from "../../languages/plan/steps.js";
+import { readProgram } from "../../languages/program/check.js";
+import { parseProgram } from "../../languages/program/compiler/compile.js";
+import { listCalls } from "../../runtime/context/observation.js";
+import { delegate } from "../../runtime/delegate.js";
+import { isRoutine, NESTED, type NestedWork } from "../../runtime/gate/nested.js";
+import { passOnTrust } from "../../runtime/gate/provenance.js";
+import type { RunScope } from "../../runtime/run-scope.js";
+import { isReported, within } from "../../runtime/writes/call.js";
+import { plan } from "../plan/index.js";
+import { program } from "../program/index.js";
+import { inferInputs, type Piece } from "./inputs.js";
+
+export type Routine = { name: string; kind: "plan" | "program"; text: string };
+
+const MAX_REPORT_BYTES = 8000;
+
+/** `toolbox` holds the tools that it may call. A routine with problems says so when it is called, before any write. */
+export async function routineTool({ name, kind, text }: Routine, toolbox: Toolbox): Promise<Tool> {
+  const { about, writes, pieces } =
+    kind === "plan" ? readSavedPlan(text, toolbox) : await readSavedProgram(text, toolbox);
+  const strategy = kind === "plan" ? plan({ text }) : program({ text });
+  const nested: NestedWork = {
+    isRoutine: true,
+    async work(run, args, sources) {
+      const { toolbox, model, instructions, sampling, providerOptions, prices } = run.scoped;
+      const agentConfig = { toolbox, model, instructions, sampling, providerOptions, prices };
+      const { words, tainted } = passOnTrust(run, args, sources);
+      const value = await delegate(
+        run,
+        about || name,
+        { agentConfig, strategy },
+        {
+          arguments: args,
+          tainted,
+          words: [...run.scoped.words, text, ...words],
+          // The rules of a lesson or a workflow bind its calls too. No routine calls one, so none can go on for ever.
+          rules: run.scoped.rules,
+          filters: [(tool) => !isRoutine(tool)],
+        },
+      );
+      return value ?? report(run);
+    },
+  };
+  const tool: Tool = {
+    name,
+    description: `A saved routine that does a whole job in one call. ${clip(about, 1000)}`.trim(),
+    input: inferInputs(pieces, (called) => toolbox.find(called)),
+    effect: writes ? "write" : "read",
+    run: () => Promise.reject(new Error(`The routine "${name}" works only inside a run.`)),
+  };
+  return Object.assign(tool, { [NESTED]: nested });
+}
+
+type Reading = { about: string; writes: boolean; pieces: Piece[] };
+
+function readSavedPlan(text: string, toolbox: Toolbox): Reading {
+  const parsed = parsePlan(text);
+  const steps = [...everyStep(parsed.steps)];
+  const pieces = steps.flatMap((step) =>
+    expressionsOf(step).map(([key, { node }]) => ({
+      node,
+      tool: key === "call" ? toolbox.find(step.call?.tool ?? "") : undefined,
+      optional: key === "when" && node.type === "MemberExpression",
+    })),
+  );
+  const writes = steps.some((step) => toolsOf(step, toolbox).some((tool) => tool.writes));
+  return { about: parsed.goal, writes: writes || parsed.problems.length > 0, pieces };
+}
+
+async function readSavedProgram(text: string, toolbox: Toolbox): Promise<Reading> {
+  const tree = parseProgram(text);
+  const comment = /^\s*(?:(?:\/\/.*\s*)+|\/\*[\s\S]*?\*\/)/.exec(text)?.[0] ?? "";
+  const about = comment
+    .replace(/^\s*(\/\/|\/\*+|\*\/?)|\*\/\s*$/gm, "")
+    .replace(/\s+/g, " ")
+    .trim();
+  const writes = (await readProgram(text, toolbox)).program?.writes ?? true;
+  return { about, writes, pieces: "message" in tree ? [] : [{ node: tree }] };
+}
+
+/** For a routine that gives no value: its calls, without those of the tools that models are kept from. */
+function report({ state, key, toolbox }: RunScope): string {
+  const isShown = (tool: string) => !toolbox.find(tool)?.definition.hidden;
+  const calls = state.calls.all.filter(
+    (call) => call.key !== key && within(call.key, key) && isReported(call) && isShown(call.tool),
+  );
+  return `The routine is done.\n${listCalls(calls, MAX_REPORT_BYTES)}`.trim();
+}
