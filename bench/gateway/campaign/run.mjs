@@ -1,0 +1,95 @@
+// Kills the gateway, its client and its server with SIGKILL while payments are being made. See docs/gateway.md.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { session } from "surefoot";
+import { sqlite } from "surefoot/sqlite";
+import { BIN, configure, listen, path, scratch } from "../stage.mjs";
+import { judge, payments, readLog } from "./judge.mjs";
+
+const { values: flags } = parseArgs({ options: { kills: { type: "string", default: "1000" } } });
+const TRANSPORTS = ["HTTP 2026", "stdio", "HTTP 2025"];
+const VICTIMS = ["server", "client", "gateway"];
+const KILLS_IN_A_RUN = Math.min(21, Math.ceil(flags.kills / TRANSPORTS.length));
+const totals = {};
+const count = (what, number = 1) => {
+  totals[what] = (totals[what] ?? 0) + number;
+};
+
+async function stage(transport, kills) {
+  const folder = scratch();
+  const [bank, log, stop] = ["bank.log", "payer.log", "stop"].map((name) => join(folder, name));
+  const mcpServers = { bank: { command: process.execPath, args: [path("bench/gateway/campaign/bank.cjs"), bank] } };
+  const args = [BIN, "serve", "--plans", ...configure(folder, { mcpServers })];
+  const journal = sqlite(join(folder, "runs.db"));
+  let gateway = transport === "stdio" ? undefined : await listen([...args, "--port", "0"]);
+  const settings = JSON.stringify({
+    transport,
+    args: [...args, "--id", "pay"],
+    url: gateway?.url,
+    run: "pay",
+    log,
+    stop,
+  });
+  const startClient = () =>
+    spawn(process.execPath, [path("bench/gateway/campaign/payer.mjs"), settings], { stdio: "inherit" });
+  let client = startClient();
+  const latest = (file, key) => readLog(file).findLast((entry) => entry[key])[key];
+
+  /** Waits, and meanwhile does what a person would with a payment in doubt: looks at the bank, and settles it. */
+  async function until(isTime) {
+    for (const start = Date.now(); !isTime(); await sleep(10)) {
+      if (Date.now() - start > 60_000) throw new Error(`Stuck on ${transport}: ${JSON.stringify(readLog(log).at(-1))}`);
+      const [, request] = /surefoot settle pay (\S+)/.exec(readLog(log).at(-1)?.error) ?? [];
+      if (!request || settled.has(request)) continue;
+      const result = payments(readLog(bank))[payments(readLog(log)).length];
+      await session({ tools: [], journal, id: "pay" }).settle(request, result ? "happened" : "not-happened", {
+        result,
+      });
+      settled.add(request);
+      count(result ? "settled as happened" : "settled as not happened");
+    }
+  }
+
+  const settled = new Set();
+  const KILL = {
+    server: () => process.kill(latest(bank, "server"), "SIGKILL"),
+    async client() {
+      client.kill("SIGKILL");
+      await once(client, "exit");
+      client = startClient();
+    },
+    async gateway() {
+      if (!gateway) return process.kill(latest(log, "gateway"), "SIGKILL");
+      await gateway.stop("SIGKILL");
+      gateway = await listen([...args, "--port", new URL(gateway.url).port]);
+    },
+  };
+  try {
+    for (let kill = 0; kill < kills; kill++) {
+      // Three more payments show that all three processes are at work again.
+      const paid = payments(readLog(log)).length;
+      await until(() => payments(readLog(log)).length >= paid + 3);
+      await sleep(Math.random() * 20);
+      await KILL[VICTIMS[kill % 3]]();
+      count(`kills of the ${VICTIMS[kill % 3]}`);
+    }
+    writeFileSync(stop, "");
+    await until(() => client.exitCode !== null);
+  } finally {
+    client.kill();
+    await gateway?.stop();
+    await journal.close();
+  }
+  for (const [what, number] of Object.entries(judge(readLog(bank), readLog(log)))) count(what, number);
+  count("earlier results given again, and marked so", readLog(log).filter(({ toldTwice }) => toldTwice).length);
+}
+
+for (let left = Number(flags.kills), turn = 0; left > 0; left -= KILLS_IN_A_RUN, turn++) {
+  await stage(TRANSPORTS[turn % TRANSPORTS.length], Math.min(left, KILLS_IN_A_RUN));
+}
+console.log(JSON.stringify(totals, null, 2));
+process.exitCode = totals.repeated + totals.falselyReported > 0 ? 1 : 0;
