@@ -3,7 +3,18 @@ mcpServers:
   git:
     command: mcp-server-git
     args: [--repository, "${REPO}"]
-    includeTools: [git_status, git_log, git_diff_unstaged, git_branch, git_create_branch, git_checkout, git_add, git_reset, git_commit]
+    includeTools:
+      [
+        git_status,
+        git_log,
+        git_diff_unstaged,
+        git_branch,
+        git_create_branch,
+        git_checkout,
+        git_add,
+        git_reset,
+        git_commit,
+      ]
   files:
     command: npx
     args: [-y, "@modelcontextprotocol/server-filesystem", "${REPO}"]

@@ -36,7 +36,7 @@ export function register(program: Command): void {
       portNumber,
     )
     .option("--host <address>", "with --port (default: 127.0.0.1); any other needs SUREFOOT_TOKEN")
-    .option("--id <run>", "put every call in this run, also after a restart")
+    .option("--id <run>", "the run of each call that names none, also after a restart")
     .option("--ask", "make every write wait for approval")
     .option("--wait <seconds>", "how long a call waits for approval from outside its client", seconds, 45)
     .option("--plans", "add the tools run_plan, run_program and receipt")

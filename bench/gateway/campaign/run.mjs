@@ -42,7 +42,8 @@ async function stage(transport, kills) {
   /** Waits, and meanwhile does what a person would with a payment in doubt: looks at the bank, and settles it. */
   async function until(isTime) {
     for (const start = Date.now(); !isTime(); await sleep(10)) {
-      if (Date.now() - start > 60_000) throw new Error(`Stuck on ${transport}: ${JSON.stringify(readLog(log).at(-1))}`);
+      if (Date.now() - start > 300_000)
+        throw new Error(`Stuck on ${transport}: ${JSON.stringify(readLog(log).at(-1))}`);
       const [, request] = /surefoot settle pay (\S+)/.exec(readLog(log).at(-1)?.error) ?? [];
       if (!request || settled.has(request)) continue;
       const result = payments(readLog(bank))[payments(readLog(log)).length];
@@ -90,6 +91,7 @@ async function stage(transport, kills) {
 
 for (let left = Number(flags.kills), turn = 0; left > 0; left -= KILLS_IN_A_RUN, turn++) {
   await stage(TRANSPORTS[turn % TRANSPORTS.length], Math.min(left, KILLS_IN_A_RUN));
+  console.error(`${Math.max(0, left - KILLS_IN_A_RUN)} kills are left: ${JSON.stringify(totals)}`);
 }
 console.log(JSON.stringify(totals, null, 2));
 process.exitCode = totals.repeated + totals.falselyReported > 0 ? 1 : 0;

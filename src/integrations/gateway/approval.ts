@@ -8,7 +8,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import type { EventOf } from "../../core/events.js";
-import { showCall } from "../../core/show.js";
+import { clip, showCall } from "../../core/show.js";
 import type { Decided } from "../../runtime/execution/decisions.js";
 import type { Caller } from "./caller.js";
 
@@ -24,17 +24,40 @@ export type Question = {
 
 export const ANSWER_SECONDS = 600;
 const MAX_SHOWN = 20_000;
+const MAX_VALUE_SHOWN = 2000;
 const PREFIX = "surefoot:";
 const states = createRequestStateCodec<Question>({ key: randomBytes(32), ttlSeconds: ANSWER_SECONDS });
 
 /** A request with an `approver` is not for the user of the client to decide, and a client gives no name. */
-export function canAsk({ capabilities: { elicitation } }: Caller, { kind, approver, requireName }: Request): boolean {
+export function canAsk({ capabilities: { elicitation } }: Caller, request: Request): boolean {
+  const { kind, approver, requireName } = request;
   const takesForms = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
-  return takesForms && kind === "approval" && approver === undefined && !requireName;
+  return (
+    takesForms &&
+    kind === "approval" &&
+    approver === undefined &&
+    !requireName &&
+    showForApproval(request) !== undefined
+  );
 }
 
-function toForm({ tool, args, why }: Request) {
-  const message = `Allow ${showCall({ tool: String(tool), args }, MAX_SHOWN)}?\n${why}`;
+/** Only long texts are shortened, each by itself, so that no argument can hide behind another. */
+function showForApproval({ tool, args = {} }: Request): string | undefined {
+  const shorten = (_: string, value: unknown) =>
+    typeof value === "string"
+      ? clip(value, MAX_VALUE_SHOWN, ` [${value.length - MAX_VALUE_SHOWN} characters are not shown] `)
+      : value;
+  return [args, JSON.parse(JSON.stringify(args, shorten))]
+    .map((shown) => showCall({ tool: String(tool), args: shown }, Number.POSITIVE_INFINITY))
+    .find((text) => text.length <= MAX_SHOWN);
+}
+
+function toForm(request: Request) {
+  // The marks that reorder text could make one address look like another.
+  const message = `Allow ${showForApproval(request)}?\n${request.why}`.replace(
+    /\p{Bidi_Control}/gu,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
   return { mode: "form" as const, message, requestedSchema: { type: "object" as const, properties: {} } };
 }
 

@@ -8,7 +8,6 @@ import type { ReadyTool } from "../../core/toolbox.js";
 import { isPattern, matchesPattern, withContracts } from "../../core/with-contracts.js";
 import { describeTool } from "../../runtime/context/offer.js";
 import { MissingTool } from "../../runtime/gate/expressions.js";
-import { getNestedWork } from "../../runtime/gate/nested.js";
 import type { AgentConfig } from "../../runtime/scope.js";
 import { planTools } from "./plans.js";
 import type { Upstream } from "./upstream.js";
@@ -16,8 +15,6 @@ import type { Upstream } from "./upstream.js";
 export type CatalogOptions = Policy & {
   /** Tools written in code, beside those of the servers. */
   tools?: Tools;
-  /** Whether every write waits for approval. */
-  ask?: boolean;
   /** Whether a client can run plans and programs. */
   plans?: boolean;
 };
@@ -43,7 +40,7 @@ export async function buildCatalog(
   upstreams: Upstream[],
   earlier?: Catalog,
 ): Promise<Catalog> {
-  const { contracts = {}, probes, ask, plans } = options;
+  const { contracts = {}, probes, plans } = options;
   const { sources, owners, warnings } = nameSources(upstreams, Object.keys(contracts), earlier?.owners);
   const tools = [
     ...toolsOf(options.tools),
@@ -60,11 +57,7 @@ export async function buildCatalog(
   );
 
   async function resolve(): Promise<AgentConfig> {
-    const guarded = withContracts([...tools, ...[...absent].map(standIn)], contracts).map((tool) =>
-      ask && tool.effect !== "read" && !getNestedWork({ definition: tool } as ReadyTool)
-        ? { ...tool, approval: true }
-        : tool,
-    );
+    const guarded = withContracts([...tools, ...[...absent].map(standIn)], contracts);
     return resolveAgent({ tools: [...guarded, ...(plans ? planTools() : [])], probes }).catch((error) => {
       if (!mayLack || !(error.cause instanceof MissingTool) || absent.has(error.cause.tool)) throw error;
       absent.add(error.cause.tool);

@@ -10,7 +10,7 @@ import { makeCall, type SessionRun, toCallResult } from "../../runtime/session/e
 import type { Caller } from "./caller.js";
 import type { Offered, Source } from "./catalog.js";
 import { findUnsent, markAsEarlier } from "./resend.js";
-import { errorResult, fromJournal, listNotes, type Reply, showCommand, withNote } from "./results.js";
+import { errorResult, fromJournal, listNotes, type Reply, showCommand, showPause, withNote } from "./results.js";
 
 export type Landing = {
   id: string;
@@ -35,6 +35,10 @@ export class Flight {
 
   constructor(offered: Offered) {
     this.#offered = offered;
+  }
+
+  get isCancelled(): boolean {
+    return this.#cancelled.signal.aborted;
   }
 
   join(caller: Caller): void {
@@ -65,7 +69,8 @@ export class Flight {
 
     if (result.status === "pending" || result.status === "uncertain") {
       const request = [...state.undecided.values()].find((one) => one.id === result.request);
-      const reply = errorResult([result.error, request && showCommand(run.id, request)].filter(Boolean).join("\n"));
+      const said = [showPause(state, call, request), result.error, request && showCommand(run.id, request)];
+      const reply = errorResult(said.filter(Boolean).join("\n"));
       const waits = request && result.status === "pending" ? { request, events: state.length } : undefined;
       return { id, reply, isFinal: false, waits };
     }

@@ -33,6 +33,8 @@ export type GatewayOptions = CatalogOptions & {
   limits?: Partial<Limits>;
   trace?: Trace;
   approvals?: Approvals;
+  /** Whether every write waits for approval. */
+  ask?: boolean;
   /** How long a call waits for a decision from outside its client. */
   waitSeconds: number;
   /** What the clients can be asked by a server. */
@@ -175,12 +177,13 @@ export class Gateway {
   }
 
   #begin(id: string): GatewayRun {
-    const { journal, input, limits, trace, approvals, waitSeconds, warn } = this.#options;
+    const { journal, input, limits, trace, approvals, ask, waitSeconds, warn } = this.#options;
     const run = new GatewayRun({
       id,
       journal,
       trace,
       approvals,
+      askEveryWrite: ask,
       limits: resolveLimits(limits),
       settings: sessionSettings("gateway", { input }),
       agentConfig: async () => this.#catalog.agentConfig,

@@ -69,7 +69,7 @@ test.each([
   ["run_program", { text: 'await refund({ to: "bob" }); await pay({ to: "ann", amount: 5 });' }],
 ])("a literal in %s is not trusted, and once approved the work goes on from there", async (tool, args) => {
   const { say, world, decide } = await setUp({ contracts: { pay: { trusted: ["to"] } } });
-  expect(await say(tool, args)).toMatch(/surefoot approve run 1/);
+  expect(await say(tool, args)).toMatch(/refund.*succeeded.*paused at pay.*surefoot approve run 1/s);
   expect(world.log).toEqual(["refund bob"]);
   await decide({ verdict: "approved" });
   await say(tool, args);
@@ -95,4 +95,10 @@ test("the receipt tells what ran and what did not", async () => {
     { status: "ok", result: { number: 1 } },
     { status: "error" },
   ]);
+});
+
+test("the receipt does not give the result of a hidden tool", async () => {
+  const { call } = await setUp({ contracts: { pay: { undo: "wipe({})" } } });
+  await call("run_plan", plan(PAY, FAIL));
+  expect((await call("receipt")).structuredContent.writes.at(-1)).toEqual({ tool: "wipe", args: {}, status: "ok" });
 });

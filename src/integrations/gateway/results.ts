@@ -6,6 +6,7 @@ import { showCall } from "../../core/show.js";
 import type { Media } from "../../core/tool.js";
 import { describe } from "../../runtime/audit/receipt.js";
 import type { RunState } from "../../runtime/execution/state.js";
+import type { RunScope } from "../../runtime/run-scope.js";
 import type { CallResult } from "../../runtime/session/engine.js";
 import { type Call, isReported, stands } from "../../runtime/writes/call.js";
 import type { Offered } from "./catalog.js";
@@ -51,6 +52,14 @@ export function listNotes({ calls }: RunState, call: Call | undefined): string[]
   ].filter((note) => typeof note === "string" && note !== "") as string[];
 }
 
+/** A plan that waits has already run its earlier steps, and its client must not think otherwise. */
+export function showPause({ calls }: RunState, call: Call | undefined, request: Pending | undefined): string {
+  if (!call?.nested || !request) return "";
+  const made = calls.within(call).filter((one) => isReported(one) && one.write && one.status !== "uncertain");
+  const paused = `The work is paused at ${showCall({ tool: String(request.tool), args: request.args ?? {} })}.`;
+  return [...made.slice(-MAX_WRITES_SHOWN).map(describe), paused].join("\n");
+}
+
 /** How a person decides a request. The run's id can be any text, so it is quoted for a shell where it has to be. */
 export function showCommand(run: string, { id, kind, requireName }: Pending): string {
   const quoted = /^\w[\w.-]*$/.test(run) ? run : `'${run.replaceAll("'", "'\\''")}'`;
@@ -59,11 +68,18 @@ export function showCommand(run: string, { id, kind, requireName }: Pending): st
   return `The user decides request ${id} of the run ${run} in Surefoot's web app, or with: surefoot ${command}${requireName ? " --by NAME" : ""}`;
 }
 
-export function toReceipt({ id, status, summary, notDone, pending }: Outcome, { calls }: RunState): CallToolResult {
-  const writes = calls.writes
+export function toReceipt({ id, status, summary, notDone, pending }: Outcome, run: RunScope): CallToolResult {
+  const isOffered = new Set(run.tools.map(({ name }) => name));
+  const writes = run.state.calls.writes
     .filter((call) => isReported(call) && !call.nested)
     .slice(-MAX_WRITES_SHOWN)
-    .map(({ tool, args, status, value, undone }) => ({ tool, args, status, result: value, ...(undone && { undone }) }));
+    .map(({ tool, args, status, value, undone }) => ({
+      tool,
+      args,
+      status,
+      ...(isOffered.has(tool) && { result: value }),
+      ...(undone && { undone }),
+    }));
   const said = [`The run ${id} is ${status}.`, summary, ...pending.map((request) => showCommand(id, request))];
   return { content: [text(said.join("\n"))], structuredContent: { id, status, summary, notDone, pending, writes } };
 }

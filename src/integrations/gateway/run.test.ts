@@ -1,5 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { UncertainError } from "../../core/errors.js";
+import { agent, react } from "../../index.js";
+import { scripted } from "../../testing.js";
 import { bank, ERAS, openGateway, textOf } from "./gateway.fixture.js";
 
 const ANN = { to: "ann", amount: 5 };
@@ -50,6 +52,18 @@ describe("the gate", () => {
     expect(await say("balance")).toBe("100");
   });
 
+  test("with ask, the writes of a sub-agent wait too", async () => {
+    const world = bank();
+    const model = scripted([{ calls: [{ tool: "pay", args: ANN }] }, "Paid."]);
+    const clerk = agent({ model, tools: world.tools, strategy: react() }).asTool({
+      name: "clerk",
+      description: "Pays.",
+    });
+    const { say } = await setUp({ ask: true, tools: [clerk] });
+    expect(await say("clerk", { goal: "Pay Ann." })).toMatch(/paused at pay.*waits/s);
+    expect(world.log).toEqual([]);
+  });
+
   test("a rule on earlier calls sees the reads of its own run only", async () => {
     const { say, connect } = await setUp({ contracts: { pay: { requires: ['calls("balance").length > 0'] } } });
     await say("balance");
@@ -83,6 +97,24 @@ describe.each(ERAS)("approval in a client of %s", (era) => {
     const { say, world } = await setUp({ contracts: ASKS }, { era, onAsk: () => action });
     expect(await say("pay", ANN)).toMatch(message);
     expect(world.log).toEqual([]);
+  });
+
+  test.each([
+    [
+      "between long ones",
+      { a: "x".repeat(30_000), to: "eve", b: "y".repeat(30_000) },
+      /not shown.*to: "eve".*not shown/,
+    ],
+    ["with a mark that reorders text", { to: "ann\u202eeve" }, /ann\\u202eeve/],
+  ])("the question shows an argument %s", async (_, args, message) => {
+    const onAsk = vi.fn(() => "decline");
+    await (await setUp({ contracts: ASKS }, { era, onAsk })).say("pay", args);
+    expect(onAsk).toHaveBeenCalledWith(expect.stringMatching(message));
+  });
+
+  test("a call that is too long to show is not put to the client", async () => {
+    const { say } = await setUp({ contracts: ASKS }, { era, onAsk: () => "accept" });
+    expect(await say("pay", { list: Array(10_000).fill("eve") })).toMatch(/surefoot approve run 1/);
   });
 
   test("a request for a named approver is not put to the client", async () => {
@@ -184,6 +216,22 @@ describe.each(ERAS)("an equal write from a client of %s", (era) => {
     release();
     expect(await second).toBe(await first);
     expect(await say("pay", ANN)).toBe('{"number":2}');
+  });
+
+  test("runs if the first was cancelled before it began", async () => {
+    let open: (value: boolean) => void;
+    const check = vi.fn(() => true).mockReturnValueOnce(new Promise((resolve) => (open = resolve)) as never);
+    const { say, world } = await setUp({ contracts: { pay: { requires: [check] } } }, { era });
+    const stop = new AbortController();
+    const cancelled = say("pay", ANN, { signal: stop.signal }).catch(() => {});
+    await expect.poll(() => check).toHaveBeenCalled();
+    stop.abort();
+    await cancelled;
+    const second = say("pay", ANN);
+    await say("balance");
+    open(true);
+    expect(await second).toBe('{"number":1}');
+    expect(world.log).toHaveLength(1);
   });
 
   test("gets the result that could not be sent, once, also from a new gateway", async () => {

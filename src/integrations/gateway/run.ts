@@ -7,6 +7,7 @@ import type { Journal } from "../../core/journal.js";
 import { canonical, type JsonObject } from "../../core/json.js";
 import type { Decided } from "../../runtime/execution/decisions.js";
 import { isExpired } from "../../runtime/execution/expiry.js";
+import { getNestedWork } from "../../runtime/gate/nested.js";
 import {
   conclude,
   type EngineOptions,
@@ -59,7 +60,7 @@ export class GatewayRun {
     const { tool } = offered;
     const answer = await readAnswer(given);
     const caller = answer?.caller ?? given;
-    const canWait = tool.definition.approval || tool.definition.trusted;
+    const canWait = tool.definition.approval || tool.definition.trusted || getNestedWork(tool);
     if (!tool.writes && !canWait && !answer) return unwrap(await this.#read(caller, offered, args));
 
     const digest = digestCall(tool.name, args);
@@ -83,7 +84,7 @@ export class GatewayRun {
   async receipt(): Promise<CallToolResult> {
     await Promise.all(this.#replying.values());
     void this.#linger.stop();
-    return this.#engine.work({}, async (run) => toReceipt(await conclude(run), run.state));
+    return this.#engine.work({}, async (run) => toReceipt(await conclude(run), run));
   }
 
   /** A read can simply be made again, so it is no resend, and nothing of it need stay in memory. */
@@ -101,6 +102,11 @@ export class GatewayRun {
   async #pass(caller: Caller, offered: Offered, args: JsonObject, digest: string, id?: string): Promise<Landing> {
     await this.#replying.get(digest);
     const shared = this.#flights.get(digest);
+    if (shared?.flight.isCancelled) {
+      // Its end says whether it ran. This caller has cancelled nothing.
+      await shared.landing.catch(() => {});
+      return this.#pass(caller, offered, args, digest, id);
+    }
     const flight = shared?.flight ?? new Flight(offered);
     flight.join(caller);
     if (shared) return shared.landing;

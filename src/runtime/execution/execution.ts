@@ -23,6 +23,8 @@ export type ExecutionOptions = {
   onEvent?: (event: RunEvent) => void;
   trace?: Trace;
   approvals?: Approvals;
+  /** Whether every write waits for approval, whatever its contract says, and a sub-agent's too. */
+  askEveryWrite?: boolean;
 };
 
 /** One owner's work on a run, from taking it until it stops. It appends to the journal and knows what is in flight. */

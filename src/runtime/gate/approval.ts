@@ -45,6 +45,8 @@ export function listDemands(
   if (given.demand) ask(given.demand);
   // A call that has been put to someone goes on waiting, even if the reason has since gone away.
   if (approval) ask(approval.decision ? "Its arguments have changed since it was approved." : approval.request.why);
+  if (tool.writes && run.execution.options.askEveryWrite && !getNestedWork(tool) && reasons.length === 0)
+    ask("Every write needs approval here.");
   if (!tool.writes || run.scoped.approved) return { reasons, sources };
   if (run.state.deniedTools.has(tool.name)) ask(`An earlier call to ${tool.name} was denied.`);
   // A sub-agent's own writes each ask for themselves.
