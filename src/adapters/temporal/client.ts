@@ -5,9 +5,10 @@ import { memory } from "../../core/memory-journal.js";
 import type { Outcome } from "../../core/outcome.js";
 import { newId, type Runner, type RunOptions, runner, type UntypedRunner } from "../../runtime/execution/runner.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
-import { follow } from "./follow.js";
+import { appendUnlisted, leaveEdit, readEdit, removeEdit } from "./edits.js";
+import { follow, isAborted, watch } from "./follow.js";
 import { CHECK_SERVER, installed, serverOf, type TemporalServer, temporalFault } from "./server.js";
-import type { Input } from "./workflow.js";
+import type { Decision, Input } from "./workflow.js";
 
 export type TemporalOptions = TemporalServer & {
   /** The workers' journal. Goals, replies and decisions go there, and Temporal hears only the run's id. */
@@ -74,8 +75,50 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
   async function advance(id: string, given: ResumeOptions = {}, record: () => Promise<Outcome<unknown> | undefined>) {
     const known = (await journal.read(id)).length;
     if (await handIn(id, record())) await follow(journal, client.workflow.getHandle(id), known, given);
+    return outcomeOf(id);
+  }
+
+  async function outcomeOf(id: string): Promise<Outcome> {
     const { events: _events, ...outcome } = await recorder.show(id);
     return outcome;
+  }
+
+  const approve: Runner["approve"] = async (id, request, given = {}) => {
+    const record = (runs: Runner) => runs.approve(id, request, { ...given, ...RECORD_ONLY });
+    if (given.args === undefined) return advance(id, given, () => record(recorder));
+    // All that needs no tool is checked here, on a copy of the run.
+    const [events, copy] = [await journal.read(id), memory()];
+    await appendUnlisted(copy, id, events);
+    await record(createRecorder(copy));
+    const [decision] = await copy.read(id, events.length);
+    if (decision?.type !== "decision") return advance(id, given, () => record(recorder));
+
+    const asked = events.findLast((event) => event.type === "request" && event.key === decision.key);
+    const edit = await leaveEdit(journal, decision);
+    const signal: Decision = { request: asked?.type === "request" ? asked.id : "", verdict: "edited", edit };
+    await client.workflow
+      .signalWithStart(WORKFLOW, { workflowId: id, taskQueue, args: [input], signal: "decide", signalArgs: [signal] })
+      .catch((error) => removeEdit(journal, edit).then(() => explained(CHECK_SERVER)(error)));
+    await awaitCheck(id, edit, given);
+    const isRecorded = (await journal.read(id, events.length)).some(
+      (event) => event.type === "decision" && event.key === decision.key,
+    );
+    if (isRecorded) await follow(journal, client.workflow.getHandle(id), events.length, given);
+    else if (!isAborted(given)) throw new SurefootError("usage", "No worker took the edit. Their logs may say why.");
+    return outcomeOf(id);
+  };
+
+  /** Waits until a worker has dealt with the edit, and throws its refusal. After an abort the edit goes on waiting. */
+  async function awaitCheck(id: string, edit: string, given: ResumeOptions): Promise<void> {
+    try {
+      await watch(client.workflow.getHandle(id), given, async () => {
+        const { decision, refusal } = await readEdit(journal, edit);
+        if (refusal !== undefined && !(await journal.isOwned(edit))) throw new SurefootError("usage", refusal);
+        return decision ? "quiet" : "over";
+      });
+    } finally {
+      if (!isAborted(given)) await removeEdit(journal, edit);
+    }
   }
 
   const start = (goal: string, id: string, given?: StartOptions) =>
@@ -93,8 +136,7 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
     },
     resume: (id, given) => advance(id, given, () => recorder.resume(id, RECORD_ONLY).catch(unlessAtWork)),
     reply: (id, text, given) => advance(id, given, () => recorder.reply(id, text, { ...given, ...RECORD_ONLY })),
-    approve: (id, request, given) =>
-      advance(id, given, () => recorder.approve(id, request, { ...given, ...RECORD_ONLY })),
+    approve,
     deny: (id, request, given) => advance(id, given, () => recorder.deny(id, request, { ...given, ...RECORD_ONLY })),
     settle: (id, request, verdict, given) =>
       advance(id, given, () => recorder.settle(id, request, verdict, { ...given, ...RECORD_ONLY })),
@@ -133,8 +175,8 @@ function unlessAtWork(error: unknown): undefined {
 }
 
 /**
- * Keeps the start that each scheduled run copies, and gives its id. It has no head, so it is neither listed nor pruned.
- * It is never changed, so a schedule that Temporal refuses leaves the earlier one as it was.
+ * Keeps the start that each scheduled run copies, and gives its id. It is never changed, so
+ * a schedule that Temporal refuses leaves the earlier one as it was.
  */
 async function keepTemplate(journal: Journal, name: string, goal: string, given: StartOptions): Promise<string> {
   if (!/^[\w.-]{1,100}$/.test(name)) {
@@ -146,11 +188,6 @@ async function keepTemplate(journal: Journal, name: string, goal: string, given:
   const id = `schedule:${name}:${newId()}`;
   const scratch = memory();
   await createRecorder(scratch).run(goal, { ...given, ...RECORD_ONLY, id });
-  const owner = await journal.own(id);
-  try {
-    await owner.append((await scratch.read(id)).slice(0, 1), { flush: true });
-  } finally {
-    await owner.release();
-  }
+  await appendUnlisted(journal, id, (await scratch.read(id)).slice(0, 1));
   return id;
 }

@@ -17,16 +17,29 @@ export async function follow(journal: Journal, workflow: WorkflowHandle, skip: n
   const id = workflow.workflowId;
   let seen = skip;
   let last: JournalEvent | undefined;
+  await watch(workflow, options, async () => {
+    const events = await journal.read(id, seen);
+    for (const event of events) if (!isHandover(event)) options.onEvent?.(event);
+    seen += events.length;
+    last = events.at(-1) ?? last;
+    // Its owner must have let go, or a decision made at once would find the run busy.
+    if (last?.type === "stop" && !isHandover(last) && !(await journal.isOwned(id))) return "over";
+    return events.length > 0 ? "news" : "quiet";
+  });
+}
+
+/** Looks until the wait is over, the workflow has closed or a signal aborts. Tells what holds the workflow up. */
+export async function watch(
+  workflow: WorkflowHandle,
+  options: ResumeOptions,
+  look: () => Promise<"over" | "news" | "quiet">,
+): Promise<void> {
   let told: string | undefined;
   let closed = false;
   for (let quiet = 1; ; quiet++) {
-    for (const event of await journal.read(id, seen)) {
-      [seen, last, quiet] = [seen + 1, event, 1];
-      if (!isHandover(event)) options.onEvent?.(event);
-    }
-    // Its owner must have let go, or a decision made at once would find the run busy.
-    const stopped = last?.type === "stop" && !isHandover(last) && !(await journal.isOwned(id));
-    if (stopped || closed || options.signal?.aborted || options.drain?.aborted) return;
+    const seen = await look();
+    if (seen === "over" || closed || isAborted(options)) return;
+    if (seen === "news") quiet = 1;
     if (quiet % QUIET_POLLS === 0) {
       const news = await readNews(workflow);
       closed = news.closed;
@@ -35,6 +48,10 @@ export async function follow(journal: Journal, workflow: WorkflowHandle, skip: n
     }
     await sleep(POLL_MS);
   }
+}
+
+export function isAborted({ signal, drain }: ResumeOptions): boolean {
+  return Boolean(signal?.aborted || drain?.aborted);
 }
 
 function isHandover(event: JournalEvent): boolean {

@@ -14,7 +14,10 @@ import type { Reason, Status } from "../../core/outcome.js";
 
 // All that Temporal's history ever holds: ids and fixed words, never a goal, an argument or a result.
 export type Input = { heartbeatSeconds: number; template?: string };
-export type Decision = { request: string; verdict: "approved" | "denied" | "happened" | "not-happened" };
+export type Decision =
+  | { request: string; verdict: "approved" | "denied" | "happened" | "not-happened" }
+  // A verdict of its own, so that a worker of the first release ignores it and does not approve the call unedited.
+  | { request: string; verdict: "edited"; edit: string };
 export type Stopped = { status: Status; reason: Reason | null };
 
 /** Stored histories hold these names, so they never change. */
@@ -36,7 +39,7 @@ export async function surefootRun(input: Input): Promise<Stopped> {
 
   let woken = false;
   const decisions: Decision[] = [];
-  // "wake" says that the journal has news. "decide" is for senders that cannot reach the journal.
+  // "wake" says that the journal has news. "decide" is for edits, and senders that cannot reach the journal.
   setHandler(defineSignal("wake"), () => {
     woken = true;
   });
