@@ -1,10 +1,9 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import { type ErrorCode, errorMessage, SurefootError } from "../../core/errors.js";
-import type { Journal } from "../../core/journal.js";
 import type { Outcome } from "../../core/outcome.js";
-import { JOURNAL, type Runner } from "../../runtime/execution/runner.js";
+import type { Runner } from "../../runtime/execution/runner.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
-import { readEdit, refuseEdit, removeEdit } from "./edits.js";
+import { answerEdit, isRefusal } from "./edits.js";
 import type { Activities, Decision } from "./workflow.js";
 
 /** An error's own words may quote a prompt or a result, so they go to the worker's log, and the history gets these. */
@@ -68,45 +67,24 @@ async function beating<T>(work: (id: string, options: ResumeOptions) => Promise<
 }
 
 /**
- * Gives whether the decision stands. A signal cannot be answered, so a wrong one is logged and the run goes on waiting.
+ * Gives whether a decision was recorded. A signal cannot be answered, so a wrong one is logged and the run goes on waiting.
  * To decide twice is harmless.
  */
 async function decide(agent: Runner, id: string, decision: Decision | null): Promise<boolean> {
   const options = { drain: AbortSignal.abort() }; // Record it, and start nothing.
   const [request, verdict] = [String(decision?.request), decision?.verdict];
   try {
-    if (decision?.verdict === "edited") await approveEdit(agent, id, request, String(decision.edit));
+    if (decision?.verdict === "edited") await answerEdit(agent, id, request, String(decision.edit));
     else if (verdict === "approved") await agent.approve(id, request, options);
     else if (verdict === "denied") await agent.deny(id, request, options);
     else if (verdict === "happened" || verdict === "not-happened") await agent.settle(id, request, verdict, options);
     else throw new SurefootError("usage", "Its verdict must be approved, denied, happened or not-happened.");
-    return true;
+    return verdict !== "edited";
   } catch (error) {
     if (!isRefusal(error)) throw error;
     Context.current().log.warn(`A decision was ignored. ${error.message}`);
     return false;
   }
-}
-
-async function approveEdit(agent: Runner, id: string, request: string, edit: string): Promise<void> {
-  const journal: Journal | undefined = Reflect.get(agent, JOURNAL);
-  if (!journal) throw new SurefootError("config", "To check an edit, a worker needs an agent that agent() made.");
-  const { decision } = await readEdit(journal, edit);
-  if (!decision) return;
-  // A runner that is drained from the start loads no tools, and so checks nothing.
-  const recorded = new AbortController();
-  const options = { args: decision.args, by: decision.by, drain: recorded.signal, onEvent: () => recorded.abort() };
-  const failure = await agent.approve(id, request, options).then(
-    () => undefined,
-    (error) => (isRefusal(error) ? error : Promise.reject(error)),
-  );
-  if (failure) await refuseEdit(journal, edit, failure.message);
-  await removeEdit(journal, edit);
-  if (failure) throw failure;
-}
-
-function isRefusal(error: unknown): error is SurefootError {
-  return error instanceof SurefootError && (error.code === "usage" || error.code === "not-found");
 }
 
 async function runLike(agent: Runner, template: string, id: string, options: ResumeOptions): Promise<Outcome> {

@@ -1,11 +1,14 @@
 import { SurefootError } from "../../core/errors.js";
 import type { Journal } from "../../core/journal.js";
+import type { JsonObject } from "../../core/json.js";
 import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
 import type { Outcome } from "../../core/outcome.js";
-import { newId, type Runner, type RunOptions, runner, type UntypedRunner } from "../../runtime/execution/runner.js";
+import { authorizeEdit } from "../../runtime/execution/decisions.js";
+import { type ApproveOptions, newId, type Runner, type RunOptions, runner, type UntypedRunner } from "../../runtime/execution/runner.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
-import { appendUnlisted, leaveEdit, readEdit, removeEdit } from "./edits.js";
+import { RunState } from "../../runtime/execution/state.js";
+import { type Answer, appendUnlisted, leaveEdit, readEdit, removeEdit } from "./edits.js";
 import { follow, isAborted, watch } from "./follow.js";
 import { CHECK_SERVER, installed, serverOf, type TemporalServer, temporalFault } from "./server.js";
 import type { Decision, Input } from "./workflow.js";
@@ -83,42 +86,44 @@ export async function temporal(options: TemporalOptions): Promise<TemporalAgent>
     return outcome;
   }
 
-  const approve: Runner["approve"] = async (id, request, given = {}) => {
-    const record = (runs: Runner) => runs.approve(id, request, { ...given, ...RECORD_ONLY });
-    if (given.args === undefined) return advance(id, given, () => record(recorder));
-    // All that needs no tool is checked here, on a copy of the run.
+  async function approve(id: string, request?: string, given: ApproveOptions = {}): Promise<Outcome> {
+    if (given.args === undefined) {
+      return advance(id, given, () => recorder.approve(id, request, { ...given, ...RECORD_ONLY }));
+    }
+    // All that needs no tool is checked first, on a copy of the run. That also names the request.
     const [events, copy] = [await journal.read(id), memory()];
     await appendUnlisted(copy, id, events);
-    await record(createRecorder(copy));
+    await createRecorder(copy).approve(id, request, { ...given, ...RECORD_ONLY });
     const [decision] = await copy.read(id, events.length);
-    if (decision?.type !== "decision") return advance(id, given, () => record(recorder));
+    const asked = decision?.type === "decision" && RunState.of(id, events).requests.get(decision.key);
+    if (asked) {
+      const answer = await checkEdit(id, asked.id, decision.args ?? {}, given);
+      if (!answer) return outcomeOf(id);
+      if (answer.refusal !== undefined) throw new SurefootError("usage", answer.refusal);
+      if (answer.edited) authorizeEdit(answer.edited, given.authorize);
+    }
+    return advance(id, given, () => recorder.approve(id, asked ? asked.id : request, { ...given, ...RECORD_ONLY }));
+  }
 
-    const asked = events.findLast((event) => event.type === "request" && event.key === decision.key);
-    const edit = await leaveEdit(journal, decision);
-    const signal: Decision = { request: asked?.type === "request" ? asked.id : "", verdict: "edited", edit };
-    await client.workflow
-      .signalWithStart(WORKFLOW, { workflowId: id, taskQueue, args: [input], signal: "decide", signalArgs: [signal] })
-      .catch((error) => removeEdit(journal, edit).then(() => explained(CHECK_SERVER)(error)));
-    await awaitCheck(id, edit, given);
-    const isRecorded = (await journal.read(id, events.length)).some(
-      (event) => event.type === "decision" && event.key === decision.key,
-    );
-    if (isRecorded) await follow(journal, client.workflow.getHandle(id), events.length, given);
-    else if (!isAborted(given)) throw new SurefootError("usage", "No worker took the edit. Their logs may say why.");
-    return outcomeOf(id);
-  };
-
-  /** Waits until a worker has dealt with the edit, and throws its refusal. After an abort the edit goes on waiting. */
-  async function awaitCheck(id: string, edit: string, given: ResumeOptions): Promise<void> {
+  /** Has a worker check an edit. Gives nothing if a signal aborts first, and then the request still waits. */
+  async function checkEdit(id: string, request: string, args: JsonObject, given: ResumeOptions) {
+    const edit = await leaveEdit(journal, args);
+    let answer: Answer | undefined;
     try {
-      await watch(client.workflow.getHandle(id), given, async () => {
-        const { decision, refusal } = await readEdit(journal, edit);
-        if (refusal !== undefined && !(await journal.isOwned(edit))) throw new SurefootError("usage", refusal);
-        return decision ? "quiet" : "over";
+      const signalArgs: [Decision] = [{ request, verdict: "edited", edit }];
+      const workflow = await client.workflow
+        .signalWithStart(WORKFLOW, { workflowId: id, taskQueue, args: [input], signal: "decide", signalArgs })
+        .catch(explained(CHECK_SERVER));
+      await watch(workflow, given, async () => {
+        const left = await readEdit(journal, edit);
+        answer = left.answer;
+        return answer || !left.args ? "over" : "quiet";
       });
     } finally {
-      if (!isAborted(given)) await removeEdit(journal, edit);
+      await removeEdit(journal, edit);
     }
+    if (answer || isAborted(given)) return answer;
+    throw new SurefootError("usage", "No worker checked the edit, so it was not recorded. Try again.");
   }
 
   const start = (goal: string, id: string, given?: StartOptions) =>

@@ -4,11 +4,12 @@ import { fileURLToPath } from "node:url";
 import { Client, Connection } from "@temporalio/client";
 import { bundleWorkflowCode, DefaultLogger, Runtime } from "@temporalio/worker";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { postgres } from "../../../dist/adapters/postgres/index.js";
 import { temporal, worker } from "../../../dist/adapters/temporal/index.js";
-import { agent, tool } from "../../../dist/index.js";
+import { agent, plan, tool, UncertainError } from "../../../dist/index.js";
 import { call, scripted } from "../../../dist/testing.js";
-import { emptySchema, POSTGRES, TEMPORAL, without } from "../postgres/postgres.fixture.js";
+import { emptySchema, POSTGRES, sql, TEMPORAL, without } from "../postgres/postgres.fixture.js";
 
 const soon = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 
@@ -53,11 +54,11 @@ describe.skipIf(without("the tests on Temporal", POSTGRES, TEMPORAL))("on a real
     const model = scripted(({ messages }) =>
       messages.some(({ role }) => role === "tool") ? "secret answer" : call("send", { parcel: "secret parcel" }),
     );
-    function hire(changes = {}) {
+    function hire(changes = {}, more = {}) {
       const [stopper, own] = [new AbortController(), postgres(url)];
       const clerk = agent({ model, tools: [send], journal: own, ...changes });
       const options = { agent: clerk, address: TEMPORAL, taskQueue, signal: stopper.signal };
-      const ended = worker({ ...options, tuning: { workflowBundle } }).finally(() => own.close());
+      const ended = worker({ ...options, ...more, tuning: { workflowBundle } }).finally(() => own.close());
       const stop = () => {
         stopper.abort();
         return ended;
@@ -71,7 +72,7 @@ describe.skipIf(without("the tests on Temporal", POSTGRES, TEMPORAL))("on a real
       JSON.stringify(await workflow.fetchHistory(), (key, value) =>
         key === "data" ? Buffer.from(value, "base64").toString() : value,
       );
-    return { id, sender, journal, sent, hire, workflow, history };
+    return { id, url, sender, journal, sent, hire, workflow, history };
   }
 
   test("a paused run holds no worker, goes on elsewhere once approved, and leaves no content in the history", async () => {
@@ -98,6 +99,97 @@ describe.skipIf(without("the tests on Temporal", POSTGRES, TEMPORAL))("on a real
     expect(await sender.run("secret goal", { id })).toEqual(outcome);
     expect((await sender.reply(id, "secret thanks")).usage.modelCalls).toBe(3);
     expect(await history()).not.toContain("secret");
+  });
+
+  /** A run that waits for the approval of a payment, whose schema only the worker has. */
+  async function payment() {
+    const place = await office();
+    const paid: unknown[] = [];
+    const input = z.object({
+      amount: z.number().refine((amount) => amount % 5 === 0, "secret rule"),
+      from: z.string().default("savings"),
+    });
+    const pay = tool({ name: "pay", input, effect: "write", approval: true, run: (args) => paid.push(args) });
+    const stop = place.hire({ tools: [pay], strategy: plan({ text: "- Pay\n  - call: pay({ amount: 5 })" }) });
+    await place.sender.run("Pay", { id: place.id });
+    const decisions = async () => (await place.journal.read(place.id)).filter(({ type }) => type === "decision");
+    return { ...place, paid, stop, decisions };
+  }
+
+  test("an edit that does not fit is refused before it is recorded, and the request can still be approved", async () => {
+    const { id, sender, paid, decisions, history, url } = await payment();
+    await expect(sender.approve(id, "1", { args: { amount: 7 } })).rejects.toThrow(/secret rule.*still waits/);
+    expect(await decisions()).toEqual([]);
+    expect(await sender.approve(id, undefined, { args: { amount: 10 }, by: "Ann" })).toMatchObject({ status: "done" });
+    expect(paid).toEqual([{ amount: 10, from: "savings" }]);
+    expect(await decisions()).toMatchObject([{ by: "Ann" }]);
+    expect(await history()).not.toContain("secret");
+    await soon(async () => expect(await sql(url, "SELECT id FROM surefoot_runs")).toEqual([{ id }]));
+  });
+
+  test("an edit is authorised as the worker's schema parses it", async () => {
+    const { id, sender, decisions } = await payment();
+    const authorize = ({ args }) => args.from !== "savings";
+    await expect(sender.approve(id, "1", { args: { amount: 10 }, authorize })).rejects.toThrow(/someone else/);
+    expect(await decisions()).toEqual([]);
+    const outcome = await sender.approve(id, "1", { args: { amount: 10, from: "cash" }, authorize });
+    expect(outcome.status).toBe("done");
+  });
+
+  test("an edit that is given up before a worker has checked it leaves the request waiting", async () => {
+    const { id, sender, stop, url } = await payment();
+    await stop();
+    const outcome = await sender.approve(id, "1", { args: { amount: 10 }, signal: AbortSignal.timeout(300) });
+    expect(outcome).toMatchObject({ status: "paused", pending: [{ id: "1" }] });
+    expect(await sql(url, "SELECT id FROM surefoot_runs")).toEqual([{ id }]);
+  });
+
+  test("a denied write is in notDone", async () => {
+    const { id, sender, hire } = await office({ approval: true });
+    hire();
+    await sender.run("Send it", { id });
+    expect((await sender.deny(id)).notDone).toMatchObject([{ tool: "send", args: { parcel: "secret parcel" } }]);
+  });
+
+  test("a settlement's result reaches the next step, and not the history", async () => {
+    const { id, sender, hire, history } = await office();
+    const mailed: unknown[] = [];
+    const tools = [
+      tool({ name: "book", effect: "write", run: () => Promise.reject(new UncertainError("No reply came.")) }),
+      tool({ name: "mail", effect: "write", input: z.object({ code: z.string() }), run: (args) => mailed.push(args) }),
+    ];
+    const text = "- Book\n  - call: book({})\n  - as: booking\n- Mail\n  - call: mail({ code: booking.code })";
+    hire({ tools, strategy: plan({ text }) });
+    const { pending } = await sender.run("Book it", { id });
+    const outcome = await sender.settle(id, pending[0].id, "happened", { result: { code: "secret code" } });
+    expect(outcome.status).toBe("done");
+    expect(mailed).toEqual([{ code: "secret code" }]);
+    expect(await history()).not.toContain("secret");
+  });
+
+  test("runs on several workers keep to one probed limit", async () => {
+    const { sender, hire } = await office();
+    let balance = 100;
+    const takers = new Set<number>();
+    for (const clerk of [1, 2]) {
+      const withdraw = async () => {
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        balance -= 60;
+      };
+      const look = () => takers.add(clerk) && balance;
+      hire({
+        tools: [
+          tool({ name: "balance", effect: "read", run: look }),
+          tool({ name: "withdraw", effect: "write", requires: ["covered()"], run: withdraw }),
+        ],
+        probes: { "covered()": "balance({}) >= 60" },
+        strategy: plan({ text: "- Withdraw\n  - call: withdraw({})" }),
+      }, { concurrency: 1 });
+    }
+    const outcomes = await Promise.all([1, 2, 3, 4].map(() => sender.run("Withdraw")));
+    expect(takers.size).toBe(2);
+    expect(balance).toBe(40);
+    expect(outcomes.filter(({ status }) => status === "done")).toHaveLength(1);
   });
 
   test("a decision can come as a bare signal, and a wrong one changes nothing", async () => {

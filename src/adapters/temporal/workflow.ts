@@ -16,7 +16,7 @@ import type { Reason, Status } from "../../core/outcome.js";
 export type Input = { heartbeatSeconds: number; template?: string };
 export type Decision =
   | { request: string; verdict: "approved" | "denied" | "happened" | "not-happened" }
-  // A verdict of its own, so that a worker of the first release ignores it and does not approve the call unedited.
+  // Asks for an edit to be checked. A worker of the first release ignores this verdict, and so approves nothing.
   | { request: string; verdict: "edited"; edit: string };
 export type Stopped = { status: Status; reason: Reason | null };
 

@@ -48,14 +48,27 @@ function findSources(run: RunScope, value: Json): string[] {
   const { tainted } = run.scoped;
   const passedOn = tainted ? flattenValues(value).flatMap((leaf) => tainted.get(leaf) ?? []) : [];
   if (passedOn.length > 0) return [...new Set(passedOn)];
-  const words = [...run.state.words, ...run.scoped.words, ...flattenValues(run.input)];
-  const foreign = flattenValues(value).filter((leaf) => !words.some((text) => standsIn(leaf, text)));
+  const given = valuesIn(run.input);
+  const isTheirs = (leaf: string) =>
+    given.has(leaf) ||
+    // The latest words are the likeliest.
+    run.state.words.findLast((text) => standsIn(leaf, text)) !== undefined ||
+    [...run.scoped.words, ...given].some((text) => standsIn(leaf, text));
+  const foreign = flattenValues(value).filter((leaf) => !isTheirs(leaf));
   if (foreign.length === 0) return [];
   const holders = run.state.calls.all.filter((call) => {
     const texts = call.aside || call.status === "refused" ? [] : [textOf(call.value), call.error ?? ""];
     return texts.some((text) => foreign.some((leaf) => text.includes(leaf)));
   });
   return holders.length > 0 ? [...new Set(holders.map(({ tool }) => tool))] : ["the model or a computation"];
+}
+
+const inputValues = new WeakMap<JsonObject, Set<string>>();
+
+function valuesIn(input: JsonObject): Set<string> {
+  const values = inputValues.get(input) ?? new Set(flattenValues(input));
+  inputValues.set(input, values);
+  return values;
 }
 
 function flattenValues(value: Json): string[] {

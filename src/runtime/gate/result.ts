@@ -1,43 +1,18 @@
 // What a tool gave or threw, as the journal keeps it.
 import { errorMessage } from "../../core/errors.js";
 import type { EventOf } from "../../core/events.js";
-import { deeperThan, isObject, type Json, textOf } from "../../core/json.js";
+import { isObject, type Json, textOf } from "../../core/json.js";
 import { clip } from "../../core/show.js";
+import { keepAsJson } from "./keep-as-json.js";
+
+export { keepAsJson };
 
 export type Result = Omit<EventOf<"result">, "type" | "key" | "at" | "head">;
 
 export type Uncertain = { status: "uncertain"; error: string };
 
-const MAX_RESULT_CHARACTERS = 64_000_000;
-const MAX_RESULT_DEPTH = 500;
 const MAX_ERROR_CHARACTERS = 100_000;
 const MAX_CAUSES = 16;
-
-/** As `toJson`, but it keeps or names what JSON would silently turn into `{}` or `null`. */
-export function keepAsJson(value: unknown): Json {
-  if (typeof value === "string" || typeof value === "boolean") return value;
-  const text = JSON.stringify(value, keepPart);
-  if (text === undefined) return null;
-  if (text.length > MAX_RESULT_CHARACTERS) throw new Error(`it is over ${MAX_RESULT_CHARACTERS} characters`);
-  const json = JSON.parse(text);
-  if (text.length > MAX_RESULT_DEPTH * 2 && deeperThan(json, MAX_RESULT_DEPTH)) {
-    throw new Error(`it is nested more than ${MAX_RESULT_DEPTH} deep`);
-  }
-  return json;
-}
-
-function keepPart(_: string, part: unknown): unknown {
-  if (typeof part === "bigint" || (typeof part === "number" && !Number.isFinite(part))) return String(part);
-  if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
-  if (Object.getPrototypeOf(part) === Object.prototype || Object.getPrototypeOf(part) === null) return part;
-  if (part instanceof Map)
-    return [...part.keys()].every((key) => typeof key === "string") ? Object.fromEntries(part) : [...part];
-  if (part instanceof Set) return [...part];
-  if (part instanceof Error) return { ...part, name: part.name, message: part.message };
-  if (part instanceof RegExp || part instanceof URLSearchParams) return String(part);
-  if (part instanceof Number || part instanceof String || part instanceof Boolean) return part.valueOf();
-  return Object.keys(part).length > 0 ? part : `[a ${part.constructor?.name ?? "value"}, which JSON cannot hold]`;
-}
 
 export function toResult(returned: unknown): Result | Uncertain {
   let value: Json;
