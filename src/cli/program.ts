@@ -28,7 +28,7 @@ export async function main(args: string[]): Promise<void> {
     .description("Runs tool-using agents: checks the plan, guards each call, audits the answer.")
     .version(VERSION)
     .option("--config <file>", "the config (default: surefoot.json, surefoot.yaml or surefoot.config.mjs)")
-    .option("--journal <place>", "a SQLite file or a postgres:// URL (default: .surefoot/runs.db)")
+    .option("--journal <place>", "a SQLite file or a postgres:// URL (default: .surefoot/runs.db beside the config)")
     .option("--json", "print one JSON object, and progress on standard error")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeErr: (text) => tell(text.trimEnd()) })

@@ -12,6 +12,10 @@ export function toJson(value: unknown): Json {
   return text === undefined ? null : JSON.parse(text);
 }
 
+export function copyJson<T extends Json>(value: T): T {
+  return typeof value === "object" && value !== null ? JSON.parse(JSON.stringify(value)) : value;
+}
+
 /**
  * The value of a JSON text, or `undefined` if it is not JSON. A number that JavaScript would round, such as a 64-bit id,
  * becomes a string with its digits as written.

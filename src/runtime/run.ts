@@ -44,6 +44,7 @@ export class Run extends RunScope {
 
   /** Calls a tool through the gate. A refusal or a failure is a result like any other. */
   call(name: string, tool: string, args: JsonObject = {}, details?: CallDetails): Promise<Call> {
+    this.execution.hasLentValues = true;
     return pass(this, { key: this.keyOf(name), name: tool, tool: this.toolbox.find(tool), args, ...details });
   }
 
@@ -61,14 +62,19 @@ export class Run extends RunScope {
   async record<T extends Json>(name: string, work: () => T | PromiseLike<T>): Promise<T> {
     const key = this.keyOf(name);
     const known = this.state.notes.get(key);
-    if (known?.type === "record") return known.value as T;
+    if (known?.type === "record") return this.#lend(known.value as T);
     if (known) return this.execution.diverge(key, `a ${known.type}`, "a record");
     if (this.execution.halted) return never();
     const value = toJson(await this.track(work()));
     // Work that was cut short has no value worth keeping.
     if (this.execution.signal.aborted) return never();
     this.execution.append({ type: "record", key, value });
-    return value as T;
+    return this.#lend(value as T);
+  }
+
+  #lend<T>(value: T): T {
+    if (typeof value === "object" && value !== null) this.execution.hasLentValues = true;
+    return value;
   }
 
   /** Puts a note in the journal, once. A replay gets the note that was recorded, not the one that it gives. */

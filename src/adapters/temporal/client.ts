@@ -5,7 +5,14 @@ import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
 import type { Outcome } from "../../core/outcome.js";
 import { authorizeEdit } from "../../runtime/execution/decisions.js";
-import { type ApproveOptions, newId, type Runner, type RunOptions, runner, type UntypedRunner } from "../../runtime/execution/runner.js";
+import {
+  type ApproveOptions,
+  newId,
+  type Runner,
+  type RunOptions,
+  runner,
+  type UntypedRunner,
+} from "../../runtime/execution/runner.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import { RunState } from "../../runtime/execution/state.js";
 import { type Answer, appendUnlisted, leaveEdit, readEdit, removeEdit } from "./edits.js";

@@ -158,7 +158,7 @@ describe.skipIf(without("the tests on Temporal", POSTGRES, TEMPORAL))("on a real
       tool({ name: "book", effect: "write", run: () => Promise.reject(new UncertainError("No reply came.")) }),
       tool({ name: "mail", effect: "write", input: z.object({ code: z.string() }), run: (args) => mailed.push(args) }),
     ];
-    const text = "- Book\n  - call: book({})\n  - as: booking\n- Mail\n  - call: mail({ code: booking.code })";
+    const text = "- Book\n  - call: book({})\n  - id: booking\n- Mail\n  - call: mail({ code: booking.code })";
     hire({ tools, strategy: plan({ text }) });
     const { pending } = await sender.run("Book it", { id });
     const outcome = await sender.settle(id, pending[0].id, "happened", { result: { code: "secret code" } });
@@ -177,14 +177,17 @@ describe.skipIf(without("the tests on Temporal", POSTGRES, TEMPORAL))("on a real
         balance -= 60;
       };
       const look = () => takers.add(clerk) && balance;
-      hire({
-        tools: [
-          tool({ name: "balance", effect: "read", run: look }),
-          tool({ name: "withdraw", effect: "write", requires: ["covered()"], run: withdraw }),
-        ],
-        probes: { "covered()": "balance({}) >= 60" },
-        strategy: plan({ text: "- Withdraw\n  - call: withdraw({})" }),
-      }, { concurrency: 1 });
+      hire(
+        {
+          tools: [
+            tool({ name: "balance", effect: "read", run: look }),
+            tool({ name: "withdraw", effect: "write", requires: ["covered()"], run: withdraw }),
+          ],
+          probes: { "covered()": "balance({}) >= 60" },
+          strategy: plan({ text: "- Withdraw\n  - call: withdraw({})" }),
+        },
+        { concurrency: 1 },
+      );
     }
     const outcomes = await Promise.all([1, 2, 3, 4].map(() => sender.run("Withdraw")));
     expect(takers.size).toBe(2);

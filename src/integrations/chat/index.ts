@@ -1,7 +1,9 @@
 // Serves an agent to the AI SDK's `useChat`.
 import type { Agent } from "../../agent.js";
 import { SurefootError } from "../../core/errors.js";
+import type { Pending } from "../../core/outcome.js";
 import { type Chunk, Encoder, endingChunks, FAILED } from "./chunks.js";
+import { cacheConversations, showRun } from "./conversation.js";
 import { toMessages } from "./history.js";
 import { postedIn, Rejection } from "./posted.js";
 import { answeredTurn, type Chat, mayDecide, type Person, spokenTurn, type Turn } from "./turn.js";
@@ -27,6 +29,7 @@ const STREAM_HEADERS = {
 /** A route: POST continues a chat and streams it, and GET with `?id=` gives its messages so far. */
 export function chat(agent: Agent, options: ChatOptions = {}): (request: Request) => Promise<Response> {
   const { identify, askBeforeWrites, onError = console.error } = options;
+  const conversations = cacheConversations(agent);
 
   async function serve(request: Request): Promise<Response> {
     if (request.method !== "GET" && request.method !== "POST") throw new Rejection(405, "Use GET or POST.");
@@ -38,17 +41,29 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
 
     // The client chooses only the end of the id, so it reaches neither another person's chat nor any other run.
     const id = `chat:${encodeURIComponent(person.name ?? "")}:${chatId}`;
-    const run = await agent.show(id).catch((error) => {
-      if (!(error instanceof SurefootError && error.code === "not-found")) throw error;
-    });
-    const encoder = new Encoder(id, (request) => mayDecide(person, request));
-    if (!posted)
-      return Response.json(run ? toMessages(run, encoder) : [], { headers: { "cache-control": "no-store" } });
+    const decides = (asked: Pending) => mayDecide(person, asked);
+    if (!posted) {
+      const run = await showRun(agent, id);
+      const messages = run ? toMessages(run, new Encoder(id, decides)) : [];
+      return Response.json(messages, { headers: { "cache-control": "no-store" } });
+    }
 
-    const context: Chat = { agent, id, person, askBeforeWrites, past: run?.events ?? [] };
+    const cached = await conversations.take(id);
+    const conversation = Object.assign(cached.value, { mayDecide: decides });
+    const context: Chat = { agent, id, person, askBeforeWrites, conversation };
     const turn = "text" in posted ? spokenTurn(context, posted) : answeredTurn(context, posted.answers);
-    const resent = context.past.slice(0, turn.to).map((event) => encoder.encode(event));
-    return streamed(turn, resent.slice(turn.from).flat(), encoder, request.signal, onError);
+    if (turn.from < turn.to) {
+      const encoder = new Encoder(id, decides);
+      const resent = conversation.events.slice(0, turn.to).map((event) => encoder.encode(event));
+      return streamed(turn.take, resent.slice(turn.from).flat(), encoder, request.signal, onError);
+    }
+    const take: Turn["take"] = async (given) => {
+      const outcome = await turn.take(given);
+      cached.count(conversation.events.slice(cached.length));
+      conversations.giveBack(id, cached);
+      return outcome;
+    };
+    return streamed(take, [], conversation.encoder, request.signal, onError);
   }
 
   return (request) =>
@@ -62,7 +77,13 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
 }
 
 /** Answers at the run's first event, so that what is refused before then gets an HTTP status. */
-function streamed(turn: Turn, resent: Chunk[], encoder: Encoder, gone: AbortSignal, onError: (error: unknown) => void) {
+function streamed(
+  take: Turn["take"],
+  resent: Chunk[],
+  encoder: Encoder,
+  gone: AbortSignal,
+  onError: (error: unknown) => void,
+) {
   return new Promise<Response>((respond, refuse) => {
     const left = new AbortController();
     let stream!: ReadableStreamDefaultController<Uint8Array>;
@@ -81,7 +102,7 @@ function streamed(turn: Turn, resent: Chunk[], encoder: Encoder, gone: AbortSign
       if (!left.signal.aborted) stream.close();
     };
     // When the client leaves, calls in flight end first: cutting a write short would leave it uncertain.
-    turn.take({ drain: AbortSignal.any([gone, left.signal]), onEvent: (event) => send(encoder.encode(event)) }).then(
+    take({ drain: AbortSignal.any([gone, left.signal]), onEvent: (event) => send(encoder.encode(event)) }).then(
       (outcome) => {
         if (outcome.reason !== "model") return end([...endingChunks(outcome), { type: "finish" }]);
         onError(new Error(outcome.summary));

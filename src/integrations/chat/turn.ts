@@ -7,7 +7,7 @@ import { listPending, toOutcome } from "../../runtime/audit/outcome.js";
 import { isExpired } from "../../runtime/execution/expiry.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import { RunState } from "../../runtime/execution/state.js";
-import { saidIn } from "./history.js";
+import type { Conversation } from "./conversation.js";
 import { type Answer, Rejection, type Said } from "./posted.js";
 
 export type Person = {
@@ -24,13 +24,14 @@ export type Chat = {
   id: string;
   person: Partial<Person>;
   askBeforeWrites?: boolean;
-  past: JournalEvent[];
+  conversation: Conversation;
 };
 
 /** A request that is sent again is told `past[from..to]` again, and so gets what the first one got. */
 export type Turn = { from: number; to: number; take(options: ResumeOptions): Promise<Outcome> };
 
-export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, said: Said): Turn {
+export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }: Chat, said: Said): Turn {
+  const { events: past, spoken, encoder } = conversation;
   const { text, message, count, again } = said;
   const to = past.length;
   if (to === 0)
@@ -39,10 +40,6 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, s
       to,
       take: (options) => agent.run(text, { ...options, id, message, input: person.input, askBeforeWrites }),
     };
-  const spoken = past.flatMap((event, at) => {
-    const words = saidIn(event);
-    return words === undefined ? [] : { at, words, message: "message" in event ? event.message : undefined };
-  });
   // A message is known by its id. Without ids to compare, only the last can be known again, by its words and its place.
   const sent = spoken.findLastIndex((one, n) => {
     if (one.words !== text) return false;
@@ -55,7 +52,7 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, past }: Chat, s
   if (first && next) return retold(id, past, first.at, next.at);
   // What has been done cannot be generated anew. A run that stopped short is resumed.
   if (first) return { from: first.at, to, take: (options) => agent.resume(id, options) };
-  const waiting = past.at(-1)?.type === "stop" ? listPending(RunState.of(id, past)) : [];
+  const waiting = listPending(encoder.run.state);
   if (!waiting.every(isExpired) && !waiting.some(({ kind }) => kind === "question")) {
     throw new Rejection(409, "This chat is waiting for a decision, and can go on once that is made.");
   }
@@ -72,17 +69,20 @@ export function mayDecide(person: Partial<Person>, request: Pending): boolean {
   return request.approver === undefined && (person.mayApprove ? Boolean(person.mayApprove(request)) : true);
 }
 
-export function answeredTurn({ agent, id, person, past }: Chat, answers: Answer[]): Turn {
+export function answeredTurn({ agent, id, person, conversation }: Chat, answers: Answer[]): Turn {
+  const { events: past, spoken, encoder } = conversation;
   const keys = answers.map(({ request }) => {
-    const asked = past.find((event) => event.type === "request" && event.id === request);
+    const asked = past.findLast((event) => event.type === "request" && event.id === request);
     if (asked?.type !== "request") throw new Rejection(404, "This chat has no such request.");
     if (!mayDecide(person, asked)) throw new Rejection(403, "This is for someone else to decide.");
     return asked.key;
   });
-  const decided = past.findIndex((event) => event.type === "decision" && keys.includes(event.key));
-  const from = decided < 0 ? past.length : decided;
-  const later = past.findIndex((event, at) => at > from && saidIn(event) !== undefined);
-  if (later >= 0) return retold(id, past, from, later);
+  const isDecided = keys.some((key) => encoder.run.state.decisions.has(key));
+  const from = isDecided
+    ? past.findIndex((event) => event.type === "decision" && keys.includes(event.key))
+    : past.length;
+  const later = spoken.find(({ at }) => at > from);
+  if (later) return retold(id, past, from, later.at);
   return {
     from,
     to: past.length,

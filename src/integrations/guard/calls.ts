@@ -7,7 +7,7 @@ import type { Tool } from "../../core/tool.js";
 import type { Decided } from "../../runtime/execution/decisions.js";
 import { newId } from "../../runtime/execution/runner.js";
 import { findApproval } from "../../runtime/gate/approval.js";
-import { keepAsJson } from "../../runtime/gate/result.js";
+import { keepAsJson } from "../../runtime/gate/keep-as-json.js";
 import {
   callKey,
   conclude,

@@ -1,11 +1,18 @@
 import type { EventOf } from "../../core/events.js";
+import { copyJson, type JsonObject } from "../../core/json.js";
 import type { Outcome, Pending } from "../../core/outcome.js";
 import type { RunState } from "../execution/state.js";
-import { isReported } from "../writes/call.js";
+import { type Call, isReported } from "../writes/call.js";
 import { listNotDone } from "../writes/not-done.js";
 import { writeReceipt } from "./receipt.js";
 
-/** `owned` tells a run that is at work from one whose owner died. */
+/** Made once for each call, since every later outcome of a conversation lists it again. */
+const copiedArguments = new WeakMap<JsonObject, JsonObject>();
+
+/**
+ * `owned` tells a run that is at work from one whose owner died. The state outlives the outcome, whose receiver may
+ * change it, so the two share nothing.
+ */
 export function toOutcome(id: string, state: RunState, owned = false): Outcome {
   const { stop } = state;
   return {
@@ -14,17 +21,22 @@ export function toOutcome(id: string, state: RunState, owned = false): Outcome {
     reason: stop ? stop.reason : owned ? "running" : "interrupted",
     answer: stop?.answer ?? null,
     draft: stop?.draft ?? null,
-    value: stop?.value ?? null,
+    value: copyJson(stop?.value ?? null),
     summary: writeReceipt(state),
-    calls: state.calls.all
-      .filter(isReported)
-      .map(({ tool, args, status, error }) =>
-        error === undefined ? { tool, args, status } : { tool, args, status, error },
-      ),
-    notDone: listNotDone(state.calls, state.round),
+    calls: state.calls.all.filter(isReported).map(toReportedCall),
+    notDone: copyJson(listNotDone(state.calls, state.round)),
     pending: listPending(state),
     usage: { ...state.usage },
   };
+}
+
+function toReportedCall({ tool, args: recorded, status, error }: Call): Outcome["calls"][number] {
+  let args = copiedArguments.get(recorded);
+  if (!args) {
+    args = copyJson(recorded);
+    copiedArguments.set(recorded, args);
+  }
+  return error === undefined ? { tool, args, status } : { tool, args, status, error };
 }
 
 export function listPending({ stop, requests }: RunState): Pending[] {
@@ -35,8 +47,21 @@ export function listPending({ stop, requests }: RunState): Pending[] {
 
 export function toPending(request: EventOf<"request">): Pending {
   const { id, kind, tool, args, why, sources, text, approver, expires, requireName } = request;
-  const optional = { ...(sources && { sources }), ...(text !== undefined && { text }), ...(approver && { approver }) };
-  return { id, kind, tool, args, why, ...optional, ...(expires && { expires }), ...(requireName && { requireName }) };
+  const optional = {
+    ...(sources && { sources: copyJson(sources) }),
+    ...(text !== undefined && { text }),
+    ...(approver && { approver }),
+  };
+  return {
+    id,
+    kind,
+    tool,
+    args: copyJson(args),
+    why,
+    ...optional,
+    ...(expires && { expires }),
+    ...(requireName && { requireName }),
+  };
 }
 
 /** Whether resuming the run would do nothing. A reply can still resume it, unless it was cancelled. */

@@ -89,8 +89,11 @@ export async function checkEdit(
   if (tool && parsed?.issues)
     throw stillWaits(`${argumentsRefusal(tool, parsed.issues).error} Give all of its arguments.`);
   const args = parsed && !parsed.issues ? parsed.args : entry.args;
-  if (authorize && !authorize({ ...toPending(request), args }))
-    throw stillWaits("That edit is for someone else to approve.");
+  authorizeEdit({ ...toPending(request), args }, authorize);
+}
+
+export function authorizeEdit(edited: Pending, authorize?: (request: Pending) => boolean): void {
+  if (authorize && !authorize(edited)) throw stillWaits("That edit is for someone else to approve.");
 }
 
 const stillWaits = (why: string) => new SurefootError("usage", `${why} The request still waits.`);

@@ -45,6 +45,8 @@ export class Execution {
   /** The keys of the requests that it raised, until the webhook is told of them. */
   readonly raised: string[] = [];
   modelCallsInFlight = 0;
+  /** Whether a strategy was given a recorded object. It may have changed it, so a replay has to read the journal. */
+  hasLentValues = false;
   readonly #ownership: Ownership;
   readonly #aborter = new AbortController();
   readonly #waiting = new Set<string>();

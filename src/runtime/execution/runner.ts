@@ -2,6 +2,7 @@
 
 import { SurefootError } from "../../core/errors.js";
 import { type Entry, JOURNAL_VERSION, type JournalEvent, type RunSettings } from "../../core/events.js";
+import type { Journal } from "../../core/journal.js";
 import { isObject, type Json, type JsonObject, toJson } from "../../core/json.js";
 import { checkOptionNames } from "../../core/options.js";
 import type { Outcome, Pending, RunId } from "../../core/outcome.js";
@@ -74,6 +75,13 @@ export type Runner = {
   show<Value = Json>(id: RunId<Value>): Promise<Outcome<Value> & { events: JournalEvent[] }>;
 };
 
+const JOURNAL = Symbol.for("surefoot.journal");
+
+/** The journal of a runner that `runner()` made, or of a copy of one. */
+export function journalOf(made: Runner): Journal | undefined {
+  return Reflect.get(made, JOURNAL);
+}
+
 const MAX_WORDS = 1_000_000;
 
 const RESUME_KEYS = ["signal", "drain", "onEvent", "output"];
@@ -144,7 +152,7 @@ export function runner(options: RunsOptions): Runner {
     cancel: (id) => runs.cancel(id),
     show: (id) => runs.show(id),
   };
-  return verbs as Runner;
+  return Object.assign(verbs as Runner, { [JOURNAL]: options.journal });
 }
 
 export type UntypedRunner = {

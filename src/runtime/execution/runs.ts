@@ -15,6 +15,7 @@ import { checkEdit } from "./decisions.js";
 import { type DriveOptions, drive, INTERRUPTED } from "./drive.js";
 import { Execution, type Stop } from "./execution.js";
 import { denyExpired } from "./expiry.js";
+import { OwnedRun } from "./owned-run.js";
 import { listRetries } from "./retry.js";
 import { RunState } from "./state.js";
 import { announceRequests } from "./webhook.js";
@@ -145,16 +146,21 @@ export class Runs {
   ): Promise<Outcome> {
     checkId(id);
     const { journal } = this.#options;
-    const ownership = await journal.own(id);
+    const run = await OwnedRun.read(journal, id, await journal.own(id));
+    const { state } = run;
+    const { settings } = state;
+    const input = JSON.stringify(settings.input);
     let execution: Execution | undefined;
     try {
-      const state = RunState.of(id, await journal.read(id));
       return await work(state, (options) => {
-        execution = new Execution(id, state, ownership, options);
+        execution = new Execution(id, state, run, options);
         return execution;
       });
     } finally {
-      await ownership.release();
+      // A finished turn is never replayed, but each later turn reads the input.
+      const mayHaveChanged =
+        (execution?.hasLentValues && !isFinished(state)) || JSON.stringify(settings.input) !== input;
+      await run.release(!mayHaveChanged && !execution?.signal.aborted);
       if (execution) await announceRequests(execution);
     }
   }

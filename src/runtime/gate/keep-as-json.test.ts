@@ -5,9 +5,12 @@ import { keepAsJson } from "./keep-as-json.js";
 test("what JSON can hold is kept just as the journal will give it back", () => {
   const values = [fc.string(), fc.integer(), fc.constantFrom(-0, null, undefined, new Date(0), () => {})];
   const key = fc.oneof(fc.string(), fc.constantFrom("__proto__", "toJSON", "1"));
-  const property = fc.property(fc.anything({ values, key, withSparseArray: true, withNullPrototype: true }), (value) => {
-    expect(JSON.stringify(keepAsJson(value))).toBe(JSON.stringify(value) ?? "null");
-  });
+  const property = fc.property(
+    fc.anything({ values, key, withSparseArray: true, withNullPrototype: true }),
+    (value) => {
+      expect(JSON.stringify(keepAsJson(value))).toBe(JSON.stringify(value) ?? "null");
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 

@@ -1,8 +1,8 @@
 // From the arguments as they were written to those that the tool gets. The gate judges only the latter.
 import { errorMessage } from "../../core/errors.js";
-import { canonical, isInexactNumber, isObject, type Json, type JsonObject } from "../../core/json.js";
+import { canonical, isObject, type Json, type JsonObject } from "../../core/json.js";
 import { type Issue, resolved, type Schema, schemaProperties, type Validation } from "../../core/schema.js";
-import { keepAsJson } from "./result.js";
+import { keepAsJson } from "./keep-as-json.js";
 
 /** `value` is what the tool gets, and `args` is the same as JSON. */
 export type Parsed = { value: unknown; args: JsonObject; issues?: undefined };
@@ -40,24 +40,10 @@ export function alreadyParsed(value: unknown, written: JsonObject): Parsed {
 
 function describe(value: unknown, written: JsonObject, text: string): Parsing {
   const json = keepAsJson(value);
-  if (!isObject(json) || JSON.stringify(json) === text) return { value, args: written };
-  const path = findRounded(written, json);
-  return path ? { issues: [{ path, message: "is a number that cannot be held exactly" }] } : { value, args: json };
+  return { value, args: !isObject(json) || JSON.stringify(json) === text ? written : json };
 }
 
 const toIssues = (error: unknown): Parsing => ({ issues: [{ path: [], message: errorMessage(error) }] });
-
-/** Where a schema has coerced a long run of digits into a number, which is then another number. */
-function findRounded(written: Json | undefined, parsed: Json | undefined): string[] | undefined {
-  if (typeof parsed === "number")
-    return typeof written === "string" && isInexactNumber(written.trim()) ? [] : undefined;
-  if (typeof written !== "object" || typeof parsed !== "object" || !written || !parsed) return undefined;
-  for (const [key, part] of Object.entries(parsed)) {
-    const path = findRounded((written as JsonObject)[key], part);
-    if (path) return [key, ...path];
-  }
-  return undefined;
-}
 
 /** Gives `value` itself if there is nothing to fill in. A `null` default is how many schemas say "left out". */
 function withDefaults(value: Json, node: Json | undefined, root: JsonObject, depth: number): Json {

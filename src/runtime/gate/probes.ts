@@ -6,7 +6,7 @@ import type { Json, JsonObject } from "../../core/json.js";
 import type { ReadyProbe, ReadyTool, Toolbox } from "../../core/toolbox.js";
 import type { Names } from "../../languages/program/expression.js";
 import { compiled } from "./expressions.js";
-import { keepAsJson } from "./result.js";
+import { keepAsJson } from "./keep-as-json.js";
 
 /** Where rules get their answers: the live world for a run, and the recorded reads for an old log. */
 export type Facts = {

@@ -5,8 +5,6 @@ import { isObject, type Json, textOf } from "../../core/json.js";
 import { clip } from "../../core/show.js";
 import { keepAsJson } from "./keep-as-json.js";
 
-export { keepAsJson };
-
 export type Result = Omit<EventOf<"result">, "type" | "key" | "at" | "head">;
 
 export type Uncertain = { status: "uncertain"; error: string };

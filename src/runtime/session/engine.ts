@@ -2,7 +2,7 @@
 
 import { SurefootError } from "../../core/errors.js";
 import type { RunSettings } from "../../core/events.js";
-import type { Json, JsonObject } from "../../core/json.js";
+import { copyJson, type Json, type JsonObject } from "../../core/json.js";
 import type { CallStatus, Outcome } from "../../core/outcome.js";
 import { showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
@@ -166,7 +166,7 @@ export function toCallResult({ state }: Run, key: string): CallResult {
     const { status, value, error, settled, noResult } = state.calls.get(call.reused ?? key) as Call;
     // The model of a session has no other way to hear of a settlement.
     if (settled !== undefined && noResult) return { status, value: "It took effect, but its result is not known." };
-    return status === "ok" ? { status, value } : { status, value, error };
+    return { status, value: copyJson(value), ...(status !== "ok" && { error }) };
   }
   const waiting = [...state.undecided.values()].filter((request) => within(request.key, key));
   const request = waiting.find(({ kind }) => kind === "uncertain") ?? waiting[0];

@@ -4,7 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SurefootError } from "../../core/errors.js";
 import type { Journal, Ownership } from "../../core/journal.js";
 import { type ExecutionOptions, never, type Stop } from "../execution/execution.js";
-import { RunState } from "../execution/state.js";
+import { OwnedRun } from "../execution/owned-run.js";
+import type { CachedRun } from "../execution/run-cache.js";
+import type { RunState } from "../execution/state.js";
 import { announceRequests } from "../execution/webhook.js";
 import { SessionExecution } from "./execution.js";
 
@@ -21,9 +23,9 @@ const UNAUDITED: Stop = {
 export class SessionQueue {
   readonly #id: string;
   readonly #options: ExecutionOptions;
-  /** Kept between executions, so that only what other processes have added is read. */
-  #state: RunState | undefined;
-  #open: Promise<{ execution: SessionExecution; ownership: Ownership }> | undefined;
+  /** Kept here too, since a long session can outgrow the cache. */
+  #cached: CachedRun<RunState> | undefined;
+  #open: Promise<{ execution: SessionExecution; run: OwnedRun }> | undefined;
   #closing: Promise<unknown> = Promise.resolve();
   #lastAlone: Promise<unknown> = Promise.resolve();
   readonly #atWork = new Map<Promise<unknown>, string>();
@@ -49,7 +51,7 @@ export class SessionQueue {
       this.#atWork.delete(done);
       if (this.#atWork.size === 0) {
         this.#open = undefined;
-        const closed = open.then(({ execution, ownership }) => this.#release(execution, ownership));
+        const closed = open.then(({ execution, run }) => this.#release(execution, run));
         this.#closing = closed.catch(() => {});
         await closed;
         await announceRequests((await open).execution);
@@ -61,26 +63,18 @@ export class SessionQueue {
     const { journal, limits } = this.#options;
     // The owner may be running this very call, and then its result is what this process should give.
     const ownership = await ownWithin(journal, this.#id, 2 * limits.toolSeconds);
-    try {
-      const known = this.#state;
-      this.#state = undefined;
-      const [last, ...added] = known?.length ? await journal.read(this.#id, known.length - 1) : [];
-      const state = known && last ? known : RunState.of(this.#id, await journal.read(this.#id));
-      for (const event of added) state.apply(event);
-      return { execution: new SessionExecution(this.#id, state, ownership, this.#options), ownership };
-    } catch (error) {
-      await ownership.release();
-      throw error;
-    }
+    const run = await OwnedRun.read(journal, this.#id, ownership, this.#cached);
+    this.#cached = run.cached;
+    return { execution: new SessionExecution(this.#id, run.state, run, this.#options), run };
   }
 
-  async #release(execution: SessionExecution, ownership: Ownership): Promise<void> {
+  async #release(execution: SessionExecution, run: OwnedRun): Promise<void> {
     const { stop, length } = execution.state;
     try {
       await execution.close(stop || length === 0 ? undefined : (execution.paused ?? UNAUDITED));
-      this.#state = execution.state;
     } finally {
-      await ownership.release();
+      // Only a sub-agent that has not finished is replayed.
+      await run.release(!(execution.hasLentValues && execution.state.calls.open.size > 0));
     }
   }
 }
