@@ -46,17 +46,13 @@ export class RunCache<T> {
 
   /** The run as the journal has it now. `own` is one that the caller has kept, in case it is too large to stay here. */
   async take(id: string, own?: CachedRun<T>): Promise<CachedRun<T>> {
-    const { read, start, add } = this.#fold;
+    const { read, start } = this.#fold;
     const known = this.#remove(id) ?? own;
     if (known && !known.isTaken) {
       known.isTaken = true;
       const [last, ...added] = await read(id, known.length - 1);
       // Otherwise the run was pruned, and its id may have been used again.
-      if (JSON.stringify(last) === known.last) {
-        for (const event of added) add(known.value, event);
-        known.count(added);
-        return known;
-      }
+      if (JSON.stringify(last) === known.last && this.#extend(known, added)) return known;
     }
     const events = await read(id, 0);
     const run = new CachedRun(start(id, events));
@@ -75,6 +71,17 @@ export class RunCache<T> {
       if (this.#runs.size <= MAX_RUNS && this.#characters <= MAX_CHARACTERS) break;
       this.#remove(oldest);
     }
+  }
+
+  /** An event that does not fit is left for a full read to report. */
+  #extend(run: CachedRun<T>, events: JournalEvent[]): boolean {
+    try {
+      for (const event of events) this.#fold.add(run.value, event);
+    } catch {
+      return false;
+    }
+    run.count(events);
+    return true;
   }
 
   #remove(id: string): CachedRun<T> | undefined {
