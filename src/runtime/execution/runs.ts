@@ -157,9 +157,9 @@ export class Runs {
         return execution;
       });
     } finally {
-      // A finished turn is never replayed, but each later turn reads the input.
+      // A turn that is done is never replayed, but each later turn reads the input.
       const mayHaveChanged =
-        (execution?.hasLentValues && !isFinished(state)) || JSON.stringify(settings.input) !== input;
+        (execution?.hasLentValues && state.stop?.status !== "done") || JSON.stringify(settings.input) !== input;
       await run.release(!mayHaveChanged && !execution?.signal.aborted);
       if (execution) await announceRequests(execution);
     }
