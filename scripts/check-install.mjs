@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -55,10 +55,9 @@ async function tryOut(source, nodeFolder, cwd) {
   const entries = Object.keys(exports).filter((path) => !path.endsWith(".json"));
   const lines = entries.map((path, n) => `export * as entry${n} from "${join("surefoot", path)}";`);
   writeFileSync(join(cwd, "all.ts"), lines.join("\n"));
-  must(own("tsc"), ["all.ts", "--strict", "--module", "nodenext", "--target", "es2022", "--types", "node"], {
-    ...here,
-    stdio: "inherit",
-  });
+  copyFileSync(join(root, "test/consumer.ts"), join(cwd, "consumer.ts"));
+  const strict = ["--strict", "--module", "nodenext", "--target", "es2022", "--types", "node"];
+  must(own("tsc"), ["all.ts", "consumer.ts", ...strict], { ...here, stdio: "inherit" });
   assert.ok(existsSync(join(cwd, "all.js")));
   must("node", ["all.js"], here);
   console.log(`ok: ${source.split(":")[0]} install on Node ${must("node", ["--version"], here).trim()}`);

@@ -1,5 +1,6 @@
 // `surefoot pddl solve` beside Fast Downward's lama-first, each as a whole process, in turns.
 //   node bench/pddl/run.mjs FOLDER [--runs 3] [--seconds 60] [--only TEXT] [--json]
+// `--seconds` is CPU time, so other work on the machine changes little.
 // FOLDER holds index.jsonl, with a "domainFile" and a "problemFile" on each line. Needs python3 and `npm run build`.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -38,9 +39,12 @@ function installPeer() {
   return join(packages, "up_fast_downward/downward/fast-downward.py");
 }
 
-// Node cannot tell the CPU time of a child and its children. Python can.
+const seconds = Number(flags.seconds);
+
+// Node can neither limit nor tell the CPU time of a child and its children. Python can.
 const TIMER = `
-import json, os, subprocess, sys, time
+import json, os, resource, subprocess, sys, time
+resource.setrlimit(resource.RLIMIT_CPU, (${Math.ceil(seconds)},) * 2)
 started = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 usage = os.wait4(child.pid, 0)[2]
@@ -51,17 +55,17 @@ const { NODE_EXTRA_CA_CERTS, PYTHONDONTWRITEBYTECODE, ...env } = process.env;
 const peer = installPeer();
 const surefoot = join(ROOT, JSON.parse(text(ROOT, "package.json")).bin.surefoot);
 const PLANNERS = {
-  surefoot: [process.execPath, surefoot, "pddl", "solve", "--seconds", flags.seconds, "--output", "plan"],
-  peer: [PYTHON, peer, "--alias", "lama-first", "--overall-time-limit", flags.seconds, "--plan-file", "plan"],
+  surefoot: [process.execPath, surefoot, "pddl", "solve", "--seconds", "86400", "--output", "plan"],
+  peer: [PYTHON, peer, "--alias", "lama-first", "--plan-file", "plan"],
 };
 
-/** One run's times, and the cost of its plan if that is valid. */
+/** One run's times, and the cost of its plan if that is valid and came in time. */
 function measure(command, files, problem) {
   const cwd = mkdtempSync(join(tmpdir(), "surefoot-bench-"));
   try {
     const times = JSON.parse(output(PYTHON, ["-c", TIMER, ...command, ...files], { cwd, env }));
     const verdict = existsSync(join(cwd, "plan")) ? validate(problem, text(cwd, "plan")) : undefined;
-    return { ...times, cost: verdict?.valid ? verdict.cost : null };
+    return { ...times, cost: verdict?.valid && times.cpu <= seconds ? verdict.cost : null };
   } finally {
     rmSync(cwd, { recursive: true });
   }
