@@ -42,7 +42,8 @@ export async function liveView(journal: Journal, id?: string) {
     plans.set(plan, all);
     const from = Math.max(0, Math.min(all.findIndex((one) => one.line === line) - (max >> 1), all.length - max));
     const lines = viewSteps(run, plan, all.slice(from, from + max)).map(
-      ({ title, depth, state }) => `${"  ".repeat(depth)}${marks[state] ?? yellow("[>]")} ${oneLine(clip(title, 100))}`,
+      ({ title, depth, state, edited }) =>
+        `${"  ".repeat(depth)}${marks[state] ?? yellow("[>]")} ${oneLine(clip(title, 100))}${edited.length > 0 ? yellow(" (edited)") : ""}`,
     );
     return all.length > max ? [...lines, dim(`… of ${all.length} steps`)] : lines;
   }

@@ -1,12 +1,13 @@
 // An outcome as a person reads it.
 import { textOf } from "../core/json.js";
-import type { Outcome, Pending, Usage } from "../core/outcome.js";
+import type { NotDone, Outcome, Pending, Usage } from "../core/outcome.js";
 import { showCost } from "../core/prices.js";
 import { showCall } from "../core/show.js";
 import type { ProjectFlags } from "../project/project.js";
-import { colorsFor, printJson, safe } from "./terminal.js";
+import { colorsFor, oneLine, printJson, safe } from "./terminal.js";
 
 const EXIT = { done: 0, incomplete: 1, paused: 3 };
+const MAX_LISTED = 20;
 
 /** Gives the exit code. `savedTo` is the file that a plan, which is the answer, went to. */
 export function printOutcome(outcome: Outcome, flags: ProjectFlags, savedTo?: string): number {
@@ -22,7 +23,7 @@ function placeFlags({ config, journal }: ProjectFlags): string {
 }
 
 function showOutcome(outcome: Outcome, place: string, savedTo?: string): string {
-  const { status, reason, answer, draft, value, summary, pending, usage } = outcome;
+  const { status, reason, answer, draft, value, summary, notDone, pending, usage } = outcome;
   const { bold, dim, green, red, yellow } = colorsFor(process.stdout);
   const paint = { done: green, incomplete: red, paused: yellow }[status];
   const id = quoted(outcome.id);
@@ -31,11 +32,12 @@ function showOutcome(outcome: Outcome, place: string, savedTo?: string): string 
     answer !== null && safe(answer),
     answer === null && value !== null && safe(textOf(value)),
     draft !== null && `${red("Draft, which did not pass:")}\n${dim(indented(draft))}`,
+    notDone.length > 0 && `${yellow("Not done as asked:")}\n${indented(showNotDone(notDone))}`,
     `${bold(paint(reason ? `${status} (${reason})` : status))} ${next(`run ${outcome.id}, ${showUsage(usage)}`)}\n${indented(summary)}`,
     ...pending
-      .slice(0, 20)
+      .slice(0, MAX_LISTED)
       .map((one) => `${safe(showPending(one))}\n${next(commandsFor(id, one).replace(/$/gm, () => place))}`),
-    pending.length > 20 && `… and ${pending.length - 20} more requests`,
+    pending.length > MAX_LISTED && `… and ${pending.length - MAX_LISTED} more requests`,
     (reason === "model" || reason === "interrupted") && next(`Carry on with: surefoot resume ${id}${place}`),
     savedTo !== undefined &&
       next(
@@ -44,6 +46,11 @@ function showOutcome(outcome: Outcome, place: string, savedTo?: string): string 
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function showNotDone(notDone: NotDone[]): string {
+  const lines = notDone.slice(0, MAX_LISTED).map((write) => oneLine(`${showCall(write)}: ${write.why}`));
+  return [...lines, ...(notDone.length > MAX_LISTED ? [`… and ${notDone.length - MAX_LISTED} more`] : [])].join("\n");
 }
 
 function showUsage({ modelCalls, inputTokens, outputTokens, cachedTokens, cost }: Usage): string {

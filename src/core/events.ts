@@ -3,7 +3,7 @@
 import type { Attachment } from "./attachments.js";
 import type { Json, JsonObject } from "./json.js";
 import type { ReplyPart } from "./model.js";
-import type { Pending, Reason, Status } from "./outcome.js";
+import type { Pending, Reason, Shortfall, Status } from "./outcome.js";
 import type { Media } from "./tool.js";
 
 export const JOURNAL_VERSION = 1;
@@ -184,6 +184,8 @@ export type Note =
   /** A look at a draft, by the audit, `verify`, or a check of the user's. */
   | { type: "verdict"; by: "audit" | "verify" | "until"; passed: boolean; reasons: string[] }
   | { type: "trial"; trial: number; lessons: string[]; scope?: string }
+  /** Why a trial failed. `earlier` has the failed writes of earlier trials that still blocked its audit. */
+  | { type: "shortfall"; reason: Shortfall; faults: string[]; earlier: string[] }
   | { type: "lesson"; text: string; rule?: string }
   /** One grounded step. `method` says where the language scores came from. */
   | { type: "scores"; method: string; rows: { text: string; language: number; affordance: number; score: number }[] }

@@ -69,7 +69,7 @@ export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs)
       if (!page) throw new SurefootError("not-found", `The run "${run.id}" has no model call "${key ?? row}".`);
       return c.json(page);
     })
-    .get("/:id/workflow", async (c) => c.json(await viewWorkflow(await read(c))))
+    .get("/:id/workflow", async (c) => c.json(await viewWorkflow(await read(c), c.req.query("key"))))
     .get("/:id/trials", async (c) => c.json({ items: viewTrials(await read(c)) }))
     .get("/:id/scores", async (c) => {
       const scores = (await read(c)).events.filter(({ type }) => type === "scores");

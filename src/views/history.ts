@@ -5,6 +5,9 @@ import type { Call } from "../runtime/writes/ledger.js";
 
 export type StepNote = EventOf<"step">;
 
+/** What the user said, and the stop that the run has come to since, if it has not moved on from it. */
+type Turn = { said: string; stop?: EventOf<"stop"> };
+
 export class RunHistory {
   readonly id: string;
   readonly events: JournalEvent[] = [];
@@ -14,6 +17,8 @@ export class RunHistory {
   /** The latest note of each step, by its scope. A step in a loop has one scope for each round. */
   readonly steps = new Map<string, StepNote>();
   readonly #callsByScope = new Map<string, Call[]>();
+  #turn: Turn = { said: "" };
+  readonly #turnsByKey = new Map<string | undefined, Turn>();
   #indexed = 0;
 
   constructor(id: string, events: readonly JournalEvent[] = []) {
@@ -43,9 +48,18 @@ export class RunHistory {
     return this.#callsByScope.get(scope) ?? [];
   }
 
+  /** The turn of the conversation in which the trial or workflow with this key began. */
+  turnAt(key: string | undefined): Turn {
+    return this.#turnsByKey.get(key) ?? { said: "" };
+  }
+
   #keep(event: JournalEvent): void {
     this.events.push(event);
     if (event.type === "step") this.steps.set(event.scope, event);
+    if (event.type === "start") this.#turn = { said: event.goal };
+    if (event.type === "reply") this.#turn = { said: event.text };
+    this.#turn.stop = event.type === "stop" ? event : undefined;
+    if (event.type === "trial" || event.type === "workflow") this.#turnsByKey.set(event.key, this.#turn);
   }
 }
 

@@ -2,17 +2,19 @@
 // "done" when its write has been undone.
 import { SurefootError } from "../core/errors.js";
 import { type Json, textOf } from "../core/json.js";
-import { clip } from "../core/show.js";
+import { clip, showCall } from "../core/show.js";
 import { MAX_STEPS } from "../languages/plan/read.js";
 import { stands, within } from "../runtime/writes/ledger.js";
 import type { RunHistory, StepNote } from "./history.js";
 import { type Paged, type Paging, paginate } from "./paging.js";
 import { firstSteps, type PlacedStep } from "./plan-graph.js";
-import { callState } from "./states.js";
+import { callState, isWaiting, wasEdited } from "./states.js";
 import type { State, StepView } from "./types.js";
 
 /** A step in a loop has a state for each round, and shows the first of these. */
 const PRIORITY: State[] = ["uncertain", "waiting", "running", "stopped", "failed", "undone", "done", "skipped"];
+
+const MAX_EDITS = 20;
 
 export function planText({ id, state }: RunHistory, key: string): string {
   const plan = state.notes.get(key);
@@ -35,6 +37,8 @@ export function viewSteps(run: RunHistory, plan: string, steps: PlacedStep[]): S
     const note = notes[states.lastIndexOf(state)];
     const isOneCall = "call" in keys && !("for" in keys) && nested.length === 0;
     const last = note && isOneCall ? run.callsIn(note.scope).at(-1) : undefined;
+    const calls = nested.length === 0 ? notes.flatMap(({ scope }) => run.callsIn(scope)) : [];
+    const edited = calls.filter(wasEdited).slice(0, MAX_EDITS);
     return {
       line,
       depth,
@@ -43,6 +47,7 @@ export function viewSteps(run: RunHistory, plan: string, steps: PlacedStep[]): S
       state,
       why: note?.why,
       scope: note?.scope,
+      edited: edited.map((call) => showCall(call, 400)),
       result: last?.status === "ok" ? clip(textOf(last.value), 200) : undefined,
     };
   });
@@ -54,8 +59,7 @@ export function stepState(run: RunHistory, { status, scope }: StepNote): State {
   if (status === "done" && writes.some(({ undone }) => undone) && !writes.some(stands)) return "undone";
   if (status !== "running") return status;
   if (writes.some((call) => callState(call, running) === "uncertain")) return "uncertain";
-  const waits = [...state.requests.keys()].some((key) => within(key, scope) && !state.decisions.has(key));
-  if (waits && (running || state.stop?.status === "paused")) return "waiting";
+  if ([...state.requests.keys()].some((key) => within(key, scope) && isWaiting(run, key))) return "waiting";
   return running ? "running" : "stopped";
 }
 

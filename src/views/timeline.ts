@@ -1,12 +1,13 @@
 // A run as rows: what was thought, called, observed, refused and decided, and when.
 import type { EventOf, JournalEvent } from "../core/events.js";
 import { textOf } from "../core/json.js";
+import { showCost } from "../core/prices.js";
 import { clip, showCall } from "../core/show.js";
 import { type Call, within } from "../runtime/writes/ledger.js";
 import type { RunHistory } from "./history.js";
 import { awaitedContext } from "./model-call.js";
 import { type Paging, paginate } from "./paging.js";
-import { callState, stopState } from "./states.js";
+import { callState, stopState, wasEdited } from "./states.js";
 import type { Row, State, TimelineView } from "./types.js";
 
 export type TimelineQuery = Paging & { only?: "calls" | "writes" | "problems"; scope?: string; program?: string };
@@ -119,7 +120,7 @@ function describe({ state }: RunHistory, { event, result }: Line): Words | undef
         "call",
         call ? showCall(call) : event.key,
         observed,
-        [...tags, call?.asked && "edited", call?.reused && "reused"],
+        [...tags, call && wasEdited(call) && "edited", call?.reused && "reused"],
       ];
     }
     case "ask": {
@@ -128,7 +129,11 @@ function describe({ state }: RunHistory, { event, result }: Line): Words | undef
         .join(" ")
         .trim();
       const calls = event.parts.flatMap((part) => (part.type === "tool-call" ? [part.toolName] : []));
-      const tags = [`${event.tokens[0] + event.tokens[1]} tokens`, event.cutOff && "cut off"];
+      const tags = [
+        `${event.tokens[0] + event.tokens[1]} tokens`,
+        event.cost !== undefined && showCost(event.cost),
+        event.cutOff && "cut off",
+      ];
       return [
         "thought",
         event.model,
@@ -175,6 +180,13 @@ function describe({ state }: RunHistory, { event, result }: Line): Words | undef
       return ["note", "Workflow"];
     case "trial":
       return ["note", `Trial ${event.trial}`, event.lessons.join(" ")];
+    case "shortfall":
+      return [
+        "note",
+        "The trial failed",
+        event.faults.join(" ") || "An earlier trial's failed write still counts.",
+        [event.reason],
+      ];
     case "lesson":
       return ["note", "Lesson", event.text, [event.rule && `rule: ${event.rule}`]];
     case "scores":

@@ -1,11 +1,21 @@
 // The shapes of the views. They import no runtime code, so that the browser app can use them.
 import type { RunHead } from "../core/journal.js";
-import type { CallStatus, Outcome, Pending } from "../core/outcome.js";
+import type { CallStatus, Outcome, Pending, Shortfall } from "../core/outcome.js";
 import type { Paged } from "./paging.js";
 
-/** How a step, a call or a node of a workflow stands now. */
+/** How a step, a call or a node of a workflow stands now. A node is `possible` if the calls do not tell whether it was passed. */
 export type State =
-  "todo" | "running" | "waiting" | "done" | "skipped" | "failed" | "refused" | "uncertain" | "undone" | "stopped";
+  | "todo"
+  | "running"
+  | "waiting"
+  | "done"
+  | "skipped"
+  | "failed"
+  | "refused"
+  | "uncertain"
+  | "undone"
+  | "stopped"
+  | "possible";
 
 /** `uncertain` marks a run that was interrupted during a write, and so needs a user. */
 export type RunRow = RunHead & { uncertain?: true };
@@ -36,8 +46,9 @@ export type RunView = Omit<Outcome, "calls" | "pending"> & {
 };
 
 export type GraphView = {
-  nodes: { id: string; label: string; detail?: string; state?: State; line?: number }[];
-  edges: { from: string; to: string; label?: string; taken?: boolean }[];
+  /** `perhaps` is the state of a call that was made at this node or at another with the same tool. */
+  nodes: { id: string; label: string; detail?: string; state?: State; perhaps?: State; line?: number }[];
+  edges: { from: string; to: string; label?: string; taken?: boolean; possible?: boolean }[];
 };
 
 export type StepView = {
@@ -50,11 +61,14 @@ export type StepView = {
   why?: string;
   /** The prefix of its calls' keys, once it has started. */
   scope?: string;
+  /** Its calls that an approver changed, with the arguments that they then had. */
+  edited: string[];
   /** What its last call returned, clipped. */
   result?: string;
 };
 
-export type WorkflowView = { graph: GraphView; path: string[] };
+/** The graph of the turn with this `key`. `path` names the nodes that it is sure to have passed. */
+export type WorkflowView = { key: string; graph: GraphView; path: string[]; turns: { key: string; said: string }[] };
 
 /** A line of the timeline. Its texts are clipped: the events with its key hold the whole. */
 export type Row = {
@@ -81,6 +95,9 @@ export type TrialView = {
   state: State;
   /** The lessons that it began with. */
   lessons: string[];
-  faults: { by: string; reason: string }[];
+  reason?: Shortfall;
+  faults: { by?: string; reason: string }[];
+  /** The failed writes of earlier trials that still blocked it. */
+  earlier: string[];
   learned: { text: string; rule?: string }[];
 };

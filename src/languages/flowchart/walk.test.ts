@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readWorkflow } from "./check.js";
 import { Walk } from "./walk.js";
@@ -14,7 +13,6 @@ test("a result opens one branch and closes the other", async () => {
   expect([walk.next, walk.canEnd, walk.closed]).toEqual([["t.b"], false, ["!result.paid"]]);
   walk.advance("t.b", null);
   expect([walk.next, walk.canEnd]).toEqual([[], true]);
-  expect(walk.path({ toEnd: true })).toEqual(["s", "a", "q", "b", "z"]);
 });
 
 test("a loop goes round until its condition fails, from the first node", async () => {
@@ -22,7 +20,7 @@ test("a loop goes round until its condition fails, from the first node", async (
   walk.advance("t.a", { more: true });
   expect([walk.next, walk.canEnd]).toEqual([["t.a"], false]);
   walk.advance("t.a", { more: false });
-  expect([walk.next, walk.canEnd, walk.path()]).toEqual([[], true, ["a", "a"]]);
+  expect([walk.next, walk.canEnd]).toEqual([[], true]);
 });
 
 test("a condition that fails to evaluate opens nothing", async () => {
@@ -36,7 +34,7 @@ test("a tool on two nodes keeps both ways open until a later call decides", asyn
   walk.advance("t.a", null);
   expect(walk.next).toEqual(["t.b", "t.c"]);
   walk.advance("t.c", null);
-  expect(walk.path()).toEqual(["s", "a2", "c"]);
+  expect(walk.next).toEqual([]);
 });
 
 test("a condition can read the run's input", async () => {
@@ -45,25 +43,4 @@ test("a condition can read the run's input", async () => {
 
 test("a note that stands apart is no way to end", async () => {
   expect((await walkOf("note[Ask Finance first]", "s --> a[t.a]")).canEnd).toBe(false);
-});
-
-test("any walk follows edges of the chart, and passes exactly the calls that it allowed", async () => {
-  const node = fc.nat(7);
-  const charts = fc.array(fc.tuple(node, node), { minLength: 1, maxLength: 14 });
-  const calls = fc.array(fc.constantFrom("t.a", "t.b", "t.c"), { maxLength: 8 });
-  const drawn = (n: number) => `n${n}[${n < 5 ? TOOLS[n % 3]?.name : "Read this"}]`;
-  const holds = async (pairs: [number, number][], tried: string[]) => {
-    const workflow = await read(...pairs.map(([from, to]) => `${drawn(from)} --> ${drawn(to)}`));
-    const walk = new Walk(workflow);
-    const allowed = tried.filter((tool) => {
-      const isNext = walk.next.includes(tool);
-      walk.advance(tool, null);
-      return isNext;
-    });
-    const path = walk.path({ toEnd: true });
-    expect(path.flatMap((id) => workflow.nodes.get(id)?.tool ?? [])).toEqual(allowed);
-    for (const [n, id] of path.slice(1).entries())
-      expect(pairs.map(([a, b]) => `n${a} n${b}`)).toContain(`${path[n]} ${id}`);
-  };
-  await fc.assert(fc.asyncProperty(charts, calls, holds), { seed: 1, numRuns: 150 });
 });

@@ -1,11 +1,8 @@
 import type { Json, JsonObject } from "../../core/json.js";
 import type { Exit, Workflow } from "./check.js";
 
-/** A way through the chart, from its last node back. */
-type Trail = { id: string; before?: Trail };
-
-/** What lies ahead without passing a call. */
-type Outlook = { calls: Map<string, Trail[]>; end?: Trail; closed: Exit[] };
+/** What lies ahead without passing a call. `calls` has the ids of each tool's nodes. */
+type Outlook = { calls: Map<string, string[]>; canEnd: boolean; open: Exit[]; closed: Exit[] };
 
 /**
  * Where a run stands on a workflow. One tool may be on several nodes, so it can stand on several at once.
@@ -15,7 +12,7 @@ export class Walk {
   readonly #workflow: Workflow;
   readonly #input: JsonObject;
   readonly #charted: Set<string | undefined>;
-  #trails: Trail[] = [];
+  #places: string[] = [];
   #result: Json = null;
   #outlook: Outlook;
 
@@ -36,7 +33,12 @@ export class Walk {
   }
 
   get canEnd(): boolean {
-    return this.#outlook.end !== undefined;
+    return this.#outlook.canEnd;
+  }
+
+  /** The edges ahead that are open, the nearest first. */
+  get open(): readonly Exit[] {
+    return this.#outlook.open;
   }
 
   /** The labels of the edges ahead that are closed. */
@@ -46,48 +48,40 @@ export class Walk {
 
   /** Takes in a call that succeeded. One that is not next leaves the walk where it is. */
   advance(tool: string, result: Json): void {
-    const trails = this.#outlook.calls.get(tool);
-    if (!trails) return;
-    this.#trails = trails;
+    const places = this.#outlook.calls.get(tool);
+    if (!places) return;
+    this.#places = places;
     this.#result = result;
     this.#outlook = this.#look();
   }
 
-  /** The ids of the nodes passed, up to the last call or on to an end. Between calls it is the shortest open way. */
-  path({ toEnd = false } = {}): string[] {
-    const ids: string[] = [];
-    for (let at = (toEnd && this.#outlook.end) || this.#trails[0]; at; at = at.before) ids.push(at.id);
-    return ids.reverse();
-  }
-
   #look(): Outlook {
     const { nodes, starts } = this.#workflow;
-    const outlook: Outlook = { calls: new Map(), closed: [] };
+    const outlook: Outlook = { calls: new Map(), canEnd: false, open: [], closed: [] };
     const seen = new Set<string>();
-    const queue = [...this.#trails];
-    const enter = (id: string, before?: Trail) => {
+    const queue = [...this.#places];
+    const enter = (id: string) => {
       if (seen.has(id)) return;
       seen.add(id);
       const tool = nodes.get(id)?.tool;
-      if (tool === undefined) queue.push({ id, before });
-      else if (outlook.calls.has(tool)) outlook.calls.get(tool)?.push({ id, before });
-      else outlook.calls.set(tool, [{ id, before }]);
+      if (tool === undefined) queue.push(id);
+      else if (!outlook.calls.get(tool)?.push(id)) outlook.calls.set(tool, [id]);
     };
-    if (this.#trails.length === 0) for (const id of starts) enter(id);
-    for (const trail of queue) {
-      const exits = nodes.get(trail.id)?.exits ?? [];
-      if (exits.length === 0) outlook.end ??= trail;
-      const open = this.#open(exits);
+    if (this.#places.length === 0) for (const id of starts) enter(id);
+    for (const id of queue) {
+      const exits = nodes.get(id)?.exits ?? [];
+      if (exits.length === 0) outlook.canEnd = true;
+      const open = this.#findOpen(exits);
       for (const exit of exits) {
-        if (open.has(exit)) enter(exit.to, trail);
-        else outlook.closed.push(exit);
+        outlook[open.has(exit) ? "open" : "closed"].push(exit);
+        if (open.has(exit)) enter(exit.to);
       }
     }
     return outlook;
   }
 
   /** A condition that cannot be evaluated opens neither its own edge nor the `otherwise` beside it. */
-  #open(exits: Exit[]): Set<Exit> {
+  #findOpen(exits: Exit[]): Set<Exit> {
     const values: JsonObject = { result: this.#result, input: this.#input };
     const open = new Set(exits.filter(({ condition }) => condition.kind === "prose"));
     let allFalse = true;

@@ -6,7 +6,7 @@ import type { Toolbox } from "../../core/toolbox.js";
 import { whyNot } from "../gate/live-facts.js";
 import { whyNeverTrue } from "../gate/negations.js";
 import type { RunScope } from "../run-scope.js";
-import { within } from "../writes/ledger.js";
+import { type Call, within } from "../writes/ledger.js";
 import { describe } from "./receipt.js";
 
 /** A model or a person needs the first few failures, not thousands. */
@@ -19,7 +19,7 @@ export async function audit(run: RunScope): Promise<string[]> {
   const lacking: string[] = [];
   for (const check of checks) lacking.push(...(await run.track(check())));
   const failed = [...run.state.calls.unsettled].filter(({ key }) => within(key, audited));
-  const reasons = failed.slice(0, MAX_SHOWN).map((call) => `#${call.number} ${describe(call)}`);
+  const reasons = failed.slice(0, MAX_SHOWN).map(describeFailure);
   if (failed.length > MAX_SHOWN) reasons.push(`${failed.length - MAX_SHOWN} more writes failed.`);
   for (const requirement of require) {
     const why = await unmet(run, requirement);
@@ -27,6 +27,8 @@ export async function audit(run: RunScope): Promise<string[]> {
   }
   return [...reasons, ...lacking];
 }
+
+export const describeFailure = (call: Call): string => `#${call.number} ${describe(call)}`;
 
 async function unmet(run: RunScope, requirement: string): Promise<string | undefined> {
   const pattern = run.toolbox.find(requirement) ? undefined : readFact(requirement);

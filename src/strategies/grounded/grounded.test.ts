@@ -66,6 +66,12 @@ describe("SayCan", () => {
     expect(ended(await robot({ model }).run("Get it", { require: ["holding(sponge)"] }))).toBe("incomplete/unverified");
   });
 
+  test("an early claim to be done leaves no trace in the answer", async () => {
+    const model = inOrder({ done: 0.5, "find apple": 0.2, "pick apple": 0.25 });
+    const { answer } = await robot({ model }).run("Get it", { require: ["holding(apple)"] });
+    expect(answer).toBe("1. find apple\n2. pick apple");
+  });
+
   test("a model that goes round in circles is stopped", async () => {
     expect(ended(await robot({ model: inOrder({ "find apple": 0.9 }) }).run())).toBe("incomplete/stuck");
     const limited = robot({ model: inOrder({ "find apple": 0.9 }) }, { limits: { turns: 2 } });

@@ -77,7 +77,7 @@ async function takeSteps(run: Run, script: Script, method: Method, optionsAt: Op
     if (tool === undefined) {
       const reasons = await challenges.audit(step);
       if (!Array.isArray(reasons)) return reasons ?? finish(run, script);
-      script.remark(clipBytes(`Not done yet: ${reasons.join(" ")}`, REMARK_BYTES));
+      script.advise(clipBytes(`Not done yet: ${reasons.join(" ")}`, REMARK_BYTES));
       continue;
     }
     const seconds = rules.delay({ tool, args });
@@ -92,7 +92,7 @@ async function takeSteps(run: Run, script: Script, method: Method, optionsAt: Op
     const isIdle = !call.changed && run.toolbox.find(tool)?.ensures.length;
     const ruling = rules.judge([isIdle ? { ...call, write: undefined } : call]);
     if (typeof ruling === "object") return ruling;
-    if (ruling) script.remark(`${ruling} Do something different.`);
+    if (ruling) script.advise(`${ruling} Do something different.`);
   }
 }
 

@@ -9,6 +9,7 @@ export const DONE = "done";
 export class Script {
   readonly #head: string;
   readonly #lines: string[] = [];
+  readonly #report: string[] = [];
   #steps = 0;
 
   /** `forms` are the shapes that a step can have. */
@@ -26,19 +27,32 @@ export class Script {
     return [this.#head, ...this.#lines, `${this.#steps + 1}.`].join("\n");
   }
 
+  /** The steps and what came of them, without the advice. */
   get steps(): string {
-    return this.#lines.join("\n");
+    return this.#report.join("\n");
   }
 
   step(text: string): void {
-    this.#lines.push(`${++this.#steps}. ${text}`);
+    this.#add(`${++this.#steps}. ${text}`);
   }
 
-  /** On one line, so that a result cannot pose as a step. */
   remark(text: string): void {
-    this.#lines.push(`   ${text.replace(/\s+/g, " ")}`);
+    this.#add(asRemark(text));
+  }
+
+  /** A remark for the model alone. */
+  advise(text: string): void {
+    this.#lines.push(asRemark(text));
+  }
+
+  #add(line: string): void {
+    this.#lines.push(line);
+    this.#report.push(line);
   }
 }
+
+/** On one line, so that a result cannot pose as a step. */
+const asRemark = (text: string) => `   ${text.replace(/\s+/g, " ")}`;
 
 /** A step as it follows the prefix. Without its line end, a step would get the credit for all that start like it. */
 export function continuation(step: string): string {

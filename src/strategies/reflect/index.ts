@@ -7,6 +7,7 @@ import type { Run, Strategy } from "../../runtime/run.js";
 import { type Call, callSignature, within } from "../../runtime/writes/ledger.js";
 import { undo } from "../../runtime/writes/rollback.js";
 import { type UntilCheck, until } from "../until/index.js";
+import { findShortfall } from "./shortfall.js";
 
 export type ReflectOptions = {
   /** The most trials, 3 by default. */
@@ -56,9 +57,11 @@ export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strat
       const after = own.scope("reflection", { model });
       const ending = await audited(after, await attempt(trial));
       const calls = run.state.calls.all.filter((call) => within(call.key, own.key) && !call.aside && !call.undoes);
-      if (ending.status !== "done" && !couldDoBetter(own, ending)) return ending;
-      await notebook.score(after, ending.status === "done");
-      if (ending.status === "done") return ending;
+      if (ending.status === "done") return notebook.score(after, true).then(() => ending);
+      const { faults } = own.note("shortfall", findShortfall(own, ending));
+      if (!couldDoBetter(own, ending)) return ending;
+      // A trial with no fault of its own says nothing against its lessons.
+      if (faults.length > 0) await notebook.score(after, false);
 
       const failed = {
         calls,

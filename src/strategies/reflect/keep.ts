@@ -26,6 +26,7 @@ export async function keep(lessons: Lessons, given: NewLesson): Promise<Lesson> 
       (old.run !== null || run === null) &&
       (rule && old.rule ? canonical(rule) === canonical(old.rule) : !rule && sayTheSame(text, old.text)),
   );
+  if (twin?.edited && run !== null) return twin;
   if (twin && (await lessons.edit(twin.id, { text }))) return { ...twin, text };
   const id = crypto.randomUUID().replaceAll("-", "").slice(0, 12);
   const lesson = { id, scope, text, rule, goal, run, helped: 0, failed: 0, created: Date.now() };

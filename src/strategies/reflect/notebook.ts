@@ -38,7 +38,14 @@ export class Notebook {
   ruleFor(trial: Run): Rule | undefined {
     const binding = this.#held.flatMap(({ id, rule }) => (rule ? [{ id, rule }] : []));
     if (binding.length === 0) return undefined;
-    return (tool, args) => binding.map(({ id, rule }) => refusalBy(id, rule, trial, tool.name, args)).find(Boolean);
+    return async (tool, args) => {
+      for (const { id, rule } of binding) {
+        const refusal = refusalBy(id, rule, trial, tool.name, args);
+        // A user may have forgotten the lesson, or dropped its rule, since it was recalled. The gate records what follows.
+        if (refusal && (await this.#lessons.get(id))?.rule) return refusal;
+      }
+      return undefined;
+    };
   }
 
   async recall(run: Run): Promise<void> {

@@ -248,6 +248,38 @@ describe("rules", () => {
     expect([did, page(1)]).toEqual([[3, 7], expect.stringContaining("Dial seven.")]);
   });
 
+  test("a rule that is forgotten while a run is paused no longer binds it", async () => {
+    const { worker, did, journal } = await safe([dial(5), dial(3), "Open."], {
+      trials: 1,
+      contract: { approval: "n === 5" },
+      known: [{ rule: NEVER_3 }],
+    });
+    const { id } = await worker.run(GOAL);
+    await journal.lessons.forget("l0");
+    await worker.approve(id);
+    expect(did).toEqual([5, 3]);
+  });
+
+  test("a lesson that a user has edited keeps their words when its rule is drawn again", async () => {
+    const { worker, lessons } = await safe([dial(3), "Open.", ruled("never dial({n: 3})")], {
+      trials: 1,
+      known: [{ rule: NEVER_3, text: "My words.", edited: true, retired: true, run: "earlier" }],
+    });
+    await worker.run(GOAL);
+    expect((await lessons()).map(({ text }) => text)).toEqual(["My words."]);
+  });
+
+  test("a trial that only an earlier trial's failed write blocks does not count against a rule", async () => {
+    const script = ({ tools, text, messages }: ScriptedRequest) => {
+      if (tools.length === 0) return ruled("never dial({n: 3})");
+      return messages.length > 2 ? "Open." : dial(text.includes("This is trial") ? 7 : 3);
+    };
+    const contract = { run: ({ n }) => n === 7 || Promise.reject(new Error("jammed")) } as Contract;
+    const { worker, lessons } = await safe(script, { trials: 2, feedback: undefined, contract });
+    expect((await worker.run(GOAL)).status).toBe("incomplete");
+    expect(await lessons()).toContainEqual(expect.objectContaining({ rule: NEVER_3, failed: 0 }));
+  });
+
   test("a rule that leads only to failures is retired", async () => {
     const script = ({ tools, text }: ScriptedRequest, turn: number) =>
       tools.length === 0 ? "Hm." : text.includes('dial({"n') ? `Try ${turn}.` : dial(7);

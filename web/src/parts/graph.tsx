@@ -42,7 +42,12 @@ export default function Graph({ graph, label, onPick }: Props) {
           {edges.map((edge, n) => {
             const { points, x, y } = routes[n] as Point & { points: Point[] };
             return (
-              <g key={`${edge.from} ${edge.to} ${curve(points)}`} className="edge" data-taken={edge.taken}>
+              <g
+                key={`${edge.from} ${edge.to} ${curve(points)}`}
+                className="edge"
+                data-taken={edge.taken}
+                data-possible={edge.possible}
+              >
                 <path d={curve(points)} markerEnd={`url(#${arrow})`} />
                 {edge.label && (
                   <text x={x} y={y}>
@@ -73,7 +78,7 @@ export default function Graph({ graph, label, onPick }: Props) {
 }
 
 function Node({
-  node: { label, detail, state, line },
+  node: { label, detail, state, perhaps, line },
   onPick,
 }: { node: GraphView["nodes"][number] } & Pick<Props, "onPick">) {
   const look = state && STATES[state];
@@ -84,6 +89,7 @@ function Node({
       <span>
         <b>{label}</b>
         {detail && <small>{detail}</small>}
+        {perhaps && <small>{STATES[perhaps].word} here or elsewhere</small>}
       </span>
     </>
   );

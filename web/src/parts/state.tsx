@@ -2,6 +2,7 @@ import {
   Ban,
   Circle,
   CircleCheck,
+  CircleDashed,
   CircleHelp,
   CircleMinus,
   CirclePause,
@@ -26,6 +27,7 @@ export const STATES: Record<State, { Icon: LucideIcon; word: string }> = {
   uncertain: { Icon: CircleHelp, word: "Uncertain" },
   undone: { Icon: Undo2, word: "Undone" },
   stopped: { Icon: CircleStop, word: "Stopped" },
+  possible: { Icon: CircleDashed, word: "Undetermined" },
 };
 
 export function StateIcon({ state, size = 18 }: { state: State; size?: number }) {

@@ -1,9 +1,10 @@
 import { PenLine, ReceiptText, ShieldCheck, TriangleAlert } from "lucide-react";
 import type { FormEvent } from "react";
+import { showCall } from "../../../src/core/show";
 import type { RunView } from "../../../src/server/views";
 import { refresh, runPath, send, useAction } from "../api";
 import { useDraft } from "../drafts";
-import { pretty } from "../format";
+import { number, pretty, visible } from "../format";
 import { focusStatus } from "../parts/focus";
 import { Failure } from "../parts/notices";
 import { Code, Prose } from "../parts/text";
@@ -16,6 +17,7 @@ export function Answer({ run, writing }: { run: RunView; writing: string }) {
   return (
     <>
       {run.reply && <p className="hint said">You last said: {run.reply}</p>}
+      <NotDone writes={run.notDone} />
       <div className="pair">
         <Words run={run} />
         <section className="card padded" aria-label="Receipt">
@@ -30,20 +32,43 @@ export function Answer({ run, writing }: { run: RunView; writing: string }) {
   );
 }
 
-function Words({ run: { status, answer, draft, value } }: { run: RunView }) {
+const MAX_NOT_DONE = 100;
+
+function NotDone({ writes }: { writes: RunView["notDone"] }) {
+  if (writes.length === 0) return null;
+  return (
+    <section className="card padded not-done" aria-label="Not done">
+      <h2 className="label">
+        <TriangleAlert size={16} /> Not done as asked <small>from the journal, whatever the answer says</small>
+      </h2>
+      <ul>
+        {writes.slice(0, MAX_NOT_DONE).map((write, n) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: two equal writes are two lines
+          <li key={n} className="plain">
+            <code>{visible(showCall(write))}</code> {write.why}
+          </li>
+        ))}
+        {writes.length > MAX_NOT_DONE && <li className="hint">And {number(writes.length - MAX_NOT_DONE)} more.</li>}
+      </ul>
+    </section>
+  );
+}
+
+const HEADINGS = {
+  passed: { Icon: ShieldCheck, title: "Answer", remark: "passed the audit" },
+  partial: { Icon: TriangleAlert, title: "Answer", remark: "its words are not checked against what was not done" },
+  conceded: { Icon: TriangleAlert, title: "The model gave up", remark: "its words are not verified" },
+};
+
+function Words({ run: { status, answer, draft, value, notDone } }: { run: RunView }) {
   if (answer === null && draft !== null) return <Draft title="Unverified draft, not an answer" text={draft} />;
   if (!answer && value === null) return null;
-  const passed = status === "done";
+  const kind = status !== "done" ? "conceded" : notDone.length > 0 ? "partial" : "passed";
+  const { Icon, title, remark } = HEADINGS[kind];
   return (
-    <section
-      className="card padded"
-      data-words={passed ? "passed" : "conceded"}
-      aria-label={passed ? "Answer" : "Concession"}
-    >
+    <section className="card padded" data-words={kind} aria-label={status === "done" ? "Answer" : "Concession"}>
       <h2 className="label">
-        {passed ? <ShieldCheck size={16} /> : <TriangleAlert size={16} />}
-        {passed ? "Answer" : "The model gave up"}
-        <small>{passed ? "passed the audit" : "its words are not verified"}</small>
+        <Icon size={16} /> {title} <small>{remark}</small>
       </h2>
       {answer && <Prose text={answer} />}
       {value !== null && pretty(value) !== answer && <Code>{pretty(value)}</Code>}

@@ -88,11 +88,13 @@ function Steps({ path, plan }: { path: string; plan: string }) {
 
 function Step({
   path,
-  step: { line, depth, title, keys, state, why, scope, result },
+  step: { line, depth, title, keys, state, why, scope, edited, result },
 }: {
   path: string;
   step: StepView;
 }) {
+  // In a loop, or with a fallback, the call as it is written may have run too.
+  const isReplaced = edited.length > 0 && depth === 0 && !keys.some(([name]) => /^(for|else|retry)$/.test(name));
   return (
     <li id={`step-${line}`} tabIndex={-1} data-step={state} style={{ paddingLeft: 16 + Math.min(depth, 5) * 22 }}>
       <StateIcon state={state} />
@@ -104,7 +106,12 @@ function Step({
         <div className="keys">
           {keys.map(([name, text]) => (
             <p key={name} className="key">
-              {name !== "call" && <i>{name}</i>} {text}
+              {name !== "call" && <i>{name}</i>} {name === "call" && isReplaced ? <s>{text}</s> : text}
+            </p>
+          ))}
+          {[...new Set(edited)].map((call) => (
+            <p key={call} className="key edited">
+              <span className="tag">edited</span> {call}
             </p>
           ))}
           {result !== undefined && <p className="key result">→ {result}</p>}

@@ -1,4 +1,5 @@
 import { Play, SearchX } from "lucide-react";
+import { showCost } from "../../../src/core/prices";
 import type { RunView } from "../../../src/server/views";
 import { query, refresh, runPath, send, useAction, useApi } from "../api";
 import { useClock } from "../clock";
@@ -76,7 +77,7 @@ function Heading({ run }: { run: RunView }) {
       .then(() => refresh(path));
   useClock(run.reason === "running");
   const resumable = run.reason === "interrupted" || run.reason === "model";
-  const { modelCalls, inputTokens, outputTokens } = run.usage;
+  const { modelCalls, inputTokens, outputTokens, cost } = run.usage;
   const calls = Object.values(run.calls).reduce((sum, count) => sum + count);
   return (
     <>
@@ -96,6 +97,7 @@ function Heading({ run }: { run: RunView }) {
             <span>{counted(calls, "call")}</span>
             <span>{counted(modelCalls, "model call")}</span>
             {modelCalls > 0 && <span>{counted(inputTokens + outputTokens, "token")}</span>}
+            {modelCalls > 0 && <span>{cost === undefined ? "cost unknown" : showCost(cost)}</span>}
           </div>
         </div>
         <div className="buttons">

@@ -1,7 +1,7 @@
 import type { TrialView } from "../../../src/server/views";
 import { useApi } from "../api";
 import { Absent } from "../parts/notices";
-import { Badge } from "../parts/state";
+import { Badge, RunBadge } from "../parts/state";
 
 const JUDGES: Record<string, string> = { audit: "The audit", verify: "The verifier", until: "Your check" };
 
@@ -10,13 +10,17 @@ export function Trials({ path }: { path: string }) {
   if (!data) return <Absent error={error} />;
   return (
     <ol className="stack">
-      {data.items.map(({ key, trial, state, lessons, faults, learned }) => (
+      {data.items.map(({ key, trial, state, reason, lessons, faults, earlier, learned }) => (
         <li key={key} className="card padded stack">
           <h2 className="label">
-            Trial {trial} <Badge state={state} />
+            Trial {trial} {reason ? <RunBadge status="incomplete" reason={reason} /> : <Badge state={state} />}
           </h2>
           <Lines title="Began with" lines={lessons} />
-          <Lines title="Fell short" lines={faults.map(({ by, reason }) => `${JUDGES[by]}: ${reason}`)} />
+          <Lines
+            title="Fell short"
+            lines={faults.map(({ by, reason }) => (by ? `${JUDGES[by]}: ${reason}` : reason))}
+          />
+          <Lines title="Blocked by an earlier trial" lines={earlier} />
           <Lines title="Lesson" lines={learned.map(({ text, rule }) => (rule ? `${text}\nRule: ${rule}` : text))} />
         </li>
       ))}
