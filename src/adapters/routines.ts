@@ -15,14 +15,20 @@ export function routineKind(file: string): Routine["kind"] | undefined {
   return /\.(md|markdown)$/i.test(file) ? "plan" : /\.m?js$/i.test(file) ? "program" : undefined;
 }
 
-/** The tools and the folder's routines, each with its contract. A folder that is not there yet has none. */
-export async function withRoutines(tools: readonly Tool[], contracts: Contracts, folder: string): Promise<Tool[]> {
+/** The names of its files. A folder that is not there yet has none. */
+export async function listRoutines(folder: string): Promise<string[]> {
   const names = await readdir(folder).catch((error) => {
     if (error.code === "ENOENT") return [];
     throw new SurefootError("config", `Cannot read the routines in ${folder}: ${errorMessage(error)}`);
   });
   const files = names.filter((name) => routineKind(name) && !/^(\.|readme\.)/i.test(name)).sort();
   if (files.length > MAX_ROUTINES) throw new SurefootError("config", `${folder} has over ${MAX_ROUTINES} routines.`);
+  return files;
+}
+
+/** The tools and the folder's routines, each with its contract. */
+export async function withRoutines(tools: readonly Tool[], contracts: Contracts, folder: string): Promise<Tool[]> {
+  const files = await listRoutines(folder);
   const stems = new Set(files.map((file) => parse(file).name));
   const ofTools = Object.entries(contracts).filter(([name]) => !stems.has(name));
   const toolbox = await Toolbox.of(withContracts(tools, Object.fromEntries(ofTools)));

@@ -1,4 +1,4 @@
-import type { Json } from "../core/json.js";
+import { canonical, type Json } from "../core/json.js";
 import { audit } from "./audit/audit.js";
 import { Run, type Strategy } from "./run.js";
 import type { RunScope } from "./run-scope.js";
@@ -17,7 +17,9 @@ export async function delegate(
   // An earlier call that failed half way has left writes, which this one must not make again.
   const failed = calls
     .to(own?.tool ?? "")
-    .filter((call) => call.number < (own?.number ?? 0) && call.round === round && calls.unsettled.has(call));
+    .filter((call) => call.number < (own?.number ?? 0) && call.round === round && calls.unsettled.has(call))
+    // With other arguments a routine does another job, while a goal may only be worded anew.
+    .filter((call) => !changes?.arguments || canonical(call.args) === canonical(own?.args ?? null));
   // A model wrote this goal, so it does not count among the user's words. Nor has anyone approved its calls.
   const here = {
     ...rootScope({ ...agentConfig, model: agentConfig.model ?? model }, goal, outer.key),

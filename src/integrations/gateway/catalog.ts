@@ -1,6 +1,8 @@
 // The tools behind the gateway, under their contracts. It is built again whenever a server's list changes.
+import { parse } from "node:path";
 import type { Tool as Listed } from "@modelcontextprotocol/client";
 import { toTool } from "../../adapters/mcp/tools.js";
+import { listRoutines, withRoutines } from "../../adapters/routines.js";
 import { resolveAgent, type Tools, toolsOf } from "../../agent.js";
 import type { Policy } from "../../core/contracts.js";
 import type { Tool } from "../../core/tool.js";
@@ -15,6 +17,8 @@ import type { Upstream } from "./upstream.js";
 export type CatalogOptions = Policy & {
   /** Tools written in code, beside those of the servers. */
   tools?: Tools;
+  /** A folder of saved plans and programs, each of which becomes a tool. */
+  routines?: string;
   /** Whether a client can run plans and programs. */
   plans?: boolean;
 };
@@ -40,7 +44,7 @@ export async function buildCatalog(
   upstreams: Upstream[],
   earlier?: Catalog,
 ): Promise<Catalog> {
-  const { contracts = {}, probes, plans } = options;
+  const { contracts = {}, probes, routines, plans } = options;
   const { sources, owners, warnings } = nameSources(upstreams, Object.keys(contracts), earlier?.owners);
   const tools = [
     ...toolsOf(options.tools),
@@ -50,6 +54,7 @@ export async function buildCatalog(
   const mayLack = earlier !== undefined || upstreams.some(({ problem }) => problem);
   const present = new Set([
     ...tools.map(({ name }) => name),
+    ...(routines ? await listRoutines(routines) : []).map((file) => parse(file).name),
     ...(earlier ? [] : sources.map(({ listed }) => listed.name)),
   ]);
   const absent = new Set(
@@ -57,7 +62,8 @@ export async function buildCatalog(
   );
 
   async function resolve(): Promise<AgentConfig> {
-    const guarded = withContracts([...tools, ...[...absent].map(standIn)], contracts);
+    const all = [...tools, ...[...absent].map(standIn)];
+    const guarded = routines ? await withRoutines(all, contracts, routines) : withContracts(all, contracts);
     return resolveAgent({ tools: [...guarded, ...(plans ? planTools() : [])], probes }).catch((error) => {
       if (!mayLack || !(error.cause instanceof MissingTool) || absent.has(error.cause.tool)) throw error;
       absent.add(error.cause.tool);

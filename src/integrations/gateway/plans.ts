@@ -49,10 +49,12 @@ async function runPlan(run: Run, text: string): Promise<Json> {
   if (needsHelp) throw new Error(`Nothing ran, as the step on line ${needsHelp.line} has no call.`);
   const runner = await run.track(import("../../strategies/plan/runner.js"));
   await check(run, await runner.runPlan(run, text, { review: false }));
-  const reads = run.state.calls.all.filter(
-    (call) => isReported(call) && call.key !== run.key && within(call.key, run.key),
+  // A routine that the plan called may have used hidden tools.
+  const offered = new Set(run.tools.map(({ name }) => name));
+  const calls = run.state.calls.all.filter(
+    (call) => isReported(call) && offered.has(call.tool) && within(call.key, run.key),
   );
-  return `The plan is done.\n${listCalls(reads, MAX_RESULT_BYTES)}`;
+  return `The plan is done.\n${listCalls(calls, MAX_RESULT_BYTES)}`;
 }
 
 async function runProgram(run: Run, text: string): Promise<Json> {

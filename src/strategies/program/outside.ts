@@ -5,6 +5,7 @@ import { compileSchema, showIssues } from "../../core/schema.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Program } from "../../languages/program/check.js";
 import { type Answer, type Performance, perform } from "../../languages/program/perform.js";
+import { isRoutine } from "../../runtime/gate/nested.js";
 import { untrusted } from "../../runtime/gate/provenance.js";
 import { awaitResult } from "../../runtime/gate/uncertain.js";
 import { limitReached } from "../../runtime/model/call.js";
@@ -69,7 +70,9 @@ async function call(
   needsResult: () => boolean,
 ): Promise<Answer> {
   // A goal or task that the user did not write may quote a result, and the program's literals may come from it.
-  const quoted = run.scoped.delegated || run.scoped.task !== undefined ? untrusted(run, tool, args) : undefined;
+  // A routine may pass any of its arguments on to a trusted one.
+  const judged = isRoutine(tool) ? { ...tool, definition: { ...tool.definition, trusted: Object.keys(args) } } : tool;
+  const quoted = run.scoped.delegated || run.scoped.task !== undefined ? untrusted(run, judged, args) : undefined;
   const sources = { ...quoted, ...Object.fromEntries(Object.entries(computed).filter(([, from]) => from.length > 0)) };
   let made = await run.call(name, tool.name, args, { sources, scripted: true });
   if (made.noResult && needsResult()) made = await awaitResult(run, made, "The program uses it.");
