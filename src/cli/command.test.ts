@@ -30,11 +30,11 @@ function place(files = {}) {
 }
 
 /** A config module with one tool, and a model that follows `script`. */
-const configWith = (script, run = '() => "noted"') => ({
+const configWith = (script, run = '() => "noted"', input = undefined) => ({
   "surefoot.config.mjs": `
     import { agent } from ${JSON.stringify(pathToFileURL("dist/index.js").href)};
     import { scripted } from ${JSON.stringify(pathToFileURL("dist/testing.js").href)};
-    export default agent({ model: scripted(${script}), tools: [{ name: "note", run: ${run} }] });`,
+    export default agent({ model: scripted(${script}), tools: [{ name: "note", input: ${JSON.stringify(input)}, run: ${run} }] });`,
 });
 
 test("the fridge job waits for approval, and another process finishes it with the run's own config", async () => {
@@ -128,4 +128,19 @@ test.each([
 ])("%j exits 2 with a message, also as JSON", async (args, message) => {
   const { exit, err, error } = await place().surefoot(...args, "--json");
   expect([exit, message.test(err), message.test(error.message), /\n\s+at /.test(err)]).toEqual([2, true, true, false]);
+});
+
+test("a run is saved, its routine fails on another day, and a retry finishes it with no model", async () => {
+  const routine = "await note({ who: input.who });";
+  const note = `async () => { if ((await import("node:fs")).existsSync("down")) throw new Error("It is down."); }`;
+  const script = `[({ text }) => text.includes("done once") ? ${JSON.stringify(routine)} : { calls: [{ tool: "note", args: { who: "ann" } }] }, "Noted."]`;
+  const { surefoot, folder, read } = place(configWith(script, note, { properties: { who: { type: "string" } } }));
+  const first = await surefoot("run", "Take a note", "--input", "who=ann", "--strategy", "react", "--yes", "--id", "a");
+  expect(first.err).not.toMatch(/Warning/);
+  expect(await surefoot("save", "a", "-o", "note.js", "--json")).toMatchObject({ exit: 0, saved: true });
+  expect(read("note.js")).toBe(`${routine}\n`);
+  writeFileSync(join(folder, "down"), "");
+  expect((await surefoot("run", "--program", "note.js", "--input", "who=bo", "--yes", "--id", "b")).exit).toBe(1);
+  rmSync(join(folder, "down"));
+  expect(await surefoot("retry", "b", "--json")).toMatchObject({ id: "b", status: "done", usage: { modelCalls: 0 } });
 });

@@ -61,7 +61,7 @@ async function watch(project: Project, runner: Runner, { id, by, quiet, temporal
   };
   process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   try {
-    return await move(runner, { by, signal: interrupt.signal, onEvent: live?.hear });
+    return await move(runner, { ...(by !== undefined && { by }), signal: interrupt.signal, onEvent: live?.hear });
   } finally {
     process.off("SIGINT", onSignal).off("SIGTERM", onSignal);
     live?.end();

@@ -33,7 +33,7 @@ export function register(program: Command): void {
     .argument("<run>", "the run's id");
   withFollow(retry).action(
     action((project, flags: FollowFlags & ProjectFlags, id: string) =>
-      follow(project, { ...flags, id }, (runner, { by: _by, ...options }) => runner.retry(id, options)),
+      follow(project, { ...flags, id }, (runner, options) => runner.retry(id, options)),
     ),
   );
 }

@@ -41,8 +41,11 @@ export class Setup {
       const both = `${basename(file)} and ${basename(another)}`;
       throw new SurefootError("config", `There are both ${both}. Keep one, or choose with --config.`);
     }
-    if (/\.[cm]?[jt]s$/i.test(file))
-      return new Setup(await exportedBy(resolve(folder, file)), dirname(resolve(folder, file)));
+    if (/\.[cm]?[jt]s$/i.test(file)) {
+      const options = await exportedBy(resolve(folder, file));
+      const home = dirname(resolve(folder, file));
+      return new Setup(options.routines ? { ...options, routines: resolve(home, options.routines) } : options, home);
+    }
     const config = await readConfig(file, process.env, skip);
     const { instructions, routines, providerOptions, prices, probes, approvals, limits } = config;
     return new Setup(

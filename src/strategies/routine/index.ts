@@ -11,6 +11,7 @@ import { listCalls } from "../../runtime/context/observation.js";
 import { delegate } from "../../runtime/delegate.js";
 import { isRoutine, NESTED, type NestedWork } from "../../runtime/gate/nested.js";
 import { passOnTrust } from "../../runtime/gate/provenance.js";
+import { Run } from "../../runtime/run.js";
 import type { RunScope } from "../../runtime/run-scope.js";
 import { isReported, within } from "../../runtime/writes/call.js";
 import { plan } from "../plan/index.js";
@@ -25,12 +26,14 @@ const MAX_REPORT_BYTES = 8000;
 export async function routineTool({ name, kind, text }: Routine, toolbox: Toolbox): Promise<Tool> {
   const { about, writes, pieces } =
     kind === "plan" ? readSavedPlan(text, toolbox) : await readSavedProgram(text, toolbox);
-  const strategy = kind === "plan" ? plan({ text }) : program({ text });
   const nested: NestedWork = {
     isRoutine: true,
     async work(run, args, sources) {
       const { toolbox, model, instructions, sampling, providerOptions, prices } = run.scoped;
       const agentConfig = { toolbox, model, instructions, sampling, providerOptions, prices };
+      // A call that has begun goes on with the text that it began with, whatever has become of the file.
+      const kept = await Run.in(run).record("routine", () => ({ kind, text }));
+      const strategy = (kept.kind === "plan" ? plan : program)({ text: kept.text });
       const { words, tainted } = passOnTrust(run, args, sources);
       const value = await delegate(
         run,
@@ -39,7 +42,7 @@ export async function routineTool({ name, kind, text }: Routine, toolbox: Toolbo
         {
           arguments: args,
           tainted,
-          words: [...run.scoped.words, text, ...words],
+          words: [...run.scoped.words, kept.text, ...words],
           // The rules of a lesson or a workflow bind its calls too. No routine calls one, so none can go on for ever.
           rules: run.scoped.rules,
           filters: [(tool) => !isRoutine(tool)],

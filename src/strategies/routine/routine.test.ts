@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { agent } from "../../agent.js";
+import { memory } from "../../core/memory-journal.js";
 import { bank, steps } from "../../runtime/bank.fixture.js";
 import { ended, inTurn } from "../../runtime/kitchen.fixture.js";
 import { call, scripted } from "../../testing.js";
@@ -23,7 +24,7 @@ function office(files, { contract, ...options }) {
     b.tool("send", { to: z.string(), text: z.string() }, contract),
     b.tool("sender", {}, { effect: "read", run: () => "bo@example.com" }),
   ];
-  return { b, ...agent({ tools, routines, ...options }) };
+  return { b, tools, routines, ...agent({ tools, routines, ...options }) };
 }
 
 const greeting = (args) => scripted([call("greet", args), "Greeted."]);
@@ -71,6 +72,17 @@ test("a routine that failed and is called again repeats no write", async () => {
   const o = office(files, { model, contract: { run: inTurn("ok", new Error("Busy."), "ok") } });
   expect(ended(await o.run("Greet."))).toBe("done");
   expect(o.b.got("send").map(({ to }) => to)).toEqual(["a", "b", "b"]);
+});
+
+test("a routine that waits goes on with its own text, though its file has been changed", async () => {
+  const journal = memory();
+  const send = (to) => `send({ to: "${to}", text: "Hi" })`;
+  const files = { "greet.md": steps(send("a"), send("b"), send("c")) };
+  const o = office(files, { model: greeting({}), journal, contract: { approval: 'to === "b"' } });
+  const { id } = await o.run("Greet.");
+  writeFileSync(join(o.routines, "greet.md"), steps(send("a"), send("b"), send("z")));
+  await agent({ tools: o.tools, routines: o.routines, journal, model: scripted(["Greeted."]) }).approve(id);
+  expect(o.b.got("send").map(({ to }) => to)).toEqual(["a", "b", "c"]);
 });
 
 test("a routine cannot call itself", async () => {
