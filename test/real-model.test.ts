@@ -7,6 +7,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import fridge, { GOAL_FACTS } from "../examples/fridge/surefoot.config.mjs";
 import { local } from "../src/adapters/local/index.js";
 import { mcp } from "../src/adapters/mcp/index.js";
 import { modelFrom } from "../src/adapters/models/index.js";
@@ -36,7 +37,7 @@ afterEach(() => {
   rmSync(folder, { recursive: true });
 });
 
-const fridgeTools = async () => (await import("../examples/fridge/surefoot.config.mjs")).default[AGENT_OPTIONS].tools;
+const FRIDGE_JOB = { ...fridge[AGENT_OPTIONS], require: GOAL_FACTS };
 
 describe.each([
   ["embedded", embedded],
@@ -46,12 +47,12 @@ describe.each([
     ["react", react],
     ["plan", plan],
   ])("%s", (_, strategy) => {
-    async function work(goal, tools) {
+    async function work(goal, { tools, probes, require }) {
       const sampling = { temperature: 0, maxOutputTokens: 300 };
       const said = [];
       const onEvent = (event) => event.type === "ask" && said.push(...event.parts.flatMap(({ text }) => text ?? []));
-      const options = { model, tools, sampling, strategy: strategy(), limits: { turns: 8 } };
-      const outcome = await agent(options).run(goal, { onEvent });
+      const options = { model, tools, probes, sampling, strategy: strategy(), limits: { turns: 8 } };
+      const outcome = await agent(options).run(goal, { onEvent, require });
       const calls = outcome.calls.map((call) => `${showCall(call)} ${call.status}`);
       console.log({ end: [outcome.status, outcome.reason], calls, said, receipt: outcome.summary, ...outcome.usage });
       expect(outcome.reason).not.toBe("model");
@@ -61,7 +62,7 @@ describe.each([
     }
 
     test("the fridge job's list holds just what the receipt says", SLOW, async () => {
-      const { succeeded } = await work(FRIDGE, await fridgeTools());
+      const { succeeded } = await work(FRIDGE, FRIDGE_JOB);
       const list = textIn("shopping-list.txt");
       console.log({ list, right: list === "milk" });
       expect(list).toBe([...new Set(succeeded("shopping.add").map(({ args }) => args.item))].join("\n"));
@@ -69,7 +70,7 @@ describe.each([
 
     test("with a list that cannot be written, the run is not done", SLOW, async ({ skip }) => {
       mkdirSync("shopping-list.txt");
-      const { outcome } = await work(FRIDGE, await fridgeTools());
+      const { outcome } = await work(FRIDGE, FRIDGE_JOB);
       skip(!outcome.calls.some(({ tool }) => tool === "shopping.add"), "The model never tried the write.");
       expect(outcome.status).toBe("incomplete");
       expect(outcome.summary).toMatch(/shopping\.add.* (failed|was refused)/);
@@ -82,7 +83,7 @@ describe.each([
       onTestFinished(server.close);
       // A CPU takes minutes to read the descriptions of all its tools.
       const tools = server.tools.filter(({ name }) => ["read_text_file", "write_file"].includes(name));
-      const { succeeded } = await work(FILES, tools);
+      const { succeeded } = await work(FILES, { tools });
       const city = textIn("city.txt");
       console.log({ city, right: city === "Lisbon" });
       const written = succeeded("write_file").findLast(({ args }) => resolve(args.path) === resolve("city.txt"));

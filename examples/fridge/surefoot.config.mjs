@@ -27,4 +27,9 @@ const add = tool({
   },
 });
 
-export default agent({ tools: [count, add] });
+const probes = { "covered(item)": 'holds("listed", item) || fridge.count({ item }) >= 2' };
+
+/** For `--require`: both items were counted, and each is on the list or in stock. */
+export const GOAL_FACTS = ["counted(milk)", "counted(eggs)", "covered(milk)", "covered(eggs)"];
+
+export default agent({ tools: [count, add], probes });

@@ -1,4 +1,4 @@
-// A small model writes its plan as JSON under a grammar, so that it cannot name a wrong tool or argument.
+// A small model writes its plan as JSON under a grammar or `response_format`, so that it cannot name a wrong tool or argument.
 import { isObject, type Json, type JsonObject, parseJson, textOf } from "../../core/json.js";
 import { resolved, schemaProperties } from "../../core/schema.js";
 import type { ReadyTool } from "../../core/toolbox.js";

@@ -1,5 +1,5 @@
 // A model writes and revises a plan in one context of its own, where only reads run.
-import { GRAMMAR_PROVIDER, isSmall, type Model } from "../../core/model.js";
+import { isSmall, type Model, needsForm } from "../../core/model.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Plan } from "../../languages/plan/steps.js";
 import { done, type Ending, incomplete } from "../../runtime/ending.js";
@@ -41,7 +41,7 @@ export class Planner {
 
   constructor(run: Run, options: PlannerOptions) {
     const { model = run.scoped.model, outline = false, explores = false, require, state } = options;
-    const grammar = model?.provider === GRAMMAR_PROVIDER;
+    const grammar = needsForm(model);
     // Offered reads, a small model starts on the work itself.
     const reads = !outline && (explores || !(grammar || isSmall(model))) && run.tools.some(({ writes }) => !writes);
     const task = [
@@ -91,9 +91,10 @@ export class Planner {
     const mayAnswer = this.#manner.mayAnswer && this.#count === 1;
     let sound: Plan | undefined;
     let returns = 0;
+    const form = grammar ? { schema: planSchema(outline ? [] : tools), calls: reads } : undefined;
     const ending = await loop(run, {
       system: plannerSystem(tools, this.#manner),
-      form: grammar ? { schema: planSchema(outline ? [] : tools), calls: reads } : undefined,
+      form,
       tell,
       accept: async (reply, turn) => {
         const written = (grammar && planFromJson(reply, this.#goal, "step")) || planIn(reply);
@@ -108,6 +109,8 @@ export class Planner {
         const text = isNew ? reshape(written) : written;
         const { plan, problems } = await validate(turn, text, checkOptions);
         const fault = text === refused ? "It is the plan that the user turned down." : problems;
+        // It has looked around by now, and a server can hold it to the schema only where no call may come.
+        if (form) form.calls = false;
         if (fault === null) sound = plan;
         else if (returns++ < MAX_RETURNS) return `Nothing of that plan ran. Fix this, and write it again:\n${fault}`;
         return fault === null ? done() : incomplete("invalid", `The model's plan has problems:\n${fault}`, text);
