@@ -54,5 +54,6 @@ async function runJob([id, job], index) {
 }
 
 console.error(`The worlds, journals and episodes.jsonl are kept in ${root}`);
-await pLimit(flags.parallel).map(jobs, runJob);
+const limit = pLimit(flags.parallel);
+await Promise.all(jobs.map((entry, index) => limit(runJob, entry, index)));
 console.log(toTable(episodes));
