@@ -12,7 +12,7 @@ import { chat } from "./index.js";
 const refund = (amount = 500) => call("refund", { amount });
 const PEOPLE = { ana: { name: "ana" }, bo: { name: "bo", mayApprove: () => false } };
 
-function shop(script, { contract = {}, askBeforeWrites = false, ...options } = {}) {
+function shop(script, { contract = {}, askBeforeWrites = false, statement, ...options } = {}) {
   const refunds: number[] = [];
   const faults: unknown[] = [];
   const tools = [
@@ -30,6 +30,7 @@ function shop(script, { contract = {}, askBeforeWrites = false, ...options } = {
   const desk = agent({ model: scripted(script), tools, probes: { "allowed(n)": "n < ceiling({})" }, ...options });
   const route = chat(desk, {
     askBeforeWrites,
+    statement,
     identify: (request) => PEOPLE[request.headers.get("user")],
     onError: (error) => faults.push(error),
   });
@@ -44,11 +45,12 @@ function shop(script, { contract = {}, askBeforeWrites = false, ...options } = {
 }
 
 const posting = (...messages) => ({ method: "POST", body: JSON.stringify({ id: "c", messages }) });
-const saying = (text) => ({ role: "user", parts: [{ type: "text", text }] });
+const saying = (text, id?) => ({ id, role: "user", parts: [{ type: "text", text }] });
 const approving = {
   role: "assistant",
   parts: [{ type: "tool-refund", state: "approval-responded", approval: { id: "1", approved: true } }],
 };
+const receiptOf = ({ parts }) => parts.find(({ type }) => type === "data-receipt").data;
 const outline = ({ parts }) => parts.map(({ type, state, text, data }) => text ?? `${type} ${state ?? data.status}`);
 
 describe.each([
@@ -71,7 +73,7 @@ describe.each([
       state,
       transport: new ai.DefaultChatTransport({ fetch: (_url, init) => posts.push(init) && send(init, user) }),
       sendAutomaticallyWhen: ai.lastAssistantMessageIsCompleteWithApprovalResponses,
-      onData: ({ type, data }) => type === "data-draft" && drafts.push(data.text),
+      onData: ({ type, data }) => type === "data-draft" && drafts.push(data),
     });
     async function decide(answer) {
       const before = posts.length;
@@ -138,14 +140,20 @@ describe.each([
       "tool-refund output-denied",
       "data-receipt done",
       "Not run: The user said no: too much",
+      "Not done: refund({amount: 500}). The user said no: too much",
     ]);
   });
 
   test("words that fail the audit are only ever a draft", async () => {
     const ana = client(shop([refund(900), "Refunded!"]));
     await ana.say("Refund it");
-    expect(ana.last()).toEqual(["tool-refund output-error", "This could not be completed.", "data-receipt incomplete"]);
-    expect(ana.drafts).toContain("Refunded!");
+    expect(ana.last()).toEqual([
+      "tool-refund output-error",
+      "This could not be completed.",
+      "Not done: refund({amount: 900}). A precondition fails: allowed(900) does not hold.",
+      "data-receipt incomplete",
+    ]);
+    expect(ana.drafts).toContainEqual(expect.objectContaining({ text: "Refunded!" }));
   });
 
   test("a supervisor's request is not the customer's to decide, and the history shows how it ended", async () => {
@@ -213,6 +221,142 @@ describe.each([
     await ana.chat.regenerate();
     expect([ana.last(), s.refunds]).toEqual([["tool-refund output-available", "Refunded.", "data-receipt done"], [5]]);
   });
+
+  test("a turn that was cut short says what it did", async () => {
+    const ana = client(shop([refund(5), new Error("down")]));
+    await ana.say("Refund it");
+    expect(ana.last().slice(1, 3)).toEqual(["This reply was cut short.", "Done: refund({amount: 5})."]);
+  });
+
+  test("an edit shows beside an answer that ignores it, in the stream and in the history", async () => {
+    const s = shop([refund(), "Refunded 500."]);
+    const ana = client(s);
+    await ana.say("Refund it");
+    await ana.decide({ options: { body: { edits: { 1: { amount: 150 } } } } });
+    const why = "The approver changed it to refund({amount: 150}).";
+    for (const message of [ana.chat.lastMessage, (await (await s.send({})).json()).at(-1)]) {
+      expect(receiptOf(message)).toMatchObject({
+        status: "done",
+        notDone: [{ tool: "refund", args: { amount: 500 }, why }],
+        writes: [{ args: { amount: 150 }, asked: { amount: 500 }, status: "done" }],
+      });
+      expect(message.parts.findLast(({ type }) => type === "text")).toMatchObject({
+        text: `Not done: refund({amount: 500}). ${why}`,
+        providerMetadata: { surefoot: { statement: true } },
+      });
+    }
+  });
+
+  test("a message has one statement, of its own writes", async () => {
+    const statement = ({ writes }) => `Paid ${writes.map(({ args }) => args.amount)}.`;
+    const ana = client(shop([refund(5), refund(), "Both.", refund(7), "One."], { statement }));
+    const statements = () => ana.last().filter((part) => part.startsWith("Paid"));
+    await ana.say("Refund both");
+    await ana.decide();
+    expect(statements()).toEqual(["Paid 5,500."]);
+    await ana.say("And another");
+    expect(statements()).toEqual(["Paid 7."]);
+  });
+
+  test("an undone write and its step never show as done, even if a question came between", async () => {
+    const text = `# Refund
+- [ ] Pay
+  - call: refund({ amount: 5 })
+  - undo: refund({ amount: -5 })
+- [ ] Ask
+  - ask: Anything else?
+- [ ] Pay more
+  - call: refund({ amount: 900 })`;
+    const s = shop(["Unused"], { strategy: plan({ text }) });
+    const ana = client(s);
+    await ana.say("Refund it");
+    await ana.say("No");
+    expect(s.refunds).toEqual([5, -5]);
+    expect(ana.last()).toContain(
+      "Undone: refund({amount: 5}).\n\nNot done: refund({amount: 900}). A precondition fails: allowed(900) does not hold.",
+    );
+    const history = await ai.validateUIMessages({ messages: await (await s.send({})).json() });
+    for (const { parts } of [ana.chat.lastMessage, history[1], history[3]]) {
+      expect(parts.find(({ data }) => data?.title === "Pay").data.status).toBe("undone");
+      expect(parts.find(({ input }) => input?.amount === 5).state).toBe("output-error");
+    }
+  });
+
+  test("a message after a request has expired shows the denial and is answered", async () => {
+    const ana = client(shop([refund(), "It expired.", "Hello."], { approvals: { expireHours: 1e-7 } }));
+    await ana.say("Refund it");
+    await ana.say("Well?");
+    expect(ana.last()).toEqual(["tool-refund output-denied", "Hello.", "data-receipt done"]);
+  });
+
+  test("a reply that is retried and then regenerated streams its words once", async () => {
+    const model = scripted(["Hello there."]);
+    const errors = [{ code: 503 }, { code: 400 }];
+    const { doStream } = model;
+    model.doStream = async (request) => {
+      const error = errors.shift();
+      const broken = [
+        { type: "text-delta", id: "t", delta: "Hel" },
+        { type: "error", error },
+      ];
+      return error ? { stream: ReadableStream.from(broken) } : doStream(request);
+    };
+    const ana = client(shop([], { model }));
+    await ana.say("Hi");
+    await ana.chat.regenerate();
+    expect(ana.drafts).toHaveLength(3);
+    expect(ana.drafts.reduce((shown, { text, restart }) => (restart ? "" : shown) + text, "")).toBe("Hello there.");
+  });
+});
+
+describe("after a turn was cut short", () => {
+  async function refundsAfter(...messages) {
+    const s = shop([
+      refund(5),
+      new Error("down"),
+      ({ text }) => (/Refund it.*refund (it|more)/is.test(text) ? refund(5) : "Refunded."),
+      "Done.",
+    ]);
+    for (const message of [saying("Refund it", "m1"), ...messages]) await (await s.send(posting(message))).text();
+    return s;
+  }
+
+  test.each(["Refund it", " refund  IT\n"])("the same words, typed as %j, resume it", async (text) => {
+    expect((await refundsAfter(saying(text, "m2"))).refunds).toEqual([5]);
+  });
+
+  test("the message that resumed it is known by its id from then on", async () => {
+    const s = await refundsAfter(saying("Refund it", "m2"), saying("Refund it", "m2"));
+    expect(await (await s.send({})).json()).toMatchObject([{ id: "m2" }, { role: "assistant" }]);
+  });
+
+  test("other words start a new turn", async () => {
+    expect((await refundsAfter(saying("Refund more", "m2"))).refunds).toEqual([5, 5]);
+  });
+});
+
+test.each([
+  ["approved", (desk) => desk.approve("chat:ana:c"), "The supervisor approved the call."],
+  ["changed", (desk) => desk.approve("chat:ana:c", "1", { args: { amount: 150 } }), "The supervisor changed the call"],
+  ["denied", (desk) => desk.deny("chat:ana:c"), "The supervisor said no."],
+])("the model is told who %s a call", async (_, decide, told) => {
+  const s = shop([refund(), ({ text }) => text], { contract: { approver: "supervisor" } });
+  await (await s.send(posting(saying("Refund it")))).text();
+  expect((await decide(s.desk)).answer).toContain(told);
+});
+
+test("a statement that throws ends the stream with an error", async () => {
+  const s = shop(["Hello."], { statement: ({ writes }) => writes[0].tool });
+  expect(await (await s.send(posting(saying("Hi")))).text()).toContain('"type":"error"');
+});
+
+test("when the client leaves, a model that hangs is not waited for", async () => {
+  const model = scripted(() => new Promise(() => {}));
+  const s = shop([], { model });
+  const response = await s.send(posting(saying("Hi")));
+  await vi.waitFor(() => expect(model.requests).toHaveLength(1), 20_000);
+  await response.body.cancel();
+  await vi.waitFor(async () => expect((await s.desk.show("chat:ana:c")).reason).toBe("interrupted"), 20_000);
 });
 
 test("one person cannot read or decide another's chat", async () => {
@@ -231,7 +375,12 @@ test("a message that is posted twice is acted on once", async () => {
 
 test("when the client leaves, the write in flight ends and the run stops", async () => {
   let finish: () => void;
-  const s = shop([refund(5), "Refunded."], { contract: { run: () => new Promise((resolve) => (finish = resolve)) } });
+  const run = (_, { signal }) =>
+    new Promise((resolve, reject) => {
+      finish = resolve;
+      signal.addEventListener("abort", reject);
+    });
+  const s = shop([refund(5), "Refunded."], { contract: { run } });
   const response = await s.send(posting(saying("Refund it")));
   await vi.waitFor(() => expect(finish).toBeDefined(), 20_000);
   await response.body.cancel();

@@ -6,18 +6,19 @@ import type { Pending } from "../../core/outcome.js";
 import { RunCache } from "../../runtime/execution/run-cache.js";
 import { journalOf } from "../../runtime/execution/runner.js";
 import { Encoder } from "./chunks.js";
-import { saidIn } from "./history.js";
+import type { Statement } from "./ending.js";
+import { listUserMessages, type UserMessage } from "./said.js";
 
 export class Conversation {
   /** Has encoded every event so far, and so is ready for the next. */
   readonly encoder: Encoder;
   /** That of the person whose request is being served. */
   mayDecide: (request: Pending) => boolean = () => false;
-  readonly #spoken: { at: number; words: string; message?: string }[] = [];
+  readonly #spoken: UserMessage[] = [];
   #searched = 0;
 
-  constructor(id: string, events: readonly JournalEvent[]) {
-    this.encoder = new Encoder(id, (request) => this.mayDecide(request));
+  constructor(id: string, events: readonly JournalEvent[], statement: Statement) {
+    this.encoder = new Encoder(id, { mayApprove: (request) => this.mayDecide(request), statement });
     for (const event of events) this.encoder.encode(event);
   }
 
@@ -25,23 +26,19 @@ export class Conversation {
     return this.encoder.run.events;
   }
 
-  /** The user's messages, with the place of each among the events. */
-  get spoken(): readonly { at: number; words: string; message?: string }[] {
-    for (const event of this.events.slice(this.#searched)) {
-      const [at, words] = [this.#searched++, saidIn(event)];
-      if (words !== undefined)
-        this.#spoken.push({ at, words, message: "message" in event ? event.message : undefined });
-    }
+  get spoken(): readonly UserMessage[] {
+    listUserMessages(this.events, this.#searched, this.#spoken);
+    this.#searched = this.events.length;
     return this.#spoken;
   }
 }
 
-export function cacheConversations(agent: Agent): RunCache<Conversation> {
+export function cacheConversations(agent: Agent, statement: Statement): RunCache<Conversation> {
   const journal = journalOf(agent);
   return new RunCache({
     read: async (id, skip) =>
       journal ? journal.read(id, skip) : ((await showRun(agent, id))?.events.slice(skip) ?? []),
-    start: (id, events) => new Conversation(id, events),
+    start: (id, events) => new Conversation(id, events, statement),
     add: ({ encoder }, event) => void encoder.encode(event),
   });
 }

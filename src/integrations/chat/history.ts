@@ -2,50 +2,44 @@
 import type { JournalEvent } from "../../core/events.js";
 import type { Outcome } from "../../core/outcome.js";
 import { toOutcome } from "../../runtime/audit/outcome.js";
-import { type Chunk, type Encoder, endingChunks } from "./chunks.js";
+import type { Chunk, Encoder } from "./chunks.js";
+import { listUserMessages } from "./said.js";
 
 type Part = { type: string; [field: string]: unknown };
 type Message = { id: string; role: "user" | "assistant"; parts: Part[] };
 
-/** What the user wrote, if this event is a message of theirs. */
-export function saidIn(event: JournalEvent): string | undefined {
-  if (event.type === "start") return event.goal;
-  return event.type === "reply" || (event.type === "decision" && event.verdict === "answered") ? event.text : undefined;
-}
-
 export function toMessages(run: Outcome & { events: JournalEvent[] }, encoder: Encoder): Message[] {
-  const messages: Message[] = [];
-  const { state } = encoder.run;
-  let chunks: Chunk[] = [];
-  const endTurn = (outcome: Outcome) =>
-    messages.push({
-      id: `message-${messages.length}`,
-      role: "assistant",
-      parts: partsOf([...chunks, ...endingChunks(outcome)]),
-    });
-  for (const event of run.events) {
-    const text = saidIn(event);
-    if (text !== undefined) {
-      if (state.length > 0) endTurn(toOutcome(run.id, state));
-      messages.push({ id: `message-${messages.length}`, role: "user", parts: [{ type: "text", text }] });
-      chunks = [];
-    }
-    chunks.push(...encoder.encode(event));
-  }
-  endTurn(run);
-  return messages;
+  const earlierParts = new Map<string, Part>();
+  const usedIds = new Set<string>();
+  return listUserMessages(run.events).flatMap(({ at, text, ids }, n, all): Message[] => {
+    const next = all[n + 1];
+    const work = run.events.slice(at, next?.at).flatMap((event) => encoder.encode(event));
+    const ending = encoder.endMessage(next ? toOutcome(run.id, encoder.run.state) : run);
+    // A client that edits a message sends it under its old id.
+    const id = ids.findLast((one) => !usedIds.has(one)) ?? `message-${2 * n}`;
+    usedIds.add(id);
+    return [
+      { id, role: "user", parts: [{ type: "text", text }] },
+      { id: `message-${2 * n + 1}`, role: "assistant", parts: [...toParts(work, earlierParts), ...toParts(ending)] },
+    ];
+  });
 }
 
-/** What a client makes of these chunks. */
-function partsOf(chunks: Chunk[]): Part[] {
-  const parts = new Map<string, Part>();
+/** What a client makes of these chunks. It also updates the `known` parts, since a later message can undo them. */
+function toParts(chunks: Chunk[], known = new Map<string, Part>()): Part[] {
+  const parts = new Set<Part>();
+  const update = (key: string, change: object) => {
+    const part = Object.assign(known.get(key) ?? { type: "" }, change);
+    known.set(key, part);
+    parts.add(part);
+  };
   for (const chunk of chunks) {
-    if ("toolCallId" in chunk)
-      parts.set(chunk.toolCallId, { type: "", ...parts.get(chunk.toolCallId), ...toPartChange(chunk) });
-    else if ("data" in chunk) parts.set(`${chunk.type} ${chunk.id}`, chunk);
-    else if (chunk.type === "text-delta") parts.set("text", { type: "text", text: chunk.delta });
+    if ("toolCallId" in chunk) update(chunk.toolCallId, toPartChange(chunk));
+    else if ("data" in chunk) update(`${chunk.type} ${chunk.id}`, chunk);
+    else if (chunk.type === "text-delta")
+      update(chunk.id, { type: "text", text: chunk.delta, providerMetadata: chunk.providerMetadata });
   }
-  return [...parts.values()].filter(({ type }) => type !== "");
+  return [...parts];
 }
 
 function toPartChange(chunk: Extract<Chunk, { toolCallId: string }>): object {
@@ -57,13 +51,14 @@ function toPartChange(chunk: Extract<Chunk, { toolCallId: string }>): object {
         state: "input-available",
         input: chunk.input,
         approval: undefined,
+        errorText: undefined,
       };
     case "tool-approval-request":
       return { state: "approval-requested", approval: { id: chunk.approvalId } };
     case "tool-output-available":
       return { state: "output-available", output: chunk.output };
     case "tool-output-error":
-      return { state: "output-error", errorText: chunk.errorText };
+      return { state: "output-error", errorText: chunk.errorText, output: undefined };
     case "tool-output-denied":
       return { state: "output-denied", approval: { id: chunk.toolCallId, approved: false } };
   }

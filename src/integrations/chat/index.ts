@@ -2,12 +2,15 @@
 import type { Agent } from "../../agent.js";
 import { SurefootError } from "../../core/errors.js";
 import type { Pending } from "../../core/outcome.js";
-import { type Chunk, Encoder, endingChunks, FAILED } from "./chunks.js";
+import { type Chunk, Encoder } from "./chunks.js";
 import { cacheConversations, showRun } from "./conversation.js";
+import { defaultStatement, FAILED, type Statement } from "./ending.js";
 import { toMessages } from "./history.js";
+import { stopWhen } from "./leaving.js";
 import { postedIn, Rejection } from "./posted.js";
 import { answeredTurn, type Chat, mayDecide, type Person, spokenTurn, type Turn } from "./turn.js";
 
+export type { Receipt } from "./ending.js";
 export type { Person } from "./turn.js";
 
 export type ChatOptions = {
@@ -15,6 +18,8 @@ export type ChatOptions = {
   identify?: (request: Request) => Person | undefined | PromiseLike<Person | undefined>;
   /** Whether each write waits for the user, and a plan that writes for their review, as in the CLI. */
   askBeforeWrites?: boolean;
+  /** Writes the text that follows each answer. By default it lists what was not done. */
+  statement?: Statement;
   /** Hears of faults whose cause the client is not told. `console.error` by default. */
   onError?: (error: unknown) => void;
 };
@@ -28,8 +33,8 @@ const STREAM_HEADERS = {
 
 /** A route: POST continues a chat and streams it, and GET with `?id=` gives its messages so far. */
 export function chat(agent: Agent, options: ChatOptions = {}): (request: Request) => Promise<Response> {
-  const { identify, askBeforeWrites, onError = console.error } = options;
-  const conversations = cacheConversations(agent);
+  const { identify, askBeforeWrites, statement = defaultStatement, onError = console.error } = options;
+  const conversations = cacheConversations(agent, statement);
 
   async function serve(request: Request): Promise<Response> {
     if (request.method !== "GET" && request.method !== "POST") throw new Rejection(405, "Use GET or POST.");
@@ -44,7 +49,7 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
     const decides = (asked: Pending) => mayDecide(person, asked);
     if (!posted) {
       const run = await showRun(agent, id);
-      const messages = run ? toMessages(run, new Encoder(id, decides)) : [];
+      const messages = run ? toMessages(run, new Encoder(id, { mayApprove: decides, statement })) : [];
       return Response.json(messages, { headers: { "cache-control": "no-store" } });
     }
 
@@ -53,10 +58,12 @@ export function chat(agent: Agent, options: ChatOptions = {}): (request: Request
     const context: Chat = { agent, id, person, askBeforeWrites, conversation };
     const turn = "text" in posted ? spokenTurn(context, posted) : answeredTurn(context, posted.answers);
     if (turn.from < turn.to) {
-      const encoder = new Encoder(id, decides);
+      const encoder = new Encoder(id, { mayApprove: decides, statement });
       const resent = conversation.events.slice(0, turn.to).map((event) => encoder.encode(event));
       return streamed(turn.take, resent.slice(turn.from).flat(), encoder, request.signal, onError);
     }
+    // The denial of an expired request comes before the reply that the journal then records.
+    if ("text" in posted) conversation.encoder.beginMessage();
     const take: Turn["take"] = async (given) => {
       const outcome = await turn.take(given);
       cached.count(conversation.events.slice(cached.length));
@@ -101,15 +108,15 @@ function streamed(
       write("[DONE]");
       if (!left.signal.aborted) stream.close();
     };
-    // When the client leaves, calls in flight end first: cutting a write short would leave it uncertain.
-    take({ drain: AbortSignal.any([gone, left.signal]), onEvent: (event) => send(encoder.encode(event)) }).then(
-      (outcome) => {
-        if (outcome.reason !== "model") return end([...endingChunks(outcome), { type: "finish" }]);
+    take(stopWhen(AbortSignal.any([gone, left.signal]), (event) => send(encoder.encode(event))))
+      .then((outcome) => {
+        if (outcome.reason !== "model") return end([...encoder.endMessage(outcome), { type: "finish" }]);
         onError(new Error(outcome.summary));
-        end([...endingChunks(outcome), { type: "error", errorText: FAILED }]);
-      },
-      (error) => (begun ? end([{ type: "error", errorText: toRejection(error, onError).message }]) : refuse(error)),
-    );
+        end([...encoder.endMessage(outcome), { type: "error", errorText: FAILED }]);
+      })
+      .catch((error) =>
+        begun ? end([{ type: "error", errorText: toRejection(error, onError).message }]) : refuse(error),
+      );
   });
 }
 

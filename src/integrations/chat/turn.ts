@@ -8,6 +8,7 @@ import { isExpired } from "../../runtime/execution/expiry.js";
 import type { ResumeOptions } from "../../runtime/execution/runs.js";
 import { RunState } from "../../runtime/execution/state.js";
 import type { Conversation } from "./conversation.js";
+import { isCutShort } from "./ending.js";
 import { type Answer, Rejection, type Said } from "./posted.js";
 
 export type Person = {
@@ -42,21 +43,32 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }:
     };
   // A message is known by its id. Without ids to compare, only the last can be known again, by its words and its place.
   const sent = spoken.findLastIndex((one, n) => {
-    if (one.words !== text) return false;
+    if (!isSameText(one.text, text)) return false;
     const isLast = n === spoken.length - 1;
-    return message && one.message
-      ? one.message === message || (isLast && again)
+    return message && one.ids.length > 0
+      ? one.ids.includes(message) || (isLast && again)
       : isLast && (again || count === spoken.length);
   });
   const [first, next] = [spoken[sent], spoken[sent + 1]];
   if (first && next) return retold(id, past, first.at, next.at);
   // What has been done cannot be generated anew. A run that stopped short is resumed.
   if (first) return { from: first.at, to, take: (options) => agent.resume(id, options) };
-  const waiting = listPending(encoder.run.state);
+  const { state } = encoder.run;
+  const last = spoken.at(-1);
+  const wasCutShort = !state.stop || isCutShort(state.stop);
+  // A user who got no answer types the same words again, and does not want the work done twice.
+  if (last && wasCutShort && isSameText(last.text, text))
+    return { from: last.at, to, take: (options) => agent.resume(id, { ...options, message }) };
+  const waiting = listPending(state);
   if (!waiting.every(isExpired) && !waiting.some(({ kind }) => kind === "question")) {
     throw new Rejection(409, "This chat is waiting for a decision, and can go on once that is made.");
   }
   return { from: to, to, take: (options) => agent.reply(id, text, { ...options, message, by: person.name }) };
+}
+
+function isSameText(a: string, b: string): boolean {
+  const plain = (text: string) => text.trim().replace(/\s+/g, " ").toLowerCase();
+  return plain(a) === plain(b);
 }
 
 /** A turn that later ones have followed is only told again. */
