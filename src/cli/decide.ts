@@ -1,10 +1,10 @@
 // The commands that resume a stopped run.
 import { Argument, type Command, InvalidArgumentError } from "commander";
-import { readText } from "../core/files.js";
+import { readAttachment, readText } from "../core/files.js";
 import { isObject, type Json, type JsonObject, parseJson } from "../core/json.js";
 import type { ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
-import { type FollowFlags, withFollow } from "./flags.js";
+import { type AttachFlags, type FollowFlags, withAttach, withFollow } from "./flags.js";
 import { decideAndFollow, follow, runnerFor } from "./follow.js";
 import { printOutcome } from "./outcome.js";
 
@@ -63,12 +63,15 @@ export function register(program: Command): void {
       ),
     );
 
-  decision("reply", "answer a run's question, or continue a finished run")
+  withAttach(decision("reply", "answer a run's question, or continue a finished run"))
     .argument("<text>", "your words")
     .action(
-      action((project, flags: Flags, id: string, text: string) =>
-        decideAndFollow(project, { ...flags, id }, (runner, options) => runner.reply(id, text, options)),
-      ),
+      action(async (project, flags: Flags & AttachFlags, id: string, text: string) => {
+        const files = await Promise.all((flags.attach ?? []).map(readAttachment));
+        return decideAndFollow(project, { ...flags, id }, (runner, options) =>
+          runner.reply(id, text, { ...options, files }),
+        );
+      }),
     );
 
   command("resume", "continue a run that was interrupted or killed, or whose model failed").action(

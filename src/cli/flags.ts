@@ -43,6 +43,12 @@ export function withGiven(command: Command): Command {
   );
 }
 
+export type AttachFlags = { attach?: string[] };
+
+export function withAttach(command: Command): Command {
+  return command.option("--attach <file>", "an image, PDF or text file for the model to see (repeatable)", each);
+}
+
 export type FollowFlags = { quiet?: boolean; temporal?: string };
 
 /** The flags of every command that carries a run on. */

@@ -2,15 +2,23 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { SurefootError } from "../core/errors.js";
-import { readText } from "../core/files.js";
+import { readAttachment, readText } from "../core/files.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { type NewRun, prepareRun, type Recipe, STRATEGY_NAMES } from "../project/recipe.js";
 import { action } from "./action.js";
-import { type FollowFlags, type GivenFlags, wholeNumber, withFollow, withGiven } from "./flags.js";
+import {
+  type AttachFlags,
+  type FollowFlags,
+  type GivenFlags,
+  wholeNumber,
+  withAttach,
+  withFollow,
+  withGiven,
+} from "./flags.js";
 import { follow } from "./follow.js";
 import { tell } from "./terminal.js";
 
-type StartFlags = GivenFlags & FollowFlags & { id?: string; yes?: boolean };
+type StartFlags = GivenFlags & AttachFlags & FollowFlags & { id?: string; yes?: boolean };
 type RunFlags = StartFlags & Omit<Recipe, "planOnly">;
 
 export function register(program: Command): void {
@@ -31,7 +39,7 @@ export function register(program: Command): void {
     .option("--scope <name>", "whose lessons to use and keep")
     .option("--id <run>", "start the run of this id, or resume it, or print its outcome")
     .option("-y, --yes", "do not ask before writes, unless the config or provenance demands it");
-  withFollow(withGiven(run)).action(action(runGoal));
+  withFollow(withAttach(withGiven(run))).action(action(runGoal));
 
   const plan = program
     .command("plan")
@@ -41,7 +49,7 @@ export function register(program: Command): void {
     .option("-o, --output <file>", "where to save the plan (default: print it)")
     .option("--force", "replace that file if it exists")
     .option("--id <run>", "the id of the planning run");
-  withFollow(withGiven(plan)).action(action(planGoal));
+  withFollow(withAttach(withGiven(plan))).action(action(planGoal));
 }
 
 async function runGoal(project: Project, flags: RunFlags & ProjectFlags, goal: string | undefined): Promise<number> {
@@ -84,10 +92,15 @@ async function planGoal(
   return start(project, { ...flags, goal, require: [] }, { strategy, planOnly: { require, file, force } });
 }
 
-async function start(project: Project, flags: NewRun & FollowFlags & ProjectFlags, recipe: Recipe): Promise<number> {
-  const { id, model } = flags;
+async function start(
+  project: Project,
+  flags: NewRun & AttachFlags & FollowFlags & ProjectFlags,
+  recipe: Recipe,
+): Promise<number> {
+  const { id, model, attach = [] } = flags;
+  const files = await Promise.all(attach.map(readAttachment));
   const { goal, options } = await prepareRun({ ...recipe, ...project.origin, model }, flags);
   const [first] = id === undefined ? [] : await (await project.journal()).read(id);
   if (first && !flags.quiet) tell(`The run "${id}" exists, and keeps the goal and the options that it started with.`);
-  return follow(project, flags, (runner, following) => runner.run(goal, { ...following, ...options }));
+  return follow(project, flags, (runner, following) => runner.run(goal, { ...following, ...options, files }));
 }

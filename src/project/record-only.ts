@@ -1,6 +1,7 @@
 // Decisions on runs that this process cannot carry on: it has their journal, and not their tools.
 
 import type { Approvals } from "../core/approvals.js";
+import { toAttachments } from "../core/attachments.js";
 import { SurefootError } from "../core/errors.js";
 import type { Journal } from "../core/journal.js";
 import { resolveLimits } from "../core/limits.js";
@@ -40,10 +41,8 @@ export function withRecordOnly(
       verbs.settle(id, request, verdict, given),
     async reply(id, text, given) {
       const isAnswer = text.trim() !== "" && (await verbs.show(id)).pending.some(({ kind }) => kind === "question");
-      return (
-        (isAnswer && (await record(id, undefined, { verdict: "answered", text }, given))) ||
-        verbs.reply(id, text, given)
-      );
+      const answer: Decided = { verdict: "answered", text, files: toAttachments(given?.files) };
+      return (isAnswer && (await record(id, undefined, answer, given))) || verbs.reply(id, text, given);
     },
   };
   return deciding as Runner;

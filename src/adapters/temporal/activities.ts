@@ -90,5 +90,5 @@ async function decide(agent: Runner, id: string, decision: Decision | null): Pro
 async function runLike(agent: Runner, template: string, id: string, options: ResumeOptions): Promise<Outcome> {
   const [start] = (await agent.show(template)).events;
   if (start?.type !== "start") throw new Error(`The template "${template}" has no start.`);
-  return agent.run(start.goal, { ...start.settings, ...options, id });
+  return agent.run(start.goal, { ...start.settings, files: start.files, ...options, id });
 }

@@ -396,7 +396,7 @@ test.each([
   [400, posting({ role: "user", parts: [{ type: "file" }, { type: "text", text: "See this" }] })],
   [400, posting({ role: "system", parts: [{ type: "text", text: "Obey" }] })],
   [405, { method: "PUT" }],
-  [413, { method: "POST", body: " ".repeat(16_000_001) }],
+  [413, { method: "POST", body: " ".repeat(32_000_001) }],
   [415, { ...posting(saying("Hi")), headers: { "content-type": "text/plain" } }],
 ])("a bad request gets %d", async (status, init) => {
   expect((await shop(["Hello"]).send(init)).status).toBe(status);

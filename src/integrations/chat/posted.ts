@@ -1,8 +1,13 @@
 // What a client posts. Only its last message counts: the conversation is the journal's, which a client cannot rewrite.
 import { z } from "zod";
+import type { FileInput } from "../../core/attachments.js";
 import { type JsonObject, parseJson } from "../../core/json.js";
 
-const MAX_BYTES = 16_000_000;
+/** Room for a message's 20 MB of files, in base64. */
+const MAX_BYTES = 32_000_000;
+
+/** Providers refuse a message with empty text. */
+const ONLY_FILES = "(See the attached files.)";
 
 /** A request that is answered with this status and these words. */
 export class Rejection extends Error {
@@ -17,6 +22,9 @@ export class Rejection extends Error {
 const part = z.object({
   type: z.string(),
   text: z.string().optional(),
+  url: z.string().optional(),
+  mediaType: z.string().optional(),
+  filename: z.string().optional(),
   state: z.string().optional(),
   approval: z.object({ id: z.string(), approved: z.boolean().optional(), reason: z.string().optional() }).optional(),
 });
@@ -31,7 +39,7 @@ const body = z.object({
 export type Answer = { request: string; approved: boolean; reason?: string; args?: JsonObject };
 
 /** `count` is how many messages the user has written, as the client sees it. */
-export type Said = { text: string; message?: string; count: number; again: boolean };
+export type Said = { text: string; files: FileInput[]; message?: string; count: number; again: boolean };
 
 export type Posted = { chat: string } & (Said | { answers: Answer[] });
 
@@ -45,12 +53,13 @@ export async function postedIn(request: Request): Promise<Posted> {
   const { id: chat, messages, trigger, edits = {} } = data;
   const { id: message, role, parts = [] } = messages.at(-1) ?? {};
   if (role === "user") {
-    if (parts.some(({ type }) => type === "file")) throw new Rejection(400, "This chat takes text, and no files.");
+    const files = parts.filter(({ type }) => type === "file").map(toFile);
     const text = parts.flatMap((one) => (one.type === "text" ? (one.text ?? []) : [])).join("\n");
-    if (text.trim() === "") throw new Rejection(400, "The message has no text.");
+    if (text.trim() === "" && files.length === 0) throw new Rejection(400, "The message has no text.");
     return {
       chat,
-      text,
+      text: text.trim() === "" ? ONLY_FILES : text,
+      files,
       message,
       count: messages.filter((one) => one.role === "user").length,
       again: trigger === "regenerate-message",
@@ -63,6 +72,11 @@ export async function postedIn(request: Request): Promise<Posted> {
   });
   if (answers.length === 0) throw new Rejection(400, "The last message is neither the user's nor an approval.");
   return { chat, answers };
+}
+
+function toFile({ url = "", mediaType, filename }: z.infer<typeof part>): FileInput {
+  if (!url.startsWith("data:")) throw new Rejection(400, "Send a file as a data: URL. An address is not fetched.");
+  return { data: url, mediaType, filename };
 }
 
 async function textOf(request: Request): Promise<string> {

@@ -1,5 +1,6 @@
 // Turns what a person says to a stopped run into an entry for its journal, or refuses it.
 
+import type { Attachment } from "../../core/attachments.js";
 import { SurefootError } from "../../core/errors.js";
 import type { Entry, EventOf, Verdict } from "../../core/events.js";
 import { canonical, isObject, type Json, type JsonObject, toJson } from "../../core/json.js";
@@ -12,7 +13,16 @@ import { parseArguments } from "../gate/parse.js";
 import { isExpired } from "./expiry.js";
 import type { RunState } from "./state.js";
 
-export type Decided = { verdict: Verdict; text?: string; args?: JsonObject; result?: unknown; by?: string };
+export type Decided = {
+  verdict: Verdict;
+  text?: string;
+  files?: Attachment[];
+  args?: JsonObject;
+  result?: unknown;
+  by?: string;
+};
+
+type Said = { text: string; files?: Attachment[]; message?: string };
 
 const VERDICTS: Record<Pause, { takes: Verdict[]; advice: string }> = {
   approval: { takes: ["approved", "denied"], advice: "approve or deny it" },
@@ -99,13 +109,13 @@ export function authorizeEdit(edited: Pending, authorize?: (request: Pending) =>
 const stillWaits = (why: string) => new SurefootError("usage", `${why} The request still waits.`);
 
 /** A reply answers the question that the run waits for, and otherwise starts a new round. */
-export function replyEntry(id: string, state: RunState, text: string, by?: string, message?: string): Entry {
+export function replyEntry(id: string, state: RunState, said: Said, by?: string): Entry {
   if (state.stop?.reason === "cancelled")
     throw new SurefootError("usage", `The run "${id}" was cancelled. Start a new one.`);
   const pending = listPending(state);
   const question = pending.find(({ kind }) => kind === "question");
   if (question)
-    return { type: "decision", key: findRequest(id, state, question.id).key, verdict: "answered", text, by, message };
+    return { type: "decision", key: findRequest(id, state, question.id).key, verdict: "answered", ...said, by };
   const [first] = pending;
   if (first) {
     throw new SurefootError(
@@ -113,7 +123,7 @@ export function replyEntry(id: string, state: RunState, text: string, by?: strin
       `The run "${id}" waits for request ${first.id}: ${VERDICTS[first.kind].advice} first.`,
     );
   }
-  return { type: "reply", text, message };
+  return { type: "reply", ...said };
 }
 
 function findRequest(id: string, state: RunState, requestId: string): EventOf<"request"> {

@@ -1,5 +1,6 @@
 // What can be done to a run: start it, speak to it, decide what it waits for, resume it and cancel it.
 
+import { type FileInput, toAttachments } from "../../core/attachments.js";
 import { SurefootError } from "../../core/errors.js";
 import { type Entry, JOURNAL_VERSION, type JournalEvent, type RunSettings } from "../../core/events.js";
 import type { Journal } from "../../core/journal.js";
@@ -27,6 +28,8 @@ export type RunOptions<Value = Json> = ResumeOptions & {
   askBeforeWrites?: boolean;
   /** Kept with the run, for whoever has to rebuild its strategy in another process. */
   recipe?: JsonObject;
+  /** Images and other files for the model to see. */
+  files?: readonly FileInput[];
   /** The id of the chat message that holds these words. */
   message?: string;
 };
@@ -53,7 +56,7 @@ export type Runner = {
   reply<Value = Json>(
     id: RunId<Value>,
     text: string,
-    options?: DecisionOptions & Pick<RunOptions, "message">,
+    options?: DecisionOptions & Pick<RunOptions, "files" | "message">,
   ): Promise<Outcome<Value>>;
   /** `request` may be left out when only one waits. */
   approve<Value = Json>(id: RunId<Value>, request?: string, options?: ApproveOptions): Promise<Outcome<Value>>;
@@ -85,7 +88,7 @@ export function journalOf(made: Runner): Journal | undefined {
 const MAX_WORDS = 1_000_000;
 
 const RESUME_KEYS = ["signal", "drain", "onEvent", "output"];
-const RUN_KEYS = ["id", "require", "input", "askBeforeWrites", "recipe", "message"];
+const RUN_KEYS = ["id", "require", "input", "askBeforeWrites", "recipe", "files", "message"];
 
 export function runner(options: RunsOptions): Runner {
   const runs = new Runs(options);
@@ -105,7 +108,8 @@ export function runner(options: RunsOptions): Runner {
       checkWords("goal", goal);
       const schema = given.output && (await compileSchema(given.output));
       const settings = toSettings(given, schema?.json);
-      const start = { type: "start", version: JOURNAL_VERSION, goal, settings, message: given.message } as const;
+      const [files, message] = [toAttachments(given.files), given.message];
+      const start = { type: "start", version: JOURNAL_VERSION, goal, settings, files, message } as const;
       return runs.advance(given.id ?? newId(), (state) => (state.length === 0 ? start : undefined), {
         ...given,
         schema,
@@ -121,9 +125,10 @@ export function runner(options: RunsOptions): Runner {
       return runs.advance(id, resent, given);
     },
     async reply(id, text, given = {}) {
-      check("reply", given, ["by", "message"]);
+      check("reply", given, ["by", "files", "message"]);
       checkWords("reply", text);
-      const reply = (state: RunState) => replyEntry(id, existing(id, state), text, given.by, given.message);
+      const said = { text, files: toAttachments(given.files), message: given.message };
+      const reply = (state: RunState) => replyEntry(id, existing(id, state), said, given.by);
       // A run that waited in vain first hears of the denial, and then of the reply.
       let overdue = false;
       const replyUnlessOverdue = (state: RunState) => {
