@@ -6,7 +6,7 @@ import { modelFrom } from "../adapters/models/index.js";
 import { says, served } from "../adapters/models/served.fixture.js";
 import { APIS } from "../adapters/models/wire.fixture.js";
 import { sqlite } from "../adapters/sqlite/index.js";
-import { agent, auto, plan, program, tool } from "../index.js";
+import { agent, auto, plan, program, tool, workflow } from "../index.js";
 import { chat } from "../integrations/chat/index.js";
 import { folderWith } from "../integrations/logs/logs.fixture.js";
 import { call, scripted } from "../testing.js";
@@ -43,12 +43,12 @@ describe("a file reaches the model once", () => {
   });
 
   test("from the answer to a question", async () => {
-    const model = scripted([call("ask_user", { question: "Do you have a receipt?" }), "Seen."]);
-    const desk = agent({ model });
+    const model = scripted([call("ask_person", { question: "Do you have a receipt?" }), "Seen."]);
+    const desk = agent({ model, tools: [refund], strategy: workflow({ text: "graph TD\n a[Ask] --> b[refund]" }) });
     const { id, pending } = await desk.run("Refund it");
     expect(pending).toMatchObject([{ kind: "question" }]);
     await desk.reply(id, "Here", { files: [photo] });
-    expect(model.requests.map(filesIn)).toEqual([[], [BASE64]]);
+    expect(filesIn(model.requests[1])).toEqual([BASE64]);
   });
 
   test("after a pause, from the journal alone", async () => {

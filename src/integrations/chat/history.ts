@@ -19,10 +19,19 @@ export function toMessages(run: Outcome & { events: JournalEvent[] }, encoder: E
     const id = ids.findLast((one) => !usedIds.has(one)) ?? `message-${2 * n}`;
     usedIds.add(id);
     return [
-      { id, role: "user", parts: [{ type: "text", text }] },
+      { id, role: "user", parts: [...toFileParts(run.events[at]), { type: "text", text }] },
       { id: `message-${2 * n + 1}`, role: "assistant", parts: [...toParts(work, earlierParts), ...toParts(ending)] },
     ];
   });
+}
+
+function toFileParts(said: JournalEvent | undefined): Part[] {
+  const files = said?.type === "start" || said?.type === "reply" || said?.type === "decision" ? said.files : [];
+  return (files ?? []).map(({ data, ...file }) => ({
+    type: "file",
+    ...file,
+    url: `data:${file.mediaType};base64,${data}`,
+  }));
 }
 
 /** What a client makes of these chunks. It also updates the `known` parts, since a later message can undo them. */

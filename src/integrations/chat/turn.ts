@@ -33,13 +33,13 @@ export type Turn = { from: number; to: number; take(options: ResumeOptions): Pro
 
 export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }: Chat, said: Said): Turn {
   const { events: past, spoken, encoder } = conversation;
-  const { text, message, count, again } = said;
+  const { text, files, message, count, again } = said;
   const to = past.length;
   if (to === 0)
     return {
       from: 0,
       to,
-      take: (options) => agent.run(text, { ...options, id, message, input: person.input, askBeforeWrites }),
+      take: (options) => agent.run(text, { ...options, id, files, message, input: person.input, askBeforeWrites }),
     };
   // A message is known by its id. Without ids to compare, only the last can be known again, by its words and its place.
   const sent = spoken.findLastIndex((one, n) => {
@@ -63,7 +63,7 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }:
   if (!waiting.every(isExpired) && !waiting.some(({ kind }) => kind === "question")) {
     throw new Rejection(409, "This chat is waiting for a decision, and can go on once that is made.");
   }
-  return { from: to, to, take: (options) => agent.reply(id, text, { ...options, message, by: person.name }) };
+  return { from: to, to, take: (options) => agent.reply(id, text, { ...options, files, message, by: person.name }) };
 }
 
 function isSameText(a: string, b: string): boolean {

@@ -47,6 +47,14 @@ describe.each([
     return [...ASKED, ...(result.responseMessages ?? result.response.messages), answer];
   }
 
+  test("the messages of rules and probes are in a tool's description", () => {
+    const { tools } = guard(shop({ description: "Refunds." }).tools, {
+      contracts: { "ref*": { requires: ["own(id)", { rule: "amount < 9", message: "At most $9." }] } },
+      probes: { "own(id)": { test: "find({ id }).owner === 'ana'", message: "It is another's." } },
+    });
+    expect(tools.refund.description).toMatch(/^Refunds\. .*It is another's\. At most \$9\.$/);
+  });
+
   const errors = (result) =>
     result.steps.flatMap(({ content }) => content.flatMap(({ error }) => error?.message ?? []));
 

@@ -3,6 +3,7 @@
 import { type AiSdkTool, fromAiSdk } from "../../adapters/ai-sdk-tools.js";
 import { checkApprovals } from "../../core/approvals.js";
 import type { Contract, Untyped } from "../../core/contracts.js";
+import { SurefootError } from "../../core/errors.js";
 import type { Journal } from "../../core/journal.js";
 import { resolveLimits } from "../../core/limits.js";
 import { memory } from "../../core/memory-journal.js";
@@ -11,6 +12,7 @@ import type { Outcome } from "../../core/outcome.js";
 import { withContracts } from "../../core/with-contracts.js";
 import { type Decisions, resolveOnce, type SessionOptions, sessionSettings, toDecisions } from "../../session.js";
 import { GuardedCalls, type SdkOptions } from "./calls.js";
+import { withMessages } from "./description.js";
 import { checkedSchema } from "./schema.js";
 
 type ArgumentsOf<Tool> = Tool extends { execute?: (input: infer Args, options: never) => unknown }
@@ -52,6 +54,12 @@ export function guard<Tools extends Record<string, object>>(
   checkOptionNames("A guard has no option", options, KEYS);
   const { id, by, probes, onEvent, trace } = options;
   const all = Object.entries(given as Record<string, AiSdkTool>);
+  if (Array.isArray(given) || all.some(([, one]) => "run" in one && !one.execute)) {
+    throw new SurefootError(
+      "config",
+      "guard() takes the AI SDK's tools by name. For Surefoot's own tools, use session().",
+    );
+  }
   // A tool with no execute runs in the browser or at the provider, where no gate is.
   const runnable = new Map(all.filter(([, { execute }]) => typeof execute === "function"));
   // A tool's own needsApproval reads the SDK's messages and context, so the guard asks it directly.
@@ -70,8 +78,12 @@ export function guard<Tools extends Record<string, object>>(
     { journal, limits, approvals, onEvent, trace, settings, agentConfig },
   );
   const hasPolicy = options.contracts || probes || options.require || tools.some((one) => one.requires || one.approval);
+  const descriptions = new Map(
+    tools.map((one) => [one.name, withMessages(runnable.get(one.name)?.description, one, probes)]),
+  );
   const guarded = (name: string, original: AiSdkTool) => ({
     ...original,
+    description: descriptions.get(name),
     ...(hasPolicy && original.inputSchema ? { inputSchema: checkedSchema(original.inputSchema, agentConfig) } : {}),
     needsApproval: (input: unknown, sdk: SdkOptions) => calls.needsApproval(name, input, sdk),
     execute: (input: unknown, sdk: SdkOptions) => calls.execute(name, input, sdk),

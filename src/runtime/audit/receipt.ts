@@ -50,6 +50,8 @@ export function writeReceipt(state: RunState): string {
   const told = new Set(troubles.slice(0, MAX_LINES).map((call) => `#${call.number} ${describe(call)}`));
   let why = state.stop?.why ?? "";
   for (const line of told) why = why.replace(`\n${line}`, "");
+  // With all of its reasons listed above, nothing follows the heading's colon.
+  if (why !== state.stop?.why) why = why.replace(/:$/, ".");
   return (why ? [...lines, clip(why, 4000)] : lines).join("\n");
 }
 

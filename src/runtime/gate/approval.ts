@@ -81,6 +81,8 @@ export async function requestApproval(
 }
 
 export function denial({ request, decision }: Approval): Result {
+  if (decision?.expired)
+    return { status: "refused", denied: true, error: "The request expired before anyone approved it." };
   const who = request.approver ? `The ${request.approver}` : "The user";
   return { status: "refused", denied: true, error: `${who} said no${decision?.text ? `: ${decision.text}` : "."}` };
 }
