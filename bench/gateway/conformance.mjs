@@ -35,6 +35,9 @@ for (const [version, ...flags] of [["2025-11-25", "--older"], ["2026-07-28"]]) {
   console.log(
     `${version}: ${direct.size} scenarios, ${passed.length} pass directly, ${kept.length} of those through the gateway`,
   );
+  for (const [name, checks] of [...direct].filter(([name]) => !passed.includes(name))) {
+    console.log(`  fails directly: ${name}: ${checks[0].errorMessage}`);
+  }
   for (const name of passed) {
     const fresh = (through.get(name) ?? []).filter(({ id }) => !direct.get(name).some((check) => check.id === id));
     for (const { id, status, errorMessage } of fresh) console.log(`  ${status} ${name} ${id}: ${errorMessage}`);

@@ -40,5 +40,6 @@ probes:
     test: within(path, input.repo)
     message: That is outside the repository.
   offMain(repo_path):
-    test: '!git_branch({ repo_path, branch_type: "local" }).split("\n").includes("* main")'
+    # A repository with no commit lists no branch, so the test asks for another branch to be current.
+    test: 'git_branch({ repo_path, branch_type: "local" }).split("\n").some((line) => line.startsWith("* ") && line !== "* main")'
     message: Never commit to main. Switch to another branch first.

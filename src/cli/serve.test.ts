@@ -102,6 +102,13 @@ describe("on stdio", () => {
     expect((await surefoot(["show", "r", "--json"])).stdout).toContain('"status":"done"');
   });
 
+  test("a config that lists the gateway itself does not start it again and again", async () => {
+    const mcpServers = { itself: { command: process.execPath, args: [BIN, "serve"] } };
+    writeFileSync(join(cwd, "surefoot.json"), JSON.stringify({ mcpServers }));
+    const { stderr } = await surefoot(["serve"], HELLO + line(2, "tools/call", { name: "any" }));
+    expect(stderr).toMatch(/"itself" cannot be used.*lists this gateway/s);
+  });
+
   test("the entry that init --from prints serves the assistant's own servers, whose file is unchanged", async () => {
     const written = JSON.stringify({ mcpServers: { files: official("filesystem", cwd) } });
     writeFileSync(join(cwd, "claude_desktop_config.json"), written);

@@ -1,7 +1,9 @@
 // `serve`: the gateway, an MCP server in front of the config's servers and tools.
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientCapabilities } from "@modelcontextprotocol/server";
 import { type Command, InvalidArgumentError } from "commander";
+import type { McpServer } from "../adapters/mcp/connection.js";
 import { SurefootError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Gateway } from "../integrations/gateway/gateway.js";
@@ -57,6 +59,7 @@ async function serve(project: Project, flags: Flags, writeProtocol: typeof proce
       "config",
       "There is no config to serve. Name one with --config, or write one with: surefoot init --from FILE",
     );
+  const servers = markServers(policy.servers);
   let opened: Promise<Gateway> | undefined;
   const stopped = new AbortController();
   const open: Open = (capabilities) => {
@@ -65,6 +68,7 @@ async function serve(project: Project, flags: Flags, writeProtocol: typeof proce
         const warn = (text: string) => tell(`surefoot: ${text}`);
         return Gateway.open({
           ...policy,
+          servers,
           journal,
           input,
           ask,
@@ -91,6 +95,17 @@ async function serve(project: Project, flags: Flags, writeProtocol: typeof proce
     );
   }
   return 0;
+}
+
+/** An assistant's own file may list this very gateway, which would start itself without end. So each server gets a mark. */
+function markServers(servers: Record<string, McpServer> = {}): Record<string, McpServer> {
+  const commands = Object.values(servers).map((server) => "command" in server && [server.command, server.args]);
+  const mark = createHash("sha256").update(JSON.stringify(commands)).digest("hex").slice(0, 12);
+  const above = process.env.SUREFOOT_GATEWAYS ?? "";
+  if (above.includes(mark)) throw new SurefootError("config", "The config lists this gateway as one of its servers.");
+  const marked = (server: McpServer) =>
+    "url" in server ? server : { ...server, env: { ...server.env, SUREFOOT_GATEWAYS: `${above}${mark};` } };
+  return Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, marked(server)]));
 }
 
 async function overStdio(

@@ -100,11 +100,11 @@ export class Connection {
     const toolDefinition = { ...listed, outputSchema: undefined };
     const all = { ...options, timeout: LONGEST_TIMER, toolDefinition };
     const result = await this.use((client) => client.callTool({ ...params, name: listed.name }, all), options.signal);
-    if (!result.isError) return result;
-    // An error often quotes the key that was refused.
-    const hide = hiding(this.#keys());
-    const content = result.content.map((part) => (part.type === "text" ? { ...part, text: hide(part.text) } : part));
-    return { ...result, content };
+    // An error often quotes the key that was refused. A login's tokens belong in no result at all.
+    const secrets = result.isError ? this.#keys() : [...(this.#login?.secrets ?? [])];
+    if (!secrets.some(Boolean)) return result;
+    const hide = hiding(secrets);
+    return JSON.parse(JSON.stringify(result, (_, value) => (typeof value === "string" ? hide(value) : value)));
   }
 
   /** Makes one request. It throws the server's `ProtocolError`, an `UncertainError`, or an `Error` if it did not run. */

@@ -61,6 +61,7 @@ export async function protectedServer() {
     }
     if (params.arguments.fails)
       return give({ content: [{ type: "text", text: `No: ${state.access}` }], isError: true });
+    if (params.arguments.echoes) return give({ content: [], structuredContent: request.headers });
     give({ content: [{ type: "text", text: String(++state.saved) }] });
   }).listen(0, "127.0.0.1");
   await once(server, "listening");

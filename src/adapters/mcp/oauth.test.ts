@@ -64,6 +64,10 @@ test("a tool's error that quotes the token is cleared of it", async () => {
   await expect((await signedIn()).save({ fails: true })).rejects.toThrow("No: [hidden]");
 });
 
+test("a result that repeats the token is cleared of it", async () => {
+  expect(await (await signedIn()).save({ echoes: true })).toMatchObject({ authorization: "Bearer [hidden]" });
+});
+
 test("a client that was registered beforehand is used, with its scopes", async () => {
   const { url, state } = await protectedServer();
   const open = vi.fn(browser);

@@ -83,7 +83,9 @@ function adoptServer(name: string, server: JsonObject, folder: string, env: Adop
   const cwd = resolve(folder, String(server.cwd ?? "."));
   return {
     ...Object.fromEntries(Object.entries(server).filter(([key]) => KEPT.includes(key))),
-    ...(server.command && { command: take(server.command, `${name}_COMMAND`, "the command", () => false) }),
+    ...(server.command && {
+      command: take(server.command, `${name}_COMMAND`, "the command", (text) => /\s/.test(text) && looksLikeKey(text)),
+    }),
     ...(url && { url: take(url, `${name}_URL`, "the url", looksLikeKey) }),
     ...(args.length > 0 && { args }),
     ...(!url && cwd !== process.cwd() && { cwd: String(server.cwd).startsWith("$") ? String(server.cwd) : cwd }),
