@@ -1,8 +1,22 @@
 // The campaign's MCP server. Each payment is a line of its log, which is all that the judge knows of the world.
-const { appendFileSync } = require("node:fs");
+const { appendFileSync, existsSync, readFileSync, rmSync } = require("node:fs");
 const { setTimeout: sleep } = require("node:timers/promises");
 
-const note = (entry) => appendFileSync(process.argv[2], `${JSON.stringify(entry)}\n`);
+const [log, orders] = process.argv.slice(2);
+const note = (entry) => appendFileSync(log, `${JSON.stringify(entry)}\n`);
+
+/** The bank does the killing, since only it can hit the short time between a payment and its reply. */
+function takeOrder() {
+  if (!existsSync(orders)) return () => {};
+  const { pid = process.pid, moment } = JSON.parse(readFileSync(orders, "utf8"));
+  rmSync(orders);
+  return (now) => {
+    if (now !== moment) return;
+    note({ killed: pid });
+    process.kill(pid, "SIGKILL");
+  };
+}
+
 const METHODS = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -14,9 +28,13 @@ const METHODS = {
   }),
   async "tools/call"({ arguments: { invoice } }) {
     const payment = { invoice, reference: `${process.pid}-${process.hrtime.bigint()}` };
-    await sleep(Math.random() * 8);
+    const killIf = takeOrder();
+    killIf("before the payment");
+    await sleep(Math.random() * 4);
     note(payment);
-    await sleep(Math.random() * 8);
+    killIf("before the reply");
+    await sleep(Math.random() * 4);
+    setTimeout(killIf, Math.random() * 10, "after the reply");
     return { content: [], structuredContent: payment };
   },
 };

@@ -1,7 +1,7 @@
 // Kills the gateway, its client and its server with SIGKILL while payments are being made. See docs/gateway.md.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -12,8 +12,10 @@ import { judge, payments, readLog } from "./judge.mjs";
 
 const { values: flags } = parseArgs({ options: { kills: { type: "string", default: "1000" } } });
 const TRANSPORTS = ["HTTP 2026", "stdio", "HTTP 2025"];
-const VICTIMS = ["server", "client", "gateway"];
-const KILLS_IN_A_RUN = Math.min(21, Math.ceil(flags.kills / TRANSPORTS.length));
+// Starting a gateway takes most of the time. On stdio, a new client starts one too.
+const VICTIMS = ["server", "client", "gateway", "server", "client"];
+const MOMENTS = ["before the payment", "before the reply", "after the reply", "after the reply"];
+const KILLS_IN_A_RUN = Math.min(40, Math.ceil(flags.kills / TRANSPORTS.length));
 const totals = {};
 const count = (what, number = 1) => {
   totals[what] = (totals[what] ?? 0) + number;
@@ -21,8 +23,10 @@ const count = (what, number = 1) => {
 
 async function stage(transport, kills) {
   const folder = scratch();
-  const [bank, log, stop] = ["bank.log", "payer.log", "stop"].map((name) => join(folder, name));
-  const mcpServers = { bank: { command: process.execPath, args: [path("bench/gateway/campaign/bank.cjs"), bank] } };
+  const [bank, log, stop, orders] = ["bank.log", "payer.log", "stop", "orders"].map((name) => join(folder, name));
+  const mcpServers = {
+    bank: { command: process.execPath, args: [path("bench/gateway/campaign/bank.cjs"), bank, orders] },
+  };
   const args = [BIN, "serve", "--plans", ...configure(folder, { mcpServers })];
   const journal = sqlite(join(folder, "runs.db"));
   let gateway = transport === "stdio" ? undefined : await listen([...args, "--port", "0"]);
@@ -41,7 +45,7 @@ async function stage(transport, kills) {
 
   /** Waits, and meanwhile does what a person would with a payment in doubt: looks at the bank, and settles it. */
   async function until(isTime) {
-    for (const start = Date.now(); !isTime(); await sleep(10)) {
+    for (const start = Date.now(); !isTime(); await sleep(25)) {
       if (Date.now() - start > 300_000)
         throw new Error(`Stuck on ${transport}: ${JSON.stringify(readLog(log).at(-1))}`);
       const [, request] = /surefoot settle pay (\S+)/.exec(readLog(log).at(-1)?.error) ?? [];
@@ -56,27 +60,26 @@ async function stage(transport, kills) {
   }
 
   const settled = new Set();
-  const KILL = {
-    server: () => process.kill(latest(bank, "server"), "SIGKILL"),
-    async client() {
-      client.kill("SIGKILL");
-      await once(client, "exit");
-      client = startClient();
-    },
-    async gateway() {
-      if (!gateway) return process.kill(latest(log, "gateway"), "SIGKILL");
-      await gateway.stop("SIGKILL");
-      gateway = await listen([...args, "--port", new URL(gateway.url).port]);
-    },
-  };
+  async function kill(victim, moment) {
+    const pid = { client: client.pid, gateway: gateway ? gateway.child.pid : latest(log, "gateway") }[victim];
+    const exited = { client: once(client, "exit"), gateway: gateway?.exited }[victim];
+    const killed = () => readLog(bank).filter(({ killed }) => killed).length;
+    const before = killed();
+    writeFileSync(`${orders}.draft`, JSON.stringify({ pid, moment }));
+    renameSync(`${orders}.draft`, orders);
+    await until(() => killed() > before);
+    await exited;
+    if (victim === "client") client = startClient();
+    if (victim === "gateway" && gateway) gateway = await listen([...args, "--port", new URL(gateway.url).port]);
+    count(`kills of the ${victim}`);
+  }
+
   try {
-    for (let kill = 0; kill < kills; kill++) {
+    for (let n = 0; n < kills; n++) {
       // Three more payments show that all three processes are at work again.
       const paid = payments(readLog(log)).length;
       await until(() => payments(readLog(log)).length >= paid + 3);
-      await sleep(Math.random() * 20);
-      await KILL[VICTIMS[kill % 3]]();
-      count(`kills of the ${VICTIMS[kill % 3]}`);
+      await kill(VICTIMS[n % VICTIMS.length], MOMENTS[n % MOMENTS.length]);
     }
     writeFileSync(stop, "");
     await until(() => client.exitCode !== null);

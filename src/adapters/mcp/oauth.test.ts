@@ -65,7 +65,8 @@ test("a tool's error that quotes the token is cleared of it", async () => {
 });
 
 test("a result that repeats the token is cleared of it", async () => {
-  expect(await (await signedIn()).save({ echoes: true })).toMatchObject({ authorization: "Bearer [hidden]" });
+  const { value } = await (await signedIn()).save({ echoes: true });
+  expect(value.authorization).toBe("Bearer [hidden]");
 });
 
 test("a client that was registered beforehand is used, with its scopes", async () => {

@@ -36,6 +36,8 @@ export type Catalog = {
   owners: Map<string, Upstream>;
   /** Whether a rule may look at the results of earlier reads. */
   needsReads: boolean;
+  /** Whether the contracts have been checked with every server up. */
+  isChecked: boolean;
   warnings: string[];
 };
 
@@ -51,7 +53,8 @@ export async function buildCatalog(
     ...sources.map((one) => toTool({ ...one, connection: one.upstream.connection })),
   ];
   // A rule about a tool that is not there is a mistake, unless its server is down or has since taken the tool away.
-  const mayLack = earlier !== undefined || upstreams.some(({ problem }) => problem);
+  const isWhole = upstreams.every(({ problem }) => !problem);
+  const mayLack = earlier?.isChecked || !isWhole;
   const present = new Set([
     ...tools.map(({ name }) => name),
     ...(routines ? await listRoutines(routines) : []).map((file) => parse(file).name),
@@ -73,10 +76,14 @@ export async function buildCatalog(
 
   const agentConfig = await resolve();
   if (absent.size > 0) warnings.push(`The config names tools that no server offers now: ${[...absent].join(", ")}.`);
+  for (const key of isWhole ? Object.keys(contracts).filter(isPattern) : []) {
+    if (!tools.some(({ name }) => matchesPattern(key, name))) warnings.push(`The pattern "${key}" matches no tool.`);
+  }
   const byName = new Map(sources.map((source) => [source.name, source]));
   const shown = agentConfig.toolbox.tools.filter(({ name, definition }) => !definition.hidden && !absent.has(name));
   const offered = new Map(shown.map((tool) => [tool.name, offer(tool, byName.get(tool.name))]));
-  return { agentConfig, offered, owners, warnings, needsReads: looksBack(agentConfig) };
+  const isChecked = earlier?.isChecked || isWhole;
+  return { agentConfig, offered, owners, isChecked, warnings, needsReads: looksBack(agentConfig) };
 }
 
 function nameSources(upstreams: Upstream[], contracts: string[], earlier?: Map<string, Upstream>) {

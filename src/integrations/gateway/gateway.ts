@@ -47,6 +47,8 @@ export type GatewayOptions = CatalogOptions & {
 
 /** Clients give up on a slow list, so a server that takes longer to start joins it later. */
 const START_SECONDS = 10;
+/** A call waits longer for its server, though not as long as clients wait for a call. */
+const LATE_SECONDS = 30;
 const RETRY_SECONDS = 5;
 /** An idle run is dropped from memory, and read from the journal again if it is used. */
 const MAX_IDLE_RUNS = 200;
@@ -64,7 +66,9 @@ export class Gateway {
   #catalog!: Catalog;
   /** Settles when the catalog is up to date. There is none until the servers have had their time to start. */
   #building: Promise<void> | undefined;
-  #retried = { at: Date.now(), done: Promise.resolve<unknown>(undefined) };
+  /** Why the catalog could not be built again. */
+  #fault: string | undefined;
+  #retried = Date.now();
 
   private constructor(options: GatewayOptions) {
     const { elicitation, sampling } = options.capabilities ?? {};
@@ -86,8 +90,7 @@ export class Gateway {
     const upstreams = gateway.#upstreams;
     options.signal?.throwIfAborted();
     options.signal?.addEventListener("abort", () => gateway.#closing.abort());
-    gateway.#retried.done = Promise.all(upstreams.map((upstream) => upstream.list()));
-    await within(START_SECONDS, gateway.#retried.done);
+    await within(START_SECONDS, Promise.all(upstreams.map((upstream) => upstream.list())));
     gateway.#building = buildCatalog(options, upstreams).then((catalog) => gateway.#adopt(catalog));
     await gateway.#building.catch(async (error) => {
       await gateway.close();
@@ -101,7 +104,7 @@ export class Gateway {
   }
 
   async listTools(): Promise<Listed[]> {
-    void this.#retry();
+    this.#retry();
     await this.#building;
     return [
       ...[...this.#catalog.offered.values()].map(({ listed }) => listed),
@@ -115,7 +118,7 @@ export class Gateway {
 
   async callTool(caller: Caller, { name, arguments: args = {} }: CallToolRequestParams): Promise<Reply> {
     if (name === RECEIPT.name && this.#options.plans) return this.#inRun(caller.run, (run) => run.receipt());
-    if (!this.#catalog.offered.has(name)) await within(START_SECONDS, this.#retry()).then(() => this.#building);
+    if (!this.#catalog.offered.has(name)) await within(LATE_SECONDS, this.#awaitTool(name));
     const offered = this.#catalog.offered.get(name);
     if (offered) return this.#inRun(caller.run, (run) => run.call(caller, offered, args as JsonObject));
     const hint = suggest(name, [...this.#catalog.offered.keys()]);
@@ -199,12 +202,21 @@ export class Gateway {
   }
 
   /** Starts the servers that are down again, unless that was tried a moment ago. */
-  #retry(): Promise<unknown> {
-    if (Date.now() - this.#retried.at > RETRY_SECONDS * 1000) {
-      const down = this.#upstreams.filter(({ problem, isListing }) => problem && !isListing);
-      this.#retried = { at: Date.now(), done: Promise.all(down.map((upstream) => upstream.list())) };
-    }
-    return this.#retried.done;
+  #retry(): void {
+    if (Date.now() - this.#retried <= RETRY_SECONDS * 1000) return;
+    this.#retried = Date.now();
+    for (const upstream of this.#upstreams) if (upstream.problem && !upstream.isListing) void upstream.list();
+  }
+
+  /** Settles when a server has brought the tool, or when none is left that could. */
+  #awaitTool(name: string): Promise<void> {
+    this.#retry();
+    const arrivals = this.#upstreams.map(async ({ listed }) => {
+      await listed;
+      await this.#building;
+      if (!this.#catalog.offered.has(name)) throw new Error("This server does not have it.");
+    });
+    return Promise.any(arrivals).catch(() => {});
   }
 
   #rebuild(isAnnounced: boolean): void {
@@ -215,7 +227,10 @@ export class Gateway {
         this.#adopt(await buildCatalog(this.#options, this.#upstreams, this.#catalog));
         if (isAnnounced || shown() !== before) this.#tell({ method: "notifications/tools/list_changed" });
       })
-      .catch((error) => this.#options.warn(`The tools stay as they were. ${errorMessage(error)}`));
+      .catch((error) => {
+        this.#fault = `The tools stay as they were. ${errorMessage(error)}`;
+        this.#options.warn(this.#fault);
+      });
   }
 
   #adopt(catalog: Catalog): void {
@@ -226,6 +241,7 @@ export class Gateway {
       );
     }
     this.#catalog = catalog;
+    this.#fault = undefined;
     if (this.#closing.signal.aborted) return;
     for (const text of [...this.#listProblems(), ...catalog.warnings].filter((one) => !this.#warned.has(one))) {
       this.#warned.add(text);
@@ -234,7 +250,7 @@ export class Gateway {
   }
 
   #listProblems(): string[] {
-    return this.#upstreams.flatMap(({ problem }) => problem ?? []);
+    return [...this.#upstreams.map(({ problem }) => problem), this.#fault].filter((text) => text !== undefined);
   }
 
   #tell(notification: Notification): void {

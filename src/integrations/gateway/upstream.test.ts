@@ -2,9 +2,9 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { official } from "../../adapters/mcp/servers.fixture.js";
-import { ERAS, makeClient, openGateway, textOf } from "./gateway.fixture.js";
+import { ERAS, makeClient, openGateway } from "./gateway.fixture.js";
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "surefoot-gateway-")));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -132,14 +132,40 @@ describe("a server that is down", () => {
     expect(await say("a.save")).toMatch(/waits/);
   });
 
+  /** The server cannot start until the gateway is open, and the pause between tries has then passed. */
+  async function openLate(name: string, options = {}, milliseconds = 0) {
+    const script = join(folder, `${name}.cjs`);
+    const opened = await openGateway({ servers: { late: { command: process.execPath, args: [script] } }, ...options });
+    writeFileSync(script, `setTimeout(() => ${mock("save").args[1]}, ${milliseconds});`);
+    skipSeconds(10);
+    return opened.connect();
+  }
+
+  function skipSeconds(seconds: number) {
+    vi.setSystemTime(Date.now() + seconds * 1000);
+    onTestFinished(() => void vi.useRealTimers());
+  }
+
   test("is started again when one of its tools is wanted", async () => {
-    const script = join(folder, "late.cjs");
-    const { connect } = await openGateway({ servers: { late: { command: process.execPath, args: [script] } } });
-    writeFileSync(script, mock("save").args[1]);
-    vi.setSystemTime(Date.now() + 10_000);
-    const result = await (await connect()).call("save").finally(() => vi.useRealTimers());
-    expect(textOf(result)).toMatch(/initialized/);
+    expect(await (await openLate("wanted")).say("save")).toMatch(/initialized/);
   });
+
+  test("is waited for by a call while it is still starting", async () => {
+    const { client, say } = await openLate("slow", {}, 500);
+    await client.listTools();
+    skipSeconds(10);
+    expect(await say("save")).toMatch(/initialized/);
+  });
+
+  test("does not join with its tool unguarded if a contract's name is misspelt", async () => {
+    const { call } = await openLate("misspelt", { contracts: { saev: { approval: true } } });
+    await expect(call("save")).rejects.toThrow(/contract for "saev"/);
+  });
+});
+
+test("a pattern that matches no tool is warned of", async () => {
+  const { warnings } = await openGateway({ servers: { s: mock("save") }, contracts: { "git_*": { approval: true } } });
+  expect(warnings).toEqual(['The pattern "git_*" matches no tool.']);
 });
 
 test("with every server up, a contract for no tool is a config error", async () => {

@@ -58,6 +58,11 @@ export class Upstream {
     });
   }
 
+  /** Settles when the readings of the list so far have ended. */
+  get listed(): Promise<void> {
+    return this.#listing;
+  }
+
   /** Reads the list of tools. Readings take turns, so that an old list never replaces a newer one. */
   list(isAnnounced = false): Promise<void> {
     this.#listing = this.#listing.then(async () => {

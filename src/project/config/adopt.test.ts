@@ -33,6 +33,7 @@ test.each([
   { command: "x", args: ["--header", "Authorization: Bearer opensesame"] },
   { command: "x", args: ["--config", '{"apiKey":"opensesame"}'] },
   { command: "x", args: ["postgres://me:opensesame@localhost/db"] },
+  { command: "env API_KEY=opensesame x" },
   { command: "x", args: ["sk-opensesame"] },
   { url: "http://localhost/mcp?k=opensesame" },
   { url: "http://localhost/s/opensesame1234/mcp" },
