@@ -43,7 +43,7 @@ function measure(args) {
 const PARSE = `for await (const line of (await (await import("node:fs/promises")).open(process.argv[1])).readLines()) JSON.parse(line)`;
 
 for (const form of ["lines", "one list"]) {
-  const [small, large] = [1000, 10_000, 30_000].map((count) => {
+  const [small, large] = [1000, 10_000].map((count) => {
     const file = write(count, form);
     const config = here("../../examples/airline/surefoot.yaml");
     const { stdout, seconds, megabytes } = measure([here("../../dist/cli/main.js"), "audit", file, "--config", config]);
