@@ -66,8 +66,9 @@ export function showPending({ id, kind, tool, args, why, text }: Pending): strin
   return [`Request ${id} (${kind}): ${why}`, subject && indented(subject)].filter(Boolean).join("\n");
 }
 
-function commandsFor(run: string, { id, kind }: Pending): string {
+function commandsFor(run: string, { id, kind, needsResult }: Pending): string {
   if (kind === "question") return `  surefoot reply ${run} "YOUR ANSWER"`;
+  if (needsResult) return `  surefoot settle ${run} ${id} happened --result JSON`;
   if (kind === "uncertain")
     return `  surefoot settle ${run} ${id} happened\n  surefoot settle ${run} ${id} not-happened`;
   return `  surefoot approve ${run} ${id}\n  surefoot deny ${run} ${id} --reason "WHY"`;

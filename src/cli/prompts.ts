@@ -30,6 +30,14 @@ async function askDecision(id: string, request: Pending, project: Project): Prom
     const text = await type("Your answer (empty: later)");
     return text ? (runner, options) => runner.reply(id, text, options) : undefined;
   }
+  while (request.needsResult) {
+    const text = await type("Its result, as JSON (empty: later)");
+    if (!text) return undefined;
+    const result = parseJson(text);
+    if (result !== undefined)
+      return (runner, options) => runner.settle(id, request.id, "happened", { ...options, result });
+    tell("That is not JSON. Put text in double quotes.");
+  }
   if (request.kind === "uncertain") {
     const verdict = await choose("Did it take effect?", {
       happened: "It happened",

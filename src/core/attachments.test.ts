@@ -81,9 +81,9 @@ test.each([
 
 describe("a chat", () => {
   const part = (base64) => ({ type: "file", mediaType: "image/png", url: `data:image/png;base64,${base64}` });
-  function open() {
-    const model = scripted(["Seen."]);
-    const route = chat(agent({ model }));
+  function open(script = ["Seen."]) {
+    const model = scripted(script);
+    const route = chat(agent({ model }), { onError() {} });
     async function send(...messages) {
       const body = JSON.stringify({ id: "c", messages: messages.map((parts) => ({ role: "user", parts })) });
       const headers = { "content-type": "application/json" };
@@ -98,6 +98,13 @@ describe("a chat", () => {
     await send([part(BASE64)]);
     await send([part(BASE64)], [part("AAAA")]);
     expect(model.requests.map(filesIn)).toEqual([[BASE64], [BASE64, "AAAA"]]);
+  });
+
+  test("takes another file in place of one that the provider refused", async () => {
+    const { model, send } = open([(request) => (filesIn(request).includes(BASE64) ? new Error("Bad image") : "Seen.")]);
+    await send([part(BASE64)]);
+    await send([part(BASE64)], [part("AAAA")]);
+    expect(filesIn(model.requests.at(-1))).toEqual(["AAAA"]);
   });
 
   test("gives a file back with its history", async () => {

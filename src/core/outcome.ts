@@ -31,6 +31,8 @@ export type Pending = {
   expires?: number;
   /** Its decision must say who made it. */
   requireName?: true;
+  /** The write is known to have happened, and only a `settle` with its result answers this. */
+  needsResult?: true;
 };
 
 /** A write that was denied, refused, failed, or changed by an approver. `args` are those that were asked for. */

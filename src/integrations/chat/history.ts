@@ -1,4 +1,5 @@
 // A conversation as the journal has it, in the form that `useChat` takes as its messages.
+import type { Attachment } from "../../core/attachments.js";
 import type { JournalEvent } from "../../core/events.js";
 import type { Outcome } from "../../core/outcome.js";
 import { toOutcome } from "../../runtime/audit/outcome.js";
@@ -11,7 +12,7 @@ type Message = { id: string; role: "user" | "assistant"; parts: Part[] };
 export function toMessages(run: Outcome & { events: JournalEvent[] }, encoder: Encoder): Message[] {
   const earlierParts = new Map<string, Part>();
   const usedIds = new Set<string>();
-  return listUserMessages(run.events).flatMap(({ at, text, ids }, n, all): Message[] => {
+  return listUserMessages(run.events).flatMap(({ at, text, files, ids }, n, all): Message[] => {
     const next = all[n + 1];
     const work = run.events.slice(at, next?.at).flatMap((event) => encoder.encode(event));
     const ending = encoder.endMessage(next ? toOutcome(run.id, encoder.run.state) : run);
@@ -19,19 +20,14 @@ export function toMessages(run: Outcome & { events: JournalEvent[] }, encoder: E
     const id = ids.findLast((one) => !usedIds.has(one)) ?? `message-${2 * n}`;
     usedIds.add(id);
     return [
-      { id, role: "user", parts: [...toFileParts(run.events[at]), { type: "text", text }] },
+      { id, role: "user", parts: [...files.map(toFilePart), { type: "text", text }] },
       { id: `message-${2 * n + 1}`, role: "assistant", parts: [...toParts(work, earlierParts), ...toParts(ending)] },
     ];
   });
 }
 
-function toFileParts(said: JournalEvent | undefined): Part[] {
-  const files = said?.type === "start" || said?.type === "reply" || said?.type === "decision" ? said.files : [];
-  return (files ?? []).map(({ data, ...file }) => ({
-    type: "file",
-    ...file,
-    url: `data:${file.mediaType};base64,${data}`,
-  }));
+function toFilePart({ data, ...file }: Attachment): Part {
+  return { type: "file", ...file, url: `data:${file.mediaType};base64,${data}` };
 }
 
 /** What a client makes of these chunks. It also updates the `known` parts, since a later message can undo them. */

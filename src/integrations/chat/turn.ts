@@ -1,6 +1,8 @@
 // What a posted message does to its run.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Agent } from "../../agent.js";
+import { toAttachments } from "../../core/attachments.js";
 import type { JournalEvent } from "../../core/events.js";
 import type { Outcome, Pending } from "../../core/outcome.js";
 import { listPending, toOutcome } from "../../runtime/audit/outcome.js";
@@ -10,6 +12,7 @@ import { RunState } from "../../runtime/execution/state.js";
 import type { Conversation } from "./conversation.js";
 import { isCutShort } from "./ending.js";
 import { type Answer, Rejection, type Said } from "./posted.js";
+import type { UserMessage } from "./said.js";
 
 export type Person = {
   /** Unique among the app's users. Their chats are kept apart by it, and it is recorded with each decision. */
@@ -41,9 +44,11 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }:
       to,
       take: (options) => agent.run(text, { ...options, id, files, message, input: person.input, askBeforeWrites }),
     };
+  const attached = toAttachments(files) ?? [];
+  const isSame = (one: UserMessage) => isSameText(one.text, text) && isDeepStrictEqual(one.files, attached);
   // A message is known by its id. Without ids to compare, only the last can be known again, by its words and its place.
   const sent = spoken.findLastIndex((one, n) => {
-    if (!isSameText(one.text, text)) return false;
+    if (!isSame(one)) return false;
     const isLast = n === spoken.length - 1;
     return message && one.ids.length > 0
       ? one.ids.includes(message) || (isLast && again)
@@ -57,7 +62,7 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }:
   const last = spoken.at(-1);
   const wasCutShort = !state.stop || isCutShort(state.stop);
   // A user who got no answer types the same words again, and does not want the work done twice.
-  if (last && wasCutShort && isSameText(last.text, text))
+  if (last && wasCutShort && isSame(last))
     return { from: last.at, to, take: (options) => agent.resume(id, { ...options, message }) };
   const waiting = listPending(state);
   if (!waiting.every(isExpired) && !waiting.some(({ kind }) => kind === "question")) {

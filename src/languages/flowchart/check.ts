@@ -113,10 +113,18 @@ function shortcuts({ nodes, starts: [first = "", ...others] }: Workflow): Report
   const next = (id: string) => nodes.get(id)?.exits.map(({ to }) => to) ?? [];
   const upToCalls = (start: string) => spread([start], (id) => (nodes.get(id)?.tool ? [] : next(id)));
   const [reached, direct] = [spread([first], next), upToCalls(first)];
+  const toolsIn = (ids: Set<string>) => new Set([...ids].flatMap((id) => nodes.get(id)?.tool ?? []));
+  const [reachedTools, directTools] = [toolsIn(reached), toolsIn(direct)];
+  // Another node with the same tool, as in a legend, is as good a way round.
+  const isSkippedTo = (id: string) => {
+    const tool = nodes.get(id)?.tool;
+    if (tool !== undefined)
+      return (reached.has(id) && !direct.has(id)) || (reachedTools.has(tool) && !directTools.has(tool));
+    return next(id).length === 0 && reached.has(id) && !direct.has(id);
+  };
   return others.slice(0, MAX_JUDGED_STARTS).flatMap((start) => {
     const { text, line } = nodes.get(start) as WorkflowNode;
-    const isGoal = (id: string) => nodes.get(id)?.tool !== undefined || next(id).length === 0;
-    const skipped = [...upToCalls(start)].find((id) => isGoal(id) && reached.has(id) && !direct.has(id));
+    const skipped = [...upToCalls(start)].find(isSkippedTo);
     const message = `"${text}" is a start too, as no edge enters it. From it a run reaches "${nodes.get(skipped ?? "")?.text}" without the calls before that.`;
     return skipped === undefined ? [] : { line, message };
   });

@@ -50,3 +50,8 @@ test("a condition on a field that the result lacks opens no edge, not even other
   walk.advance("loan.vet", { score: 9 });
   expect(walk).toMatchObject({ next: [], canEnd: false });
 });
+
+test("a loose node that calls a guarded tool is reported", async () => {
+  const { warnings } = await readWorkflow(mermaid("subgraph Leyenda\n x[loan.grant]\n end"), TOOLS);
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("is a start too") }]);
+});

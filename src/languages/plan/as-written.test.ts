@@ -29,6 +29,7 @@ test.each([
   ['else: `shopping.add(item="milk")`', /shopping.add\(\{ item: "milk" \}\)/],
   ['else: `shopping.add({ item: "{{jars}} lids" })`', /\{\{jars\}\} is not filled in/],
   ['else: `shopping.add({ item: "${input.item}" })`', /\$\{input.item\} is not filled in/],
+  ['else: `shopping.add({ item: "${{ steps.jars.output }}" })`', /is not filled in/],
   ["when: `new Date().getDay() === 1`", /clock/],
   ["when: `Math.random() < 0.5`", /random/],
   ["when: `jars === 9130000000000000517`", /as text/],
@@ -49,6 +50,19 @@ test.each([
 
 test("a condition that lost its indentation is a problem", async () => {
   expect((await check(`- [ ] Add jam\n  - ${ADD}\n- Only if it is short`)).problems).toMatchObject([{ line: 3 }]);
+});
+
+test("a title that tests a step's result, on a call with no condition, is a problem", async () => {
+  const text = afterCounting(ADD).replace("Go on", "If jars < 5, add jam");
+  expect((await check(text)).problems).toMatchObject([{ line: 4 }]);
+});
+
+test("a note in another language that tests a step's result is a warning", async () => {
+  expect((await check(afterCounting("Nur wenn jars < 5", ADD))).warnings).toMatchObject([{ line: 5 }]);
+});
+
+test("a question can choose between two texts", () => {
+  expect(evaluate("ask", "`jars > 3 ? 'Sell some?' : 'Buy more?'`", 17)).toBe("Sell some?");
 });
 
 test("a title that supposes something, on a call with no condition, is a warning", async () => {

@@ -120,7 +120,8 @@ function refuseImpure(expression: Expression): Expression {
 
 /** Plain words with `${…}` in them, or an expression that joins texts, such as `"Keep " + jars + "?"`. */
 function parseQuestion(text: string): Expression {
-  const isJoined = /["']\s*\+|\+\s*["']|^`.*`$/s.test(text) && !("message" in parseProgram(`(${text}\n)`));
+  const isJoined =
+    /["']\s*\+|\+\s*["']|\?\s*["'].*["']\s*:\s*["']|^`.*`$/s.test(text) && !("message" in parseProgram(`(${text}\n)`));
   return parseValue(isJoined ? text : `\`${text.replace(/[`\\]/g, "\\$&")}\``);
 }
 

@@ -46,7 +46,7 @@ export function listPending({ stop, requests }: RunState): Pending[] {
 }
 
 export function toPending(request: EventOf<"request">): Pending {
-  const { id, kind, tool, args, why, sources, text, approver, expires, requireName } = request;
+  const { id, kind, tool, args, why, sources, text, approver, expires, requireName, needsResult } = request;
   const optional = {
     ...(sources && { sources: copyJson(sources) }),
     ...(text !== undefined && { text }),
@@ -61,6 +61,7 @@ export function toPending(request: EventOf<"request">): Pending {
     ...optional,
     ...(expires && { expires }),
     ...(requireName && { requireName }),
+    ...(needsResult && { needsResult }),
   };
 }
 

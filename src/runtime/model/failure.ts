@@ -108,7 +108,7 @@ function askedDelay(error: unknown): number | undefined {
 }
 
 const TOO_LONG =
-  /context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|input (token count|length).{0,60}exceeds|maximum (prompt|model) length|too large for model|reduce the length of the messages|token_?limit_?reached|exceeded model token limit/i;
+  /context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|input (token count|length).{0,60}exceeds|maximum (prompt|model) length|too large for model|reduce the length of the messages|token_?limit_?reached|exceeded model token limit|`inputs` tokens/i;
 
 export function isContextTooLong(error: unknown): boolean {
   const { statusCode } = fieldsOf(error);
