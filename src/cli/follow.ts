@@ -16,6 +16,14 @@ export async function runnerFor(project: Project, flags: FollowFlags): Promise<R
   return flags.temporal ? throughTemporal(await project.journal(), flags) : project.runner();
 }
 
+/** Whether neither this process nor a worker can carry the run on, so that a decision on it is only recorded. */
+export async function onlyRecords(project: Project, { temporal }: FollowFlags, id: string): Promise<boolean> {
+  const [start] = temporal ? await (await project.journal()).read(id) : [];
+  // Temporal's workers have the tools of any run but a session.
+  const hasWorkers = start?.type === "start" && !SESSION_STRATEGIES.includes(start.settings.recipe?.strategy);
+  return !hasWorkers && project.onlyRecords(id);
+}
+
 /** A new run may have no `id` yet. */
 type Flags = FollowFlags & ProjectFlags & { id?: string; by?: string };
 
@@ -35,11 +43,8 @@ export async function follow(project: Project, flags: Flags, first: Move): Promi
 
 /** As `follow`, but where the run's own program has to carry it on, it only records the decision. */
 export async function decideAndFollow(project: Project, flags: Flags & { id: string }, decide: Move): Promise<number> {
-  const { id, by, temporal } = flags;
-  const [start] = temporal ? await (await project.journal()).read(id) : [];
-  // Temporal's workers have the tools of any run but a session.
-  const hasWorkers = start?.type === "start" && !SESSION_STRATEGIES.includes(start.settings.recipe?.strategy);
-  if (hasWorkers || !(await project.onlyRecords(id))) return follow(project, flags, decide);
+  const { id, by } = flags;
+  if (!(await onlyRecords(project, flags, id))) return follow(project, flags, decide);
   const outcome = await decide(await project.runner(), { by });
   if (flags.json) printJson(outcome);
   else

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { portNumber } from "./flags.js";
-import { runnerFor } from "./follow.js";
+import { onlyRecords, runnerFor } from "./follow.js";
 import { savePlan } from "./plan-file.js";
 import { addressOption, type TemporalFlags } from "./temporal.js";
 import { print, printJson, tell } from "./terminal.js";
@@ -26,6 +26,9 @@ async function serve(project: Project, flags: { port: number } & ProjectFlags & 
       folder: project.folder,
       journal: await project.journal(),
       runner: await runnerFor(project, flags),
+      recorderFor: async (id) => ((await onlyRecords(project, flags, id)) ? project.runner() : undefined),
+      requireName: project.approvals?.requireName ?? false,
+      saveRun: async (id, file) => (await import("../project/routines/save-file.js")).saveRun(project, id, { file }),
       recipe: { ...project.origin, model },
       toolbox: async () => (await project.agentConfig()).toolbox,
       stopped: (outcome) => savePlan(project, outcome),

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { LIBRARY } from "../agent.js";
+import type { Approvals } from "../core/approvals.js";
 import { SurefootError } from "../core/errors.js";
 import type { RunSettings } from "../core/events.js";
 import type { Journal } from "../core/journal.js";
@@ -30,6 +31,7 @@ export type Project = {
   /** That of the agent which a config module exports. */
   strategy?: Strategy;
   limits?: Partial<Limits>;
+  approvals?: Approvals;
   /** `undefined` if there is no config. */
   policy?: Setup["policy"];
   /** Opened on first use, so that a command which needs none leaves nothing behind. */
@@ -141,6 +143,7 @@ export async function openProject(flags: ProjectFlags, skip?: readonly string[])
     origin: { config: flags.config, folder },
     strategy: own.options.strategy,
     limits: own.options.limits,
+    approvals: own.options.approvals,
     policy: own.policy,
     journal,
     onlyRecords,

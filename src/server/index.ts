@@ -59,10 +59,14 @@ function createApp(host: Host, token: string, jobs: Jobs): Hono {
     .use(strictHeaders, ownOriginOnly)
     .use("/api/*", bearerOnly(token))
     .get("/api/project", (c) =>
-      c.json({ name: basename(host.folder), strategies: STRATEGY_NAMES } satisfies ProjectView),
+      c.json({
+        name: basename(host.folder),
+        strategies: STRATEGY_NAMES,
+        requireName: host.requireName,
+      } satisfies ProjectView),
     )
     .route("/api/runs", runViews(host, reader, jobs))
-    .route("/api/runs", runActions(host, jobs))
+    .route("/api/runs", runActions(host, reader, jobs))
     .route("/api/lessons", lessonRoutes(host.journal.lessons))
     .route("/api", planRoutes(host, reader))
     .get("/", async (c) => {

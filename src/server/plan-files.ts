@@ -73,6 +73,13 @@ export async function savePlan(folder: string, { path, text, version }: PlanText
   return openPlan(folder, path);
 }
 
+/** Where a new plan with this path goes. */
+export async function placeNewPlan(folder: string, path: string): Promise<string> {
+  const file = await inside(folder, path);
+  if (await readPlanFile(file, path)) throw new Refusal(409, "conflict", `"${path}" exists. Choose another name.`);
+  return file;
+}
+
 /** The mode is tested too, since root may write any file. */
 async function isWritable(file: string): Promise<boolean> {
   const allowed = await access(file, constants.W_OK).then(

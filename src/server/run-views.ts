@@ -31,12 +31,16 @@ const timelineQuery = paging.extend({
 const keyQuery = paging.extend({ key: z.string() });
 const entriesQuery = z.object({ key: z.string().optional(), row: count.optional() });
 
-export function runViews({ journal, toolbox }: Host, reader: Reader, jobs: Jobs): Hono {
+export function runViews({ journal, toolbox, recorderFor }: Host, reader: Reader, jobs: Jobs): Hono {
   const read = (c: Context) => reader.read(c.req.param("id") as string);
   const list = new RunList(journal);
   return new Hono()
     .get("/", async (c) => c.json(await list.page(checked(listQuery, c.req.query()))))
-    .get("/:id", async (c) => c.json(viewRun(await read(c), jobs.status(c.req.param("id")))))
+    .get("/:id", async (c) => {
+      const run = await read(c);
+      const elsewhere = !run.running && (await recorderFor(run.id)) !== undefined;
+      return c.json(viewRun(run, { ...jobs.status(run.id), elsewhere }));
+    })
     .get("/:id/events", async (c) => {
       const after = checked(count, c.req.header("Last-Event-ID") ?? c.req.query("after") ?? 0);
       const { id, events } = await read(c);

@@ -8,7 +8,7 @@ export type * from "../views/types.js";
 
 export type ToolView = { name: string; description: string; writes: boolean; input: string; required: string[] };
 
-export type ProjectView = { name: string; strategies: string[] };
+export type ProjectView = { name: string; strategies: string[]; requireName: boolean };
 
 export type PageView = { messages: LanguageModelV3Message[]; tools: string[] };
 

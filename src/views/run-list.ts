@@ -3,8 +3,8 @@ import type { Journal, RunHead } from "../core/journal.js";
 import { searchWords } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { type Paged, type Paging, paginate } from "./paging.js";
+import { listUnraised } from "./pending.js";
 import { Reader } from "./reader.js";
-import { writesInDoubt } from "./states.js";
 import type { RunRow } from "./types.js";
 
 export type RunFilter = { search?: string; status?: Status };
@@ -63,7 +63,7 @@ export class RunList {
     const row: RunRow = { ...run.state.toHead(head.id), updated: run.events.at(-1)?.at ?? head.updated };
     if (run.owned) return row;
     if (row.reason === "running") row.reason = "interrupted";
-    if (row.reason === "interrupted" && writesInDoubt(run).length > 0) row.uncertain = true;
+    if (listUnraised(run).length > 0) row.uncertain = true;
     this.#reader.forget(head.id);
     if (this.#abandoned.size > 2 * MAX_UNFINISHED) this.#abandoned.clear();
     this.#abandoned.set(key, row);

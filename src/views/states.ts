@@ -2,7 +2,7 @@
 import type { EventOf } from "../core/events.js";
 import { canonical } from "../core/json.js";
 import { writtenArguments } from "../runtime/writes/call.js";
-import { type Call, within } from "../runtime/writes/ledger.js";
+import type { Call } from "../runtime/writes/ledger.js";
 import type { RunHistory } from "./history.js";
 import type { State } from "./types.js";
 
@@ -26,11 +26,4 @@ export function isWaiting({ state, running }: RunHistory, key: string): boolean 
 export function stopState({ status, reason }: EventOf<"stop">): State {
   if (reason === "cancelled" || reason === "interrupted") return "stopped";
   return ({ done: "done", paused: "waiting", incomplete: "failed" } as const)[status];
-}
-
-/** The writes that were sent and have no result. A call to a sub-agent is none: only that agent's own writes can be. */
-export function writesInDoubt(run: RunHistory): Call[] {
-  const { calls, pages } = run.state;
-  const isAgent = ({ key }: Call) => run.callsIn(key).length > 0 || [...pages.keys()].some((page) => within(page, key));
-  return calls.writes.filter((call) => call.status === "uncertain" && !isAgent(call));
 }

@@ -20,8 +20,8 @@ export type State =
 /** `uncertain` marks a run that was interrupted during a write, and so needs a user. */
 export type RunRow = RunHead & { uncertain?: true };
 
-/** `plan` marks a review whose text is a plan, which the editor can open. */
-export type PendingView = Pending & { plan?: true };
+/** `plan` marks a review whose text is a plan, which the editor can open. `needsResult` marks a write that is known to have happened. */
+export type PendingView = Pending & { key: string; plan?: true; needsResult?: true };
 
 /** An outcome without its list of calls, and with what there is to see of the run. */
 export type RunView = Omit<Outcome, "calls" | "pending"> & {
@@ -38,6 +38,9 @@ export type RunView = Omit<Outcome, "calls" | "pending"> & {
   fault: string | null;
   /** This server has handed the run to a worker, or is starting it, and it has no owner yet. */
   queued: boolean;
+  /** Another program has this run's tools or its loop. This server only records decisions on it. */
+  elsewhere: boolean;
+  canRetry: boolean;
   waitsForModel: boolean;
   /** A `nested` plan splits one step of another. */
   plans: { key: string; revises: string | null; nested: boolean }[];

@@ -36,6 +36,7 @@ const tools = [
     },
   }),
   tool({ name: "shopping.remove", input, run: ({ item }) => log(`remove ${item}`) }),
+  tool({ name: "door.open", run: () => existsSync("key") || Promise.reject(new Error("it is locked")) }),
   tool({ name: "mail.send", input: z.object({ to: z.string() }), trusted: ["to"], run: ({ to }) => log(`mail ${to}`) }),
   tool({ name: "card.pay", run: () => Promise.reject(new UncertainError("the line dropped")) }),
   tool({
@@ -68,11 +69,24 @@ const SCRIPTS = {
     "Both are on the list.",
   ],
   Order: () => [call("fridge.count", { item: "milk" }), call("cake.order", { size: "large" }), "It is ordered."],
+  Refuse: () => [call("mail.send", { to: "Ann" }), "I mailed a refusal."],
+  Twice: () => [call("shopping.add", { item: "tea" }), call("shopping.add", { item: "jam" }), "Both are listed."],
+  Claim: () => [call("shopping.add", { item: "tea" }), "The tea is on the list."],
+  Circle: () => [call("fridge.count", { item: "milk" })],
   Forbidden: () => [Object.assign(new Error("The request was refused"), { statusCode: 400 })],
 };
 
 const model = scripted(({ text, messages }) => {
-  if (/lesson/i.test(messages[0].content)) return "Do not list caviar: the shop has none.";
+  if (/lesson/i.test(messages[0].content)) {
+    const lesson = "Do not list caviar: the shop has none.";
+    return /Learn/.test(text) ? JSON.stringify({ lesson, rule: 'never shopping.add({item: "caviar"})' }) : lesson;
+  }
+  if (/This job was done once/.test(text)) return listing("tea");
+  if (/Hasty/.test(text)) return [/\[(\d+)\] done/, /\[(\d+)\] note.read/].map((one) => one.exec(text)[1]).join();
+  if (/thanks/.test(text)) return "You are welcome.";
+  if (/Learn/.test(text) && messages.length === 2) {
+    return call("shopping.add", { item: /This is trial/.test(text) ? "cake" : "caviar" });
+  }
   if (messages.length === 2 && /Results so far/.test(text)) return "It is on the list.";
   const replies = Object.entries(SCRIPTS).find(([word]) => text.includes(word))?.[1]() ?? ["1"];
   return replies[Math.min(messages.filter(({ role }) => role === "assistant").length, replies.length - 1)];
@@ -93,4 +107,9 @@ const doStream = async (request) =>
     ? { stream: ReadableStream.from(slowReply(request)) }
     : model.doStream(request);
 
-export default agent({ model: { ...model, doStream }, tools });
+export default agent({
+  model: { ...model, doStream },
+  tools,
+  prices: { scripted: { input: 1000, output: 1000 } },
+  approvals: { requireName: process.env.REQUIRE_NAME === "yes" },
+});

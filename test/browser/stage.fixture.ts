@@ -71,9 +71,9 @@ function stage(onPostgres: boolean) {
       return child;
     },
     /** Starts the app, or starts it again on the same port. */
-    async serve(more: object = {}) {
+    async serve(more: object = {}, ...flags: string[]) {
       if (server) await end(server);
-      const child = at.spawn(["ui", "--port", at.url ? new URL(at.url).port : "0"], more);
+      const child = at.spawn(["ui", "--port", at.url ? new URL(at.url).port : "0", ...flags], more);
       server = child;
       at.url = JSON.parse((await once(createInterface(child.stdout), "line"))[0]).url;
     },
@@ -92,6 +92,11 @@ function stage(onPostgres: boolean) {
     async withJournal(use: (journal: Journal) => Promise<unknown>) {
       const journal = await (onPostgres ? postgres(env.SUREFOOT_JOURNAL) : sqlite(at.path(".surefoot/runs.db")));
       await use(journal).finally(() => journal.close());
+    },
+    /** Keeps a picture of the page, if `SUREFOOT_BROWSER_PICTURES` names a folder. */
+    async picture(name: string) {
+      const place = process.env.SUREFOOT_BROWSER_PICTURES;
+      if (place) await at.page.screenshot({ path: join(place, `${name.replace(/\W+/g, "-")}.png`), fullPage: true });
     },
     editor: () => at.page.getByRole("textbox", { name: "Plan" }),
     /** The text in the editor. */
@@ -116,6 +121,7 @@ function stage(onPostgres: boolean) {
     await at.page.goto(at.url);
   });
   beforeEach(() => at.write("writes.log", ""));
+  afterEach(({ task }) => at.picture(task.name));
   // No test may throw in the page, break its policy, or make it reach for another host.
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(async () => {

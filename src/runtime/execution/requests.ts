@@ -3,8 +3,10 @@
 import type { EventOf } from "../../core/events.js";
 import { canonical } from "../../core/json.js";
 import type { Pending } from "../../core/outcome.js";
+import { showCall } from "../../core/show.js";
 import { type Execution, never } from "./execution.js";
 import { requestTerms } from "./expiry.js";
+import type { RunState } from "./state.js";
 
 /** For a question, `why` is the question. For a review, `text` is the plan or program. */
 export type Request = Pick<Pending, "kind" | "why"> & Partial<Omit<EventOf<"request">, "type" | "key" | "id" | "at">>;
@@ -36,6 +38,12 @@ export async function wait(execution: Execution, key: string, request: Request):
     execution.raised.push(key);
   }
   return execution.pause(key);
+}
+
+/** The opening of a request's `why` for a call that is an undo, which its name and arguments need not show. */
+export function describeUndo({ calls }: RunState, { undoes }: { undoes?: string }): string {
+  const write = undoes === undefined ? undefined : calls.get(undoes);
+  return write ? `This is an undo: it takes back ${showCall(write)}. ` : "";
 }
 
 function requestSubject({ kind, tool, args, text }: Request): string {

@@ -1,6 +1,7 @@
 // Writes that were sent and gave no result. Only someone who looks can say what became of them.
 import { showCall } from "../../core/show.js";
-import { wait } from "../execution/requests.js";
+import { describeUndo, wait } from "../execution/requests.js";
+import type { RunState } from "../execution/state.js";
 import type { RunScope } from "../run-scope.js";
 import type { Call } from "../writes/call.js";
 import { applyContract } from "./contract.js";
@@ -9,12 +10,16 @@ import type { Result } from "./result.js";
 
 export const doubtKey = (call: Call): string => `${call.key}/uncertain-${call.tries}`;
 
-/** Asks whether an uncertain write took effect, and records its result if so. `error` is why no result came. */
+/** `error` is why no result came. */
+export function doubtRequest(state: RunState, call: Call, error = "The run stopped while it was in flight.") {
+  const sent = `The call was sent, but no result came. ${error.replace(/\.?$/, ".")} Look whether it took effect.`;
+  const why = describeUndo(state, call) + sent;
+  return { kind: "uncertain", call: call.key, tool: call.tool, args: call.args, why, error } as const;
+}
+
+/** Asks whether an uncertain write took effect, and records its result if so. */
 export async function happened(run: RunScope, call: Call, error?: string): Promise<boolean> {
-  const cause = error ?? "The run stopped while it was in flight.";
-  const why = `The call was sent, but no result came. ${cause.replace(/\.?$/, ".")} Look whether it took effect.`;
-  const request = { kind: "uncertain", call: call.key, tool: call.tool, args: call.args, why, error: cause } as const;
-  const { verdict, result } = await wait(run.execution, doubtKey(call), request);
+  const { verdict, result } = await wait(run.execution, doubtKey(call), doubtRequest(run.state, call, error));
   if (verdict !== "happened") return false;
   // Another call may have been waiting for the same answer.
   if (call.status === "uncertain")

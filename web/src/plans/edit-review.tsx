@@ -4,6 +4,7 @@ import { refresh, runPath, send, useAction, useApi } from "../api";
 import { useCloseWarning, useDraft } from "../drafts";
 import { Absent, Empty, Failure } from "../parts/notices";
 import { go, useTitle } from "../route";
+import { useName } from "../run/name";
 import { useCheck } from "./check";
 import { Workbench } from "./workbench";
 
@@ -12,7 +13,9 @@ const DECIDED = "Already decided elsewhere, so your edit was not used. Its text 
 export default function EditReview({ id, request }: { id: string; request: string }) {
   const path = runPath(id);
   const { data: run, error: unread } = useApi<RunView>(path, { refreshInterval: 2000 });
-  const proposed = run?.pending.find((one) => one.id === request)?.text;
+  const pending = run?.pending.find((one) => one.id === request);
+  const proposed = pending?.text;
+  const { field: nameField, by } = useName(pending);
   const name = `review ${path} ${request} `;
   const [draft, setDraft] = useDraft<string>(name);
   const text = draft ?? proposed;
@@ -31,11 +34,11 @@ export default function EditReview({ id, request }: { id: string; request: strin
 
   const decided = proposed === undefined && !busy;
   // Only the run knows all that a revised plan starts from. It checks the plan again, so it has the last word.
-  const approvable = checked.sound || run.plans.length > 1;
+  const approvable = checked.sound || run.plans.length > 1 || run.elsewhere;
   const approve = () =>
     act(async () => {
       try {
-        await send("POST", `${path}/approve`, { request, text: draft });
+        await send("POST", `${path}/approve`, { request, text: draft, by });
         go(path);
         setDraft(undefined);
       } finally {
@@ -50,6 +53,7 @@ export default function EditReview({ id, request }: { id: string; request: strin
           <p className="hint">Approving it approves the calls that are written in it.</p>
         </div>
         <div className="buttons">
+          {!decided && nameField}
           <a className="button" href={`#${path}`}>
             Back to the run
           </a>

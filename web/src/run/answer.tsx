@@ -12,7 +12,7 @@ import { Code, Prose } from "../parts/text";
 /** The model's words beside the receipt. Only words that passed the audit are ever headed "Answer". */
 export function Answer({ run, writing }: { run: RunView; writing: string }) {
   if (run.reason === "running") return writing ? <Draft title="Being written, not verified" text={writing} /> : null;
-  if (run.status === "paused" || run.queued) return null;
+  if (run.pending.length > 0 || run.queued) return null;
   const over = run.reason !== "cancelled" && run.reason !== "interrupted" && run.reason !== "model";
   return (
     <>
@@ -27,7 +27,7 @@ export function Answer({ run, writing }: { run: RunView; writing: string }) {
           <p className="plain receipt">{run.summary}</p>
         </section>
       </div>
-      {over && run.usage.modelCalls > 0 && <FollowUp path={runPath(run.id)} />}
+      {over && !run.elsewhere && run.usage.modelCalls > 0 && <FollowUp path={runPath(run.id)} />}
     </>
   );
 }

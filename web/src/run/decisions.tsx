@@ -8,6 +8,7 @@ import { number, pretty, visible } from "../format";
 import { focusStatus, takeFocus } from "../parts/focus";
 import { Failure } from "../parts/notices";
 import { Code } from "../parts/text";
+import { useName } from "./name";
 
 const MOST_SHOWN = 20;
 
@@ -16,6 +17,7 @@ const KINDS = {
   review: { Icon: ClipboardList, title: "Review this before it runs" },
   question: { Icon: MessageCircleQuestion, title: "A question for you" },
   uncertain: { Icon: CircleHelp, title: "Did this write happen?" },
+  result: { Icon: CircleHelp, title: "What was its result?" },
 };
 
 export function Decisions({ run }: { run: RunView }) {
@@ -23,7 +25,12 @@ export function Decisions({ run }: { run: RunView }) {
   return (
     <>
       {run.pending.slice(0, MOST_SHOWN).map((request) => (
-        <Decision key={request.id} path={runPath(run.id)} request={request} />
+        <Decision
+          key={request.key}
+          path={runPath(run.id)}
+          request={request}
+          isStuck={run.elsewhere && run.status !== "paused"}
+        />
       ))}
       {hidden > 0 && <p className="hint">{number(hidden)} more wait behind these.</p>}
     </>
@@ -34,17 +41,19 @@ type Typed = { mode: "look" | "edit" | "deny"; text: string };
 
 const UNTOUCHED: Typed = { mode: "look", text: "" };
 
-function Decision({ path, request }: { path: string; request: PendingView }) {
+/** `isStuck` says that only the program that owns the run can raise this request. */
+function Decision({ path, request, isStuck }: { path: string; request: PendingView; isStuck: boolean }) {
   // Deciding another request takes this one off the screen until the run pauses again.
-  const name = `request ${path} ${request.id} `;
+  const name = `request ${path} ${request.key} `;
   const [{ mode, text } = UNTOUCHED, setTyped] = useDraft<Typed>(name);
   const { act, busy, error } = useAction();
-  const { Icon, title } = KINDS[request.kind];
+  const { Icon, title } = KINDS[request.needsResult ? "result" : request.kind];
+  const { field: nameField, by } = useName(request);
   useCloseWarning(name);
 
   const decide = (action: string, body: () => object = () => ({})) =>
     act(async () => {
-      await send("POST", `${path}/${action}`, { request: request.id, ...body() });
+      await send("POST", `${path}/${action}`, { request: request.id, by, ...body() });
       focusStatus();
       await refresh(path);
       setTyped(undefined);
@@ -52,7 +61,8 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
 
   const typing = {
     value: text,
-    onChange: ({ target }: { target: { value: string } }) => setTyped({ mode, text: target.value }),
+    onChange: ({ target }: { target: { value: string } }) =>
+      setTyped(mode === "look" && !target.value ? undefined : { mode, text: target.value }),
   };
 
   /** A form with one field, which `body` reads for `action`. */
@@ -75,6 +85,8 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
   );
 
   function controls() {
+    if (isStuck)
+      return <p className="hint">Start the program that owns this run again. Then it can be settled here.</p>;
     if (mode === "deny") {
       const field = (
         <input aria-label="Reason" placeholder="Why not? The model reads this" ref={takeFocus} {...typing} />
@@ -95,11 +107,21 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
     }
     if (request.kind === "uncertain") {
       return (
-        <div className="buttons">
-          <Button onClick={() => decide("settle", () => ({ verdict: "happened" }))}>It happened: go on</Button>
-          <Button onClick={() => decide("settle", () => ({ verdict: "not-happened" }))}>
-            It did not: run it again
-          </Button>
+        <div className="stack">
+          <label className="field">
+            {request.needsResult ? "Result, as JSON" : "Result, as JSON, if it happened and you know it"}
+            <textarea className="mono" rows={2} {...typing} />
+          </label>
+          <div className="buttons">
+            <Button onClick={() => decide("settle", () => ({ verdict: "happened", ...typedResult(text) }))}>
+              It happened: go on
+            </Button>
+            {!request.needsResult && (
+              <Button onClick={() => decide("settle", () => ({ verdict: "not-happened" }))}>
+                It did not: run it again
+              </Button>
+            )}
+          </div>
         </div>
       );
     }
@@ -130,9 +152,14 @@ function Decision({ path, request }: { path: string; request: PendingView }) {
           <Icon size={16} /> {title} {request.tool && <code>{visible(request.tool)}</code>}
         </h2>
         <p className={request.kind === "question" ? "plain" : "plain hint"}>{request.why}</p>
+        {request.approver && <p className="hint">It is for the {request.approver} to decide.</p>}
+        {request.expires && (
+          <p className="hint">It counts as denied from {new Date(request.expires).toLocaleString()}.</p>
+        )}
       </div>
       {request.tool !== null && <Arguments request={request} />}
       {request.text !== undefined && <Code>{visible(request.text.replaceAll("\r\n", "\n"))}</Code>}
+      {!isStuck && nameField}
       <fieldset disabled={busy} onClickCapture={firstClickOnly}>
         {controls()}
       </fieldset>
@@ -147,6 +174,14 @@ function firstClickOnly(event: MouseEvent): void {
 }
 
 const Button = (props: { onClick(): void; children: string }) => <button type="button" {...props} />;
+
+function typedResult(text: string): object {
+  if (text.trim() === "") return {};
+  const result = parseJson(text);
+  if (result === undefined)
+    throw new Error('The result must be JSON, such as {"id": "P7"}. Put text in double quotes.');
+  return { result };
+}
 
 function editedArguments(text: string): object {
   const args = parseJson(text);

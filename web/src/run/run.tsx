@@ -1,4 +1,4 @@
-import { Play, SearchX } from "lucide-react";
+import { Play, RotateCw, SearchX } from "lucide-react";
 import { showCost } from "../../../src/core/prices";
 import type { RunView } from "../../../src/server/views";
 import { query, refresh, runPath, send, useAction, useApi } from "../api";
@@ -14,6 +14,7 @@ import { Decisions } from "./decisions";
 import { useLive } from "./live";
 import { Plan } from "./plan";
 import { Program } from "./program";
+import { SaveRun } from "./save";
 import { Scores } from "./scores";
 import { Timeline } from "./timeline";
 import { Trials } from "./trials";
@@ -77,6 +78,7 @@ function Heading({ run }: { run: RunView }) {
       .then(() => refresh(path));
   useClock(run.reason === "running");
   const resumable = run.reason === "interrupted" || run.reason === "model";
+  const isInDoubt = run.reason === "interrupted" && run.pending.length > 0;
   const { modelCalls, inputTokens, outputTokens, cost } = run.usage;
   const calls = Object.values(run.calls).reduce((sum, count) => sum + count);
   return (
@@ -88,7 +90,11 @@ function Heading({ run }: { run: RunView }) {
           </h1>
           <div className="facts">
             <span id={STATUS_ID} tabIndex={-1} aria-live="polite">
-              {run.queued ? <Badge state="waiting">Waiting for a worker</Badge> : <RunBadge {...run} />}
+              {run.queued ? (
+                <Badge state="waiting">Waiting for a worker</Badge>
+              ) : (
+                <RunBadge status={run.status} reason={isInDoubt ? "uncertain" : run.reason} />
+              )}
             </span>
             {run.waitsForModel && <span>Waiting for the model</span>}
             <span className="mono">{run.id}</span>
@@ -101,7 +107,13 @@ function Heading({ run }: { run: RunView }) {
           </div>
         </div>
         <div className="buttons">
-          {resumable && !run.queued && (
+          {run.status === "done" && calls > 0 && !run.elsewhere && <SaveRun path={path} />}
+          {run.canRetry && (
+            <button type="button" className="primary" disabled={busy} onClick={() => act(() => post("retry"))}>
+              <RotateCw size={15} /> Retry
+            </button>
+          )}
+          {resumable && !run.queued && !run.elsewhere && !isInDoubt && (
             <button type="button" className="primary" disabled={busy} onClick={() => act(() => post("resume"))}>
               <Play size={15} /> Resume
             </button>
@@ -113,6 +125,11 @@ function Heading({ run }: { run: RunView }) {
           )}
         </div>
       </div>
+      {run.elsewhere && (resumable || run.status === "paused") && (
+        <p className="hint said">
+          Another program owns this run. A decision is recorded here, and that program acts on it.
+        </p>
+      )}
       <Failure error={error} />
       {run.fault && <Failure error={new Error(run.fault)} />}
     </>
