@@ -1,4 +1,4 @@
-import { clip } from "../core/show.js";
+import { clip, showCall } from "../core/show.js";
 import { toOutcome } from "../runtime/audit/outcome.js";
 import { retryEntry } from "../runtime/execution/retry.js";
 import type { RunHistory } from "./history.js";
@@ -23,6 +23,7 @@ export function viewRun(run: RunHistory, job: Pick<RunView, "fault" | "queued" |
     updated: events.at(-1)?.at ?? state.started,
     events: events.length,
     calls,
+    notDone: outcome.notDone.map((write) => ({ ...write, call: showCall(write) })),
     pending: job.queued && outcome.reason === "interrupted" ? [] : viewPending(run),
     fault: outcome.reason === "interrupted" ? job.fault : null,
     queued: outcome.reason === "interrupted" && job.queued,

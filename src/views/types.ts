@@ -1,6 +1,6 @@
 // The shapes of the views. They import no runtime code, so that the browser app can use them.
 import type { RunHead } from "../core/journal.js";
-import type { CallStatus, Outcome, Pending, Shortfall } from "../core/outcome.js";
+import type { CallStatus, NotDone, Outcome, Pending, Shortfall } from "../core/outcome.js";
 import type { Paged } from "./paging.js";
 
 /** How a step, a call or a node of a workflow stands now. A node is `possible` if the calls do not tell whether it was passed. */
@@ -24,7 +24,7 @@ export type RunRow = RunHead & { uncertain?: true };
 export type PendingView = Pending & { key: string; plan?: true; needsResult?: true };
 
 /** An outcome without its list of calls, and with what there is to see of the run. */
-export type RunView = Omit<Outcome, "calls" | "pending"> & {
+export type RunView = Omit<Outcome, "calls" | "pending" | "notDone"> & {
   goal: string;
   /** The last thing that the user said after the goal. */
   reply: string | null;
@@ -34,6 +34,8 @@ export type RunView = Omit<Outcome, "calls" | "pending"> & {
   events: number;
   calls: Record<CallStatus, number>;
   pending: PendingView[];
+  /** `call` is the write as the receipt spells it. */
+  notDone: (NotDone & { call: string })[];
   /** Why this server could not resume the run, where the journal does not say. */
   fault: string | null;
   /** This server has handed the run to a worker, or is starting it, and it has no owner yet. */

@@ -5,6 +5,7 @@ import type { Fact } from "../../core/facts.js";
 import { showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
+import { describeUndo } from "../execution/requests.js";
 import type { RunScope } from "../run-scope.js";
 import type { Call } from "../writes/call.js";
 import type { EarlierWrite } from "../writes/reuse.js";
@@ -71,7 +72,7 @@ export async function admit(
     if (doubt) await happened(run, doubt);
     if (!decided) continue;
     if (decided.verdict === "refuse") return refuse(showRefusal(decided.reasons));
-    const why = decided.reasons.map(({ message }) => message).join(" ");
+    const why = describeUndo(run.state, head) + decided.reasons.map(({ message }) => message).join(" ");
     await requestApproval(run, tool, head, { why, sources: decided.sources, repeats: repeats?.write.key });
   }
 }

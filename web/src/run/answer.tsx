@@ -1,6 +1,5 @@
 import { PenLine, ReceiptText, ShieldCheck, TriangleAlert } from "lucide-react";
 import type { FormEvent } from "react";
-import { showCall } from "../../../src/core/show";
 import type { RunView } from "../../../src/server/views";
 import { refresh, runPath, send, useAction } from "../api";
 import { useDraft } from "../drafts";
@@ -45,7 +44,7 @@ function NotDone({ writes }: { writes: RunView["notDone"] }) {
         {writes.slice(0, MAX_NOT_DONE).map((write, n) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: two equal writes are two lines
           <li key={n} className="plain">
-            <code>{visible(showCall(write))}</code> {write.why}
+            <code>{visible(write.call)}</code> {write.why}
           </li>
         ))}
         {writes.length > MAX_NOT_DONE && <li className="hint">And {number(writes.length - MAX_NOT_DONE)} more.</li>}
