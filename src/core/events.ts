@@ -189,7 +189,8 @@ export type Note =
   | { type: "lesson"; text: string; rule?: string }
   /** One grounded step. `method` says where the language scores came from. */
   | { type: "scores"; method: string; rows: { text: string; language: number; affordance: number; score: number }[] }
-  | { type: "choice"; strategy: string; why: string }
+  /** An `unsealed` program was written by a model that had read results. */
+  | { type: "choice"; strategy: string; why: string; unsealed?: true }
   /** A line for the receipt that blocks nothing. */
   | { type: "warning"; text: string };
 

@@ -73,9 +73,20 @@ describe("choosing", () => {
     expect(outcome).toMatchObject({ status: "done", answer: "listed", usage: { modelCalls: 1 } });
   });
 
-  test("a program that was written after a result was read does not run, and is written anew", async () => {
-    const { ran, model } = await working([call("fridge.count", eggs), HANDED_OVER.replace("milk", "poison"), PROGRAM]);
-    expect(ran).toEqual(["fridge.count eggs", "shopping.add milk"]);
+  test("a program may follow a look at the results", async () => {
+    const { outcome } = await working([call("fridge.count", eggs), HANDED_OVER]);
+    expect(outcome).toMatchObject({ status: "done", answer: "listed", usage: { modelCalls: 2 } });
+  });
+
+  test("after such a program, a follow-up is answered as before it", async () => {
+    const { outcome, reply } = await working([call("fridge.count", eggs), HANDED_OVER, "Only the milk."]);
+    expect((await reply(outcome.id, "What did you list?")).answer).toBe("Only the milk.");
+  });
+
+  test("where any argument is trusted, a program that follows a result does not run, and is written anew", async () => {
+    const script = [call("fridge.count", milk), HANDED_OVER.replace("milk", "poison"), PROGRAM];
+    const { ran, model } = await working(script, { count: { trusted: ["item"] } });
+    expect(ran).toEqual(["fridge.count milk", "shopping.add milk"]);
     expect(model.requests[2].text).not.toContain("poison");
   });
 
@@ -112,7 +123,24 @@ describe("escalating", () => {
     expect(chosen).toEqual(["formal", "plan"]);
   });
 
-  test("nothing takes over from a program", async () => {
+  test("the model is shown the fault of a program that followed a result, and repeats none of its writes", async () => {
+    const failing = HANDED_OVER.replace('return "listed"', 'throw new Error("no eggs")');
+    const script = [call("fridge.count", eggs), failing, call("shopping.add", milk), "Listed"];
+    const { chosen, ran, model } = await working(script, { add: { idempotent: false } });
+    expect(chosen).toEqual(["react", "program", "react"]);
+    expect(model.requests[2].text).toContain("no eggs");
+    expect(ran).toEqual(["fridge.count eggs", "shopping.add milk"]);
+  });
+
+  test("nothing takes over from such a program after a person has said no", async () => {
+    const { outcome, deny, model } = await working([call("fridge.count", eggs), HANDED_OVER], {
+      add: { approval: true },
+    });
+    expect(ended(await deny(outcome.id))).toBe("incomplete/failed");
+    expect(model.requests).toHaveLength(2);
+  });
+
+  test("nothing takes over from a sealed program", async () => {
     const { outcome, chosen } = await working(["```js run\nnonsense(\n```"]);
     expect([ended(outcome), chosen]).toEqual(["incomplete/invalid", ["react", "program"]]);
   });

@@ -16,13 +16,14 @@ import { hybrid } from "../hybrid/index.js";
 import { plan } from "../plan/index.js";
 import { program, programFrom } from "../program/index.js";
 import { react } from "../react/index.js";
+import type { Handover } from "./open.js";
 
 const STRATEGIES = { react, plan, hybrid, program, formal, grounded };
 
 type Name = keyof typeof STRATEGIES;
 type Choice = { strategy: Name; why: string };
 
-/** What takes over from each. Nothing follows a program, since any other strategy would show the model its results. */
+/** What takes over from each. Nothing follows a sealed program, since any other strategy would show the model its results. */
 const NEXT: Partial<Record<Name, Name>> = { formal: "plan", grounded: "react", react: "plan", plan: "hybrid" };
 
 /** After a limit, a concession or a failed audit, another strategy would only spend more on the same end. */
@@ -74,22 +75,39 @@ export function auto(options: AutoOptions = {}): Strategy {
       const ending = mayHandOver
         ? await (await run.track(import("./open.js"))).workOrHandOver(attempt, listRoutines(run))
         : await STRATEGIES[strategy]()(attempt);
-      if (!("status" in ending)) return takeOver(run, attempt, ending.draft);
+      if (!("status" in ending)) return takeOver(run, attempt, ending);
       const next = strategy === "formal" && guardedWrite(run) ? "program" : NEXT[strategy];
       if (ending.status === "done" || !ESCALATES.includes(ending.reason) || !next || !run.scoped.model) return ending;
       if (await run.record(`denied-${n}`, () => attempt.wasDenied())) return ending;
       choice = { strategy: next, why: `${strategy} ended as ${ending.reason}, so ${next} takes over its writes.` };
-      feedback = `An earlier try got no further. ${ending.why}\nDo only what remains.`;
+      feedback = describeRemainder(ending.why);
     }
   };
 }
 
-async function takeOver(run: Run, attempt: Run, draft: string | undefined): Promise<Ending> {
+function describeRemainder(why: string): string {
+  return `An earlier try got no further. ${why}\nDo only what remains.`;
+}
+
+async function takeOver(run: Run, attempt: Run, { draft, unsealed }: Handover): Promise<Ending> {
   if (await run.record("denied-1", () => attempt.wasDenied())) {
     return incomplete("failed", "A request was denied, so no program may go on with the work.");
   }
-  run.note("choice-2", { type: "choice", strategy: "program", why: "The model chose to do the work in a program." });
-  return programFrom(draft)(run.scope("program", { fresh: true, reuse: run.key }));
+  const why = `The model chose to do the ${unsealed ? "rest of the " : ""}work in a program.`;
+  run.note("choice-2", { type: "choice", strategy: "program", why, ...(unsealed && { unsealed }) });
+  const scope = run.scope("program", { fresh: true, reuse: run.key });
+  if (!unsealed) return programFrom(draft)(scope);
+
+  // There is no firewall to keep, so the model is shown the fault, which does more than a repair without it.
+  const ending = await programFrom(draft, { revisions: 0 })(scope);
+  if (ending.status === "done" || !ESCALATES.includes(ending.reason)) return ending;
+  if (await run.record("denied-2", () => scope.wasDenied())) return ending;
+  run.note("choice-3", {
+    type: "choice",
+    strategy: "react",
+    why: "The program failed, so react takes over its writes.",
+  });
+  return react()(run.scope("rest", { fresh: true, feedback: describeRemainder(ending.why), reuse: run.key }));
 }
 
 function listRoutines({ tools }: Run): string[] {
@@ -103,7 +121,7 @@ function byDefault(run: Run): Choice {
 
 async function byRule(run: Run): Promise<Choice | null> {
   const notes = [...run.state.notes.values()];
-  if (notes.some((note) => note.type === "choice" && note.strategy === "program")) {
+  if (notes.some((note) => note.type === "choice" && note.strategy === "program" && !note.unsealed)) {
     return { strategy: "program", why: "This run has used a program, whose results must stay away from the model." };
   }
   if (contractsReach(run)) return { strategy: "formal", why: "Every goal is a fact that a contract establishes." };

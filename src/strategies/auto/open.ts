@@ -1,7 +1,7 @@
 // Where no rule decides, the model chooses by what it does: it calls tools, or it replies with a program.
 // So the choice costs no model call of its own.
 import { clip } from "../../core/show.js";
-import type { ReadyTool } from "../../core/toolbox.js";
+import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { programName } from "../../languages/program/names.js";
 import { showResultType } from "../../languages/program/result-types.js";
 import { answer } from "../../runtime/answer.js";
@@ -9,8 +9,12 @@ import { done, type Ending } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
 import { REACT_SYSTEM } from "../react/index.js";
 
-/** `draft` is absent if the model had seen anything but the user's words, so that a sealed writer must write it anew. */
-export type Handover = { draft: string | undefined };
+export type Handover = {
+  /** Absent if a sealed writer must write the program anew. */
+  draft: string | undefined;
+  /** The model had seen more than the user's words when it wrote the draft, so the program has no firewall. */
+  unsealed?: true;
+};
 
 const PROGRAM = /^```(?:js|javascript) run[ \t]*\r?\n(.*?)^```/ms;
 const MAX_SIGNATURES = 8000;
@@ -22,7 +26,10 @@ export async function workOrHandOver(run: Run, routines: readonly string[]): Pro
     intercept(text, turn) {
       const code = PROGRAM.exec(text)?.[1];
       if (code === undefined) return undefined;
-      handover = { draft: isUntouched && turn.key === run.keyOf("turn-1") ? code.trim() : undefined };
+      const draft = code.trim();
+      if (isUntouched && turn.key === run.keyOf("turn-1")) handover = { draft };
+      // A program's literals count as the user's own, and these may have been copied from a result.
+      else handover = hasTrustedArguments(run.toolbox) ? { draft: undefined } : { draft, unsealed: true };
       return done();
     },
   });
@@ -37,25 +44,40 @@ function hasSeenNothing({ state, scoped }: Run): boolean {
   );
 }
 
-function writeSystemPrompt({ tools, limits }: Run, routines: readonly string[]): string {
+function hasTrustedArguments({ tools, nested }: Toolbox): boolean {
+  return tools.some(({ definition }) => definition.trusted?.length) || nested.some(hasTrustedArguments);
+}
+
+function writeSystemPrompt({ tools, toolbox, limits }: Run, routines: readonly string[]): string {
+  const when = hasTrustedArguments(toolbox)
+    ? "Use one for the same work on many items, or on content from strangers, if you know the form of the results that it uses. Then make no call, and reply with it at once."
+    : "Use one for any job of several calls that code can decide. If you know the form of the results that it uses, reply with it at once. If not, first make only the reads that show you their form, in one turn if you can. Content from strangers is safest in a program with no call before it.";
   return [
     REACT_SYSTEM,
     routines.length > 0 &&
       `These tools are saved routines. If one does the job, call it first: ${routines.join(", ")}.`,
-    `For the same work on many items, or on content from strangers, make no call. Reply at once with only a JavaScript program, in a block that opens with \`\`\`js run
-Do so only if you know the form of the results that it uses, since you will not see them. In it, \`await tool({…})\` calls a tool and throws on failure, \`input\` is the run's input, and \`return\` gives the answer. \`await ask(question, data, jsonSchema?)\` consults a model, fewer than ${limits.turns} times in all. There are no imports or classes.`,
-    clip(tools.flatMap(describeInProgram).join("\n"), MAX_SIGNATURES),
+    `Each turn is costly. In place of calls, you can reply with only a JavaScript program, in a block that opens with \`\`\`js run
+It does the rest of the job, and you will not see its results. ${when}
+In it, \`await tool({…})\` calls a tool and throws on failure, \`input\` is the run's input, and \`return\` gives the answer. \`await ask(question, data, jsonSchema?)\` consults a model, fewer than ${limits.turns} times in all. There are no imports or classes.`,
+    clip(describeInProgram(tools), MAX_SIGNATURES),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-/** Only what the tool's own definition does not already say. */
-function describeInProgram(tool: ReadyTool): string[] {
-  const name = programName(tool);
-  const facts = [
-    name !== tool.wireName && `is ${name} in a program`,
-    tool.output && `returns ${showResultType(tool.output)}`,
-  ];
-  return facts.some(Boolean) ? [`${tool.wireName} ${facts.filter(Boolean).join(", and ")}`] : [];
+/** Only what the tools' own definitions do not already say. Many tools of a server share one result type. */
+function describeInProgram(tools: readonly ReadyTool[]): string {
+  const renamed = tools.filter((tool) => programName(tool) !== tool.wireName);
+  const namesByType = new Map<string, string[]>();
+  for (const { wireName, output } of tools) {
+    const type = output && showResultType(output);
+    if (type) namesByType.set(type, [...(namesByType.get(type) ?? []), wireName]);
+  }
+  return [
+    ...renamed.map((tool) => `${tool.wireName} is ${programName(tool)} in a program`),
+    ...[...namesByType].map(([type, names]) => `The result of ${names.join(", ")}: ${type}`),
+    ...(tools.some(({ output }) => !output)
+      ? ["A result of no stated type is text, or parsed JSON if it is JSON."]
+      : []),
+  ].join("\n");
 }

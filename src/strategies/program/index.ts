@@ -24,7 +24,7 @@ export type ProgramOptions = {
 };
 
 export type Settings = Omit<ProgramOptions, "functions"> & {
-  /** A first draft, by a model that had seen no more than the writer does. */
+  /** A first draft. Its literals are trusted, so it may quote a result only where no tool has `trusted` arguments. */
   draft?: string;
   votes: number;
   revisions: number;
@@ -41,8 +41,8 @@ export function program(options: ProgramOptions = {}): Strategy {
 }
 
 /** As `program()`, with the first draft already written. */
-export function programFrom(draft: string | undefined): Strategy {
-  return async (run) => (await run.track(import("./runner.js"))).follow(run, { ...toSettings({}), draft });
+export function programFrom(draft: string | undefined, options: ProgramOptions = {}): Strategy {
+  return async (run) => (await run.track(import("./runner.js"))).follow(run, { ...toSettings(options), draft });
 }
 
 const SHARED = Symbol.for("surefoot.program");

@@ -39,7 +39,7 @@ export class Writer {
     this.#temperature = temperature;
   }
 
-  /** `first` and `given`, a draft to start from, must hold no data from a tool. */
+  /** `first` must hold no data from a tool. `given` is a draft to start from. */
   async write(checkOptions: CheckOptions, first?: string, given?: string): Promise<Program | Ending> {
     const read = (text: string) => validate(this.#run, text, { ...checkOptions, tools: this.#tools });
     const ready = given === undefined ? undefined : await read(given);
