@@ -16,7 +16,9 @@ if (/^local(:|$)/.test(model)) installLlama();
 
 if (/^--model\b/.test(given[0])) {
   process.chdir(fileURLToPath(new URL("../examples/fridge", import.meta.url)));
-  process.argv.splice(2, 0, "run", GOAL, "--strategy", "plan", "--yes");
+  const { GOAL_FACTS } = await import("../examples/fridge/surefoot.config.mjs");
+  const facts = GOAL_FACTS.flatMap((fact) => ["--require", fact]);
+  process.argv.splice(2, 0, "run", GOAL, "--strategy", "plan", "--yes", ...facts);
 } else process.chdir(process.env.INIT_CWD ?? ".");
 
 await import("../dist/cli/main.js");

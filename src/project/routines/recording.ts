@@ -70,13 +70,19 @@ export function listDependencies({ words, input, calls }: Recording, toolbox: To
         if (!found.has(value) && !common.has(value) && !isSaid(value)) found.set(value, { value, from, whole });
       };
       for (const value of findCopied(leaf, input)) add("input", value);
-      for (const { value: result } of calls.slice(0, n)) {
-        for (const value of findCopied(leaf, result)) add("result", value);
+      for (const earlier of calls.slice(0, n)) {
+        const { value: result } = earlier;
+        for (const value of findCopied(leaf, result)) if (!isEcho(value, earlier)) add("result", value);
         if (typeof leaf === "number") for (const term of findAddend(leaf, result)) add("result", String(term));
       }
     }
   }
   return [...found.values()];
+}
+
+/** A write's result often repeats what the write was given, and is then not where the value came from. */
+function isEcho(value: string, call: Recording["calls"][number]): boolean {
+  return call.write === true && listLeaves(call.args).some((leaf) => standsIn(value, String(leaf)));
 }
 
 function schemaValues(node: Json): Json {

@@ -17,6 +17,7 @@ async function saving(kind, drafts, made = refunds) {
     b.tool("late", {}, { effect: "read", run: () => LATE }),
     b.tool("order", ID, { effect: "read", run: ({ id }) => LATE.find((one) => one.id === id) }),
     b.tool("refund", { ...ID, amount: z.number(), note: z.string().default("late") }),
+    b.tool("open", { name: z.string() }, { run: ({ name }) => `Opened ${name}` }),
     b.tool("report", { text: z.string().optional(), total: z.number().optional() }),
   ];
   const desk = agent({ tools, model: scripted([call("late"), ...made, "Done."]) });
@@ -46,6 +47,7 @@ test.each([
   ["writes more", `${LOOP} await report({});`, /write 3 is report/],
   ["writes less", "await late({});", /write 1 is none/],
   ["needs a model", `await ask("Well?"); ${LOOP}`, /no model/],
+  ["the model says would need judgement", '{"needsJudgement": "The notes are free text."}', /judgement.*free text/],
   ["calls no such tool", "await refnd({});", /refnd/],
 ])("a routine that %s is refused", async (_, draft, why) => {
   expect((await saving("program", [draft])).why).toMatch(why);
@@ -62,6 +64,12 @@ test.each([
 ])("%s that was copied goes back to the model", async (_, args, copied, computed) => {
   const drafts = [copied, computed].map((given) => `await report(${given});`);
   expect((await saving("program", drafts, [call("report", args)])).text).toContain(computed);
+});
+
+test("a value that an earlier write only echoed need not be taken from its result", async () => {
+  const draft = 'const name = "batch" + (await late({})).length; await open({ name }); await report({ text: name });';
+  const made = [call("open", { name: "batch2" }), call("report", { text: "batch2" })];
+  expect((await saving("program", [draft], made)).text).toContain(draft);
 });
 
 test("a run that wrote a model's prose is refused, with no model call", async () => {

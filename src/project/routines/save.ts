@@ -3,7 +3,7 @@ import { type AgentOptions, agent } from "../../agent.js";
 import { reportOn } from "../../check.js";
 import { SurefootError } from "../../core/errors.js";
 import type { JournalEvent } from "../../core/events.js";
-import { textOf } from "../../core/json.js";
+import { isObject, parseJson, textOf } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
 import type { Usage } from "../../core/outcome.js";
 import { showProblems } from "../../core/problem.js";
@@ -66,6 +66,13 @@ export async function writeRoutine(
     for (let n = 1; ; n++) {
       const reply = await run.ask(`draft-${n}`, { system, text: task + again });
       if (!reply) return incomplete("limit", limitReached(run));
+      const refusal = parseJson(codeIn(reply.text));
+      if (isObject(refusal) && typeof refusal.needsJudgement === "string") {
+        return incomplete(
+          "failed",
+          `The job needs a model's judgement each time: ${clip(refusal.needsJudgement, 500)}`,
+        );
+      }
       const text = `${(kind === "plan" ? planIn(reply.text) : codeIn(reply.text)).trimEnd()}\n`;
       const fault = reply.cutOff ? "The reply was cut off." : await run.track(findFault(text));
       if (fault === undefined) return done(text);
@@ -101,6 +108,7 @@ function describeTask({ words, input, calls }: Recording, kind: Routine["kind"],
     `Write a ${kind} that does the same job on any later day, when the results will be other ones.
 - On these results it must make the same writes, in the same order. It may make only reads that are listed here.
 - Copy no value out of a result, and none out of the input. Work each out when it runs.
-- It runs with no model, so ${kind === "plan" ? "every step needs a call or nested steps" : "it cannot use ask. Begin it with a comment that says what it does"}.`,
+- It runs with no model, so ${kind === "plan" ? "every step needs a call or nested steps" : "it cannot use ask. Begin it with a comment that says what it does"}.
+- If the writes depend on what free text means, keywords would sooner or later get it wrong. Then reply with only {"needsJudgement": "why"}.`,
   ].join("\n\n");
 }
