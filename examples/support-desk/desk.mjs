@@ -2,22 +2,18 @@
 import { readFileSync } from "node:fs";
 import { agent, tool, workflow } from "surefoot";
 import { z } from "zod";
+import { toCents } from "./shop.mjs";
 
-const read = (name) => readFileSync(new URL(name, import.meta.url), "utf8");
 const id = z.string().describe("An order number");
+const amount = z.number().min(0.01).multipleOf(0.01).describe("In dollars");
 
-/** The orders are kept in memory, so each start has a fresh shop. */
-export function openDesk({ model, journal }) {
-  const orders = JSON.parse(read("orders.json")).map((order) => ({ ...order, refunded: 0 }));
-  const orderOf = (wanted) => orders.find((order) => order.id === wanted);
-  const ordersOf = (customer) => orders.filter((order) => order.customer === customer);
-
+export function openDesk({ shop, model, journal, modelSeconds = 30 }) {
   const tools = [
     tool({
       name: "orders.list",
       description: "List the customer's orders",
       effect: "read",
-      run: (_, { input }) => ordersOf(input.customer),
+      run: (_, { input }) => shop.ordersOf(input.customer),
     }),
     tool({
       name: "order.find",
@@ -25,31 +21,42 @@ export function openDesk({ model, journal }) {
       input: z.object({ id }),
       effect: "read",
       requires: ["own(id)"],
-      run: (args) => orderOf(args.id),
+      run: ({ id }) => shop.find(id),
     }),
     tool({
       name: "order.refund",
-      description: "Refund an order",
-      input: z.object({ id, amount: z.number().positive() }),
-      requires: ["own(id)", "owed(id, amount)"],
-      // Counts what was refunded before, or a large refund could be split into small ones.
-      approval: (args) => orderOf(args.id).refunded + args.amount > 100,
-      run(args) {
-        orderOf(args.id).refunded += args.amount;
-        return { refunded: args.amount };
-      },
+      description: "Refund all or part of an order",
+      input: z.object({ id, amount }),
+      requires: [
+        "own(id)",
+        { rule: "order.find({ id }).status === 'delivered'", message: "The order must have been delivered." },
+        { rule: "amount <= order.find({ id }).refundable", message: "Refunds cannot exceed the order's total." },
+      ],
+      approval: [
+        // Earlier refunds count, or a large refund could be split into small ones.
+        ({ id, amount }) => toCents(shop.find(id).refunded + amount) > 100_00,
+        // The customer may have asked twice, in other words, for one refund.
+        "calls('order.refund').some(({ args }) => args.id === id && args.amount === amount)",
+      ],
+      approver: "supervisor",
+      // Refunds of one order take turns, from their checks to their results. Other orders do not wait.
+      lock: "order(id)",
+      run: ({ id, amount }) => shop.refund(id, amount),
     }),
   ];
-  const probes = {
-    "own(id)": "orders.list({}).some((order) => order.id === id)",
-    "owed(id, amount)"(args) {
-      const { status, total, refunded } = orderOf(args.id);
-      return status === "delivered" && refunded + args.amount <= total;
+  return agent({
+    model,
+    journal,
+    tools,
+    probes: {
+      "own(id)": {
+        test: "orders.list({}).some((order) => order.id === id)",
+        message: "The order must be one of this customer's.",
+      },
     },
-  };
-  const instructions = "You are the support desk of a kitchen shop. Be brief.";
-  return {
-    ordersOf,
-    desk: agent({ model, journal, tools, probes, instructions, strategy: workflow({ text: read("desk.mmd") }) }),
-  };
+    strategy: workflow({ text: readFileSync(new URL("desk.mmd", import.meta.url), "utf8") }),
+    instructions: "You are the support desk of a kitchen shop. Be brief.",
+    // A customer is waiting, so a silent model is given up on early.
+    limits: { modelSeconds, seconds: 180, turns: 20 },
+  });
 }

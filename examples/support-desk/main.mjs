@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { sqlite } from "surefoot/sqlite";
 import { serve } from "./server.mjs";
 
 const text = { type: "string" };
@@ -13,6 +14,6 @@ if (!url || !name) {
 }
 
 const model = createOpenAICompatible({ name: "desk", baseURL: url, apiKey: process.env.DESK_API_KEY })(name);
-const folder = mkdtempSync(join(tmpdir(), "support-desk-"));
-const desk = await serve({ model, folder, port: Number(port) });
-console.log(`Customer:   ${desk.url}\nSupervisor: ${desk.supervisorUrl}\nJournal:    ${join(folder, "runs.db")}`);
+const file = join(mkdtempSync(join(tmpdir(), "support-desk-")), "runs.db");
+const { links } = await serve({ model, journal: sqlite(file), port: Number(port) });
+for (const [label, place] of Object.entries({ ...links, journal: file })) console.log(label.padEnd(11), place);

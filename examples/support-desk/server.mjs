@@ -1,58 +1,37 @@
-// The desk's routes, and its page through Vite.
+// Serves the routes, and the page through Vite's development server.
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
-import { bearerAuth } from "hono/bearer-auth";
-import { SurefootError } from "surefoot";
-import { chat } from "surefoot/chat";
-import { sqlite } from "surefoot/sqlite";
 import { createServer } from "vite";
 import { openDesk } from "./desk.mjs";
+import { routes } from "./routes.mjs";
+import { openShop } from "./shop.mjs";
 
-/** Stands in for the app's own sign-in. A customer approves nothing. */
-const CUSTOMER = { name: "c1", input: { customer: "c1" }, mayApprove: () => false };
+const USERS = [
+  { name: "c1", role: "customer" },
+  { name: "c2", role: "customer" },
+  { name: "supervisor", role: "supervisor" },
+];
 
-/** `folder` holds the journal. */
-export async function serve({ model, port, folder }) {
-  const journal = sqlite(join(folder, "runs.db"));
-  const { desk, ordersOf } = openDesk({ model, journal });
-  const route = chat(desk, { identify: () => CUSTOMER });
-  const token = randomUUID();
+export async function serve({ port, journal, ...options }) {
+  const shop = openShop();
+  const desk = openDesk({ shop, journal, ...options });
+  // Stands in for the app's own sign-in: each user gets a link that holds a token.
+  const users = new Map(USERS.map((user) => [randomUUID(), user]));
+  const signedIn = (request) => users.get(request.headers.get("authorization")?.replace("Bearer ", ""));
+  const api = getRequestListener(routes({ desk, shop, journal, signedIn }).fetch);
 
-  const api = new Hono()
-    .all("/chat", (c) => route(c.req.raw))
-    .get("/orders", (c) => c.json(ordersOf(CUSTOMER.name)))
-    .use("/requests", bearerAuth({ token }))
-    .get("/requests", async (c) => {
-      const runs = await Promise.all(
-        (await journal.list({ status: "paused", limit: 100 })).map(({ id }) => desk.show(id)),
-      );
-      const waiting = runs.flatMap(({ id, pending }) => pending.map((request) => ({ ...request, run: id })));
-      return c.json(waiting.filter(({ kind }) => kind === "approval"));
-    })
-    .post("/requests", async (c) => {
-      const { run, id, approved, args } = await c.req.json();
-      const by = "supervisor";
-      const { status } = await (approved ? desk.approve(run, id, { by, args }) : desk.deny(run, id, { by }));
-      return c.json({ status });
-    })
-    .onError((error, c) => error.getResponse?.() ?? c.text(error.message, error instanceof SurefootError ? 409 : 500));
-
+  const root = fileURLToPath(new URL("page", import.meta.url));
   const server = await createServer({
     configFile: false,
-    root: fileURLToPath(new URL("page", import.meta.url)),
+    root,
     logLevel: "warn",
     esbuild: { jsx: "automatic" },
-    server: { host: "127.0.0.1", port, cors: false },
-    plugins: [
-      {
-        name: "api",
-        configureServer: ({ middlewares }) => void middlewares.use("/api", getRequestListener(api.fetch)),
-      },
-    ],
+    // Without `fs.allow`, Vite serves every file of the project, and so every customer's orders.
+    server: { host: "127.0.0.1", port, cors: false, fs: { allow: [root] } },
+    plugins: [{ name: "api", configureServer: ({ middlewares }) => void middlewares.use("/api", api) }],
   });
   const [url] = (await server.listen()).resolvedUrls.local;
-  return { url, supervisorUrl: `${url}#${token}`, close: () => server.close().then(() => journal.close()) };
+  const links = Object.fromEntries([...users].map(([token, { name }]) => [name, `${url}#${token}`]));
+  return { links, close: () => server.close() };
 }

@@ -1,95 +1,124 @@
 import { useChat } from "@ai-sdk/react";
-import { useEffect, useRef } from "react";
+import { useState } from "react";
+import Markdown from "react-markdown";
+import gfm from "remark-gfm";
 import useSWR from "swr";
-import { api } from "./routes.js";
+import { headers } from "./client.js";
+import { dollars } from "./dollars.js";
 
-const STATES = {
-  "input-available": "waiting",
-  "output-available": "done",
-  "output-error": "not done",
-  "output-denied": "declined",
-};
+/** The route keeps each customer's chats apart, so one id serves them all, in any tab. */
+const id = "support";
 
-export function Customer({ id }) {
-  const { messages, setMessages, sendMessage, regenerate, status, error } = useChat({ id });
-  const streaming = status === "submitted" || status === "streaming";
-  const reason = messages.at(-1)?.parts.find(({ type }) => type === "data-receipt")?.data.reason;
-  const elsewhere = !streaming && (reason === "approval" || reason === "running");
-  // The journal has the conversation, so it survives a reload and shows what a supervisor decides.
-  useSWR(streaming || (messages.length > 0 && !elsewhere) ? null : `chat?id=${id}`, api, {
-    refreshInterval: elsewhere ? 1000 : 0,
-    dedupingInterval: 0,
-    onSuccess: (history) => setMessages((shown) => (history.length >= shown.length ? history : shown)),
+export function Customer() {
+  const [draft, setDraft] = useState("");
+  const [lastSent, setLastSent] = useState();
+  const { messages, setMessages, sendMessage, regenerate, stop, status, error } = useChat({
+    id,
+    onData({ type, data }) {
+      if (type === "data-draft")
+        setDraft((shown) => (data.restart ? "" : shown) + (data.kind === "text" ? data.text : ""));
+    },
+    onFinish: () => setDraft(""),
   });
-  const { data: orders = [] } = useSWR("orders", api, { refreshInterval: 1000, dedupingInterval: 0 });
-  const form = useRef();
-  useEffect(() => void (messages.length > 0 && form.current.scrollIntoView()), [messages]);
+  const streaming = status === "submitted" || status === "streaming";
+  // The journal has the conversation, so it survives a reload and shows what a supervisor decides.
+  useSWR(streaming ? null : `chat?id=${id}`, { onSuccess: setMessages });
+
+  const receipt = messages.at(-1)?.parts.find(({ type }) => type === "data-receipt")?.data;
+  const working = streaming || receipt?.reason === "running";
+  const waiting = !streaming && receipt?.status === "paused" && receipt.reason !== "question";
+  const unsent = lastSent && !messages.some((message) => message.id === lastSent.id);
+  const cutShort = receipt ? ["model", "interrupted"].includes(receipt.reason) : error;
+
+  function send(message) {
+    setLastSent(message);
+    sendMessage(message, { headers });
+  }
+  // A message that is sent again keeps its id, so the route acts on it only once.
+  const retry = () => (unsent ? send(lastSent) : regenerate({ headers }));
+  const submit = (fields) => send({ id: crypto.randomUUID(), parts: [{ type: "text", text: fields.get("text") }] });
 
   return (
-    <>
+    <div className="chat">
       <h1>Support desk</h1>
-      <table>
-        <caption>Your orders</caption>
-        <tbody>
-          {orders.map((order) => (
-            <tr key={order.id}>
-              <th>{order.id}</th>
-              <td>{order.item}</td>
-              <td>${order.total}</td>
-              <td>{order.refunded > 0 ? `$${order.refunded} refunded` : order.status}</td>
-            </tr>
+      <Orders />
+      <div className="scroller">
+        <div role="log">
+          {messages.length === 0 && <p className="note">Ask about an order, or for a refund.</p>}
+          {messages.map((message) => (
+            <Message key={message.id} {...message} />
           ))}
-        </tbody>
-      </table>
-      <div role="log">
-        {messages.length === 0 && (
-          <p className="note">Try "Refund order A1". Refunds over $100 wait for a supervisor.</p>
-        )}
-        {messages.map((message) => (
-          <div key={message.id} className={message.role}>
-            {message.parts.map((part) => (
-              <Part key={part.toolCallId ?? part.type} part={part} />
-            ))}
-          </div>
-        ))}
+          {draft && <p className="assistant draft">{draft}</p>}
+        </div>
       </div>
       <p role="status" className="note">
-        {reason === "approval" && !streaming ? "Waiting for a supervisor…" : (streaming || elsewhere) && "Working…"}
+        {working ? "Working…" : waiting && "Waiting for a supervisor…"}
       </p>
-      {!streaming && (error || reason === "interrupted" || reason === "model") && (
+      {!streaming && (unsent || cutShort) && (
         <p role="alert">
-          {error?.message ?? "The answer was cut short."}{" "}
-          <button type="button" onClick={() => regenerate()}>
-            Retry
+          {unsent ? `Not sent: "${lastSent.parts[0].text}"` : "Trying again will not repeat a refund."}{" "}
+          <button type="button" onClick={retry} disabled={working || waiting}>
+            Try again
           </button>
         </p>
       )}
-      <form ref={form} action={(fields) => void sendMessage({ text: fields.get("text") })}>
-        <input name="text" aria-label="Your message" placeholder="Your message" autoComplete="off" required />
-        <button type="submit" disabled={streaming || elsewhere}>
+      <form action={submit}>
+        <input
+          name="text"
+          aria-label="Your message"
+          placeholder="Your message"
+          autoComplete="off"
+          pattern=".*\S.*"
+          required
+        />
+        {streaming && (
+          <button type="button" onClick={stop}>
+            Stop
+          </button>
+        )}
+        <button type="submit" disabled={working || waiting}>
           Send
         </button>
       </form>
-    </>
+    </div>
   );
 }
 
-function Part({ part }) {
-  if (part.type === "text") return <p>{part.text}</p>;
-  if (part.type === "data-receipt") {
-    return (
-      <details className="note">
-        <summary>Receipt: {part.data.status}</summary>
-        <p>{part.data.summary}</p>
-      </details>
-    );
-  }
+function Orders() {
+  const { data: orders = [] } = useSWR("orders");
   return (
-    <p className="note">
-      <code>
-        {part.type.replace("tool-", "")} {Object.values(part.input ?? {}).join(" ")}
-      </code>{" "}
-      {STATES[part.state]}
-    </p>
+    <table>
+      <caption>Your orders</caption>
+      <tbody>
+        {orders.map(({ id, item, total, refunded, status }) => (
+          <tr key={id}>
+            <th>{id}</th>
+            <td>{item}</td>
+            <td>{dollars(total)}</td>
+            <td>{refunded > 0 ? `${dollars(refunded)} refunded` : status}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Message({ role, parts }) {
+  const texts = parts.filter(({ type }) => type === "text");
+  const statement = texts.find((part) => part.providerMetadata?.surefoot?.statement)?.text;
+  const words = texts.find((part) => !part.providerMetadata)?.text;
+  if (role === "user") return <p className="user">{words}</p>;
+  return (
+    <>
+      {words && (
+        <div className="assistant">
+          {/* An image's address could carry data out with no click. */}
+          <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]}>
+            {words}
+          </Markdown>
+        </div>
+      )}
+      {statement && <p className="statement">{statement}</p>}
+    </>
   );
 }

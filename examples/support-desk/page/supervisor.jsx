@@ -1,49 +1,73 @@
-import { useActionState } from "react";
+import { useActionState, useState } from "react";
 import useSWR from "swr";
-import { api } from "./routes.js";
+import { api } from "./client.js";
+import { dollars } from "./dollars.js";
 
-export function Supervisor({ token }) {
-  const options = { refreshInterval: 1000, dedupingInterval: 0 };
-  const { data: requests = [], error } = useSWR("requests", (path) => api(path, { token }), options);
+const keyOf = ({ run, id }) => `${run} ${id}`;
+
+export function Supervisor() {
+  // Rows are added at the end and never removed, so none moves under the pointer.
+  const [rows, setRows] = useState(new Map());
+  const { data, error } = useSWR("requests", {
+    onSuccess: ({ requests }) => setRows((shown) => new Map([...shown, ...requests.map((one) => [keyOf(one), one])])),
+  });
   return (
     <>
       <h1>Refunds to decide</h1>
-      {error && <p role="alert">{error.message}. Use the supervisor's address that the server printed.</p>}
-      {!error && requests.length === 0 && <p className="note">Nothing is waiting.</p>}
-      {requests.map((request) => (
-        <Request key={`${request.run} ${request.id}`} token={token} {...request} />
+      {[...rows].map(([key, request]) => (
+        <Request
+          key={key}
+          {...request}
+          order={data.orders.find(({ id }) => id === request.args.id)}
+          waits={data.requests.some((one) => keyOf(one) === key)}
+        />
       ))}
+      {error && <p role="alert">This list may be out of date: {error.message}</p>}
+      {!error && data?.requests.length === 0 && <p className="note">Nothing is waiting.</p>}
     </>
   );
 }
 
-function Request({ token, run, id, args }) {
-  const [failure, decide, deciding] = useActionState(async (_, fields) => {
-    const amount = Number(fields.get("amount"));
-    const body = {
-      run,
-      id,
-      approved: fields.has("approve"),
-      args: amount === args.amount ? undefined : { ...args, amount },
-    };
-    return api("requests", { token, body }).then(
-      () => null,
-      (error) => error.message,
+function Request({ run, id, args, order, waits }) {
+  const [amount, setAmount] = useState(args.amount);
+  const [{ decided, failure }, decide, deciding] = useActionState(async (_, fields) => {
+    const approved = fields.has("approve");
+    return api("requests", { run, id, approved, amount: Number(amount) }).then(
+      () => ({ decided: approved ? `You approved ${dollars(amount)}.` : "You declined it." }),
+      (error) => ({ failure: error.message }),
     );
-  }, null);
+  }, {});
   return (
-    <form action={decide}>
-      <label>
-        Order {args.id}, refund ${" "}
-        <input name="amount" type="number" min="0.01" step="0.01" defaultValue={args.amount} required />
-      </label>
-      <button type="submit" name="approve" disabled={deciding}>
-        Approve
-      </button>
-      <button type="submit" formNoValidate disabled={deciding}>
-        Decline
-      </button>
-      {failure && <p role="alert">{failure}</p>}
+    <form action={decide} className="request" aria-label={`Order ${order.id}`}>
+      <h2>
+        Customer {order.customer} asks for {dollars(args.amount)}
+      </h2>
+      <p>
+        Order {order.id}: {order.item}, {dollars(order.total)}
+      </p>
+      <p>Refunded so far: {dollars(order.refunded)}</p>
+      <fieldset disabled={deciding || Boolean(decided) || !waits}>
+        <label>
+          Refund ${" "}
+          <input
+            type="number"
+            min="0.01"
+            step="0.01"
+            value={amount}
+            onChange={(event) => setAmount(event.target.value)}
+            required
+          />
+        </label>
+        <button type="submit" name="approve">
+          Approve
+        </button>
+        <button type="submit" formNoValidate>
+          Decline
+        </button>
+      </fieldset>
+      <p role={failure && waits ? "alert" : "status"} className="outcome">
+        {deciding ? "Deciding…" : (decided ?? (waits ? failure : "This no longer waits."))}
+      </p>
     </form>
   );
 }
