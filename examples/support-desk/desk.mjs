@@ -57,6 +57,6 @@ export function openDesk({ shop, model, journal, modelSeconds = 30 }) {
     strategy: workflow({ text: readFileSync(new URL("desk.mmd", import.meta.url), "utf8") }),
     instructions: "You are the support desk of a kitchen shop. Be brief.",
     // A customer is waiting, so a silent model is given up on early.
-    limits: { modelSeconds, seconds: 180, turns: 20 },
+    limits: { modelSeconds, seconds: 600, turns: 20 },
   });
 }
