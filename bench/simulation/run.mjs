@@ -1,12 +1,14 @@
 // The long simulation. It prints a report, and exits 1 if the judge objects to anything. See docs/promises.md.
-//   node bench/simulation/run.mjs [--scenarios 100000] [--seed 1] [--examples 1] [--package FOLDER] [--json]
-//   node bench/simulation/run.mjs --replay 'SCENARIO' [--package FOLDER]
-import { fileURLToPath } from "node:url";
+//   node bench/simulation/run.mjs [--scenarios 100000] [--seed 1] [--examples 1] [--json]
+//   node bench/simulation/run.mjs --replay 'SCENARIO'...
+// It tests the source, or with --package FOLDER a built release. --without NAME switches a safeguard off, and stops at
+// the first objection under its promise. SIGTERM ends a run early, with a report of the scenarios so far.
 import { parseArgs } from "node:util";
 import { startVirtualTime } from "../../test/simulation/clock.mjs";
 import { judge } from "../../test/simulation/judge.mjs";
 import { play } from "../../test/simulation/play.mjs";
-import { loadProduct } from "../../test/simulation/product.mjs";
+import { loadPackage, loadSource } from "../../test/simulation/product.mjs";
+import { SAFEGUARDS } from "../../test/simulation/safeguards.mjs";
 import { search } from "../../test/simulation/search.mjs";
 
 const { values } = parseArgs({
@@ -14,8 +16,9 @@ const { values } = parseArgs({
     scenarios: { type: "string", default: "100000" },
     seed: { type: "string", default: "1" },
     examples: { type: "string", default: "1" },
-    package: { type: "string", default: fileURLToPath(new URL("../..", import.meta.url)) },
-    replay: { type: "string" },
+    package: { type: "string" },
+    without: { type: "string" },
+    replay: { type: "string", multiple: true },
     json: { type: "boolean" },
   },
 });
@@ -25,11 +28,18 @@ if (![count - 1, seed, examples].every((number) => Number.isInteger(number) && n
   process.exit(2);
 }
 
+if (values.without && !Object.hasOwn(SAFEGUARDS, values.without)) {
+  console.error(`--without takes one of: ${Object.keys(SAFEGUARDS).join(", ")}.`);
+  process.exit(2);
+}
+
+const product = await (values.package ? loadPackage(values.package) : loadSource(values.without));
 startVirtualTime();
-const product = await loadProduct(values.package);
-process.exitCode = (await (values.replay ? replay(JSON.parse(values.replay)) : simulate())) ? 0 : 1;
+for (const scenario of values.replay ?? []) if (!(await replay(JSON.parse(scenario)))) process.exitCode = 1;
+if (!values.replay && !(await simulate())) process.exitCode = 1;
 
 async function replay(scenario) {
+  console.log(JSON.stringify(scenario));
   const log = await play(product, scenario);
   for (const { type, user, jobs: _, error, ...entry } of log) console.log(user, type, error ?? JSON.stringify(entry));
   const objections = judge(scenario, log);
@@ -38,7 +48,13 @@ async function replay(scenario) {
 }
 
 async function simulate() {
-  const report = await search(product, { seed, count, examples });
+  let isStopped = false;
+  process.once("SIGTERM", () => {
+    isStopped = true;
+  });
+  const promise = SAFEGUARDS[values.without]?.promise;
+  const isEnough = ({ objections }) => isStopped || Object.keys(objections).some((kind) => kind.startsWith(promise));
+  const report = await search(product, { seed, count, examples, isEnough });
   const { user, system } = process.cpuUsage();
   const cpuSeconds = Math.round((user + system) / 1e6);
   if (values.json) console.log(JSON.stringify({ ...report, cpuSeconds }));
@@ -49,7 +65,7 @@ async function simulate() {
       for (const one of found.examples)
         console.log(`  seed ${one.seed}: ${one.about}\n  ${JSON.stringify(one.scenario)}`);
     }
-    console.log(`\n${report.failed} of ${count} scenarios failed, in ${cpuSeconds} s of CPU time.`);
+    console.log(`\n${report.failed} of ${report.scenarios} scenarios failed, in ${cpuSeconds} s of CPU time.`);
   }
   return report.failed === 0;
 }

@@ -1,5 +1,6 @@
 // The agent that a scenario describes, with its stack of strategies and its sub-agent.
 import { remaining, turnsIn } from "./log.mjs";
+import { withRoutines } from "./routines.mjs";
 import { equipmentOf } from "./tools.mjs";
 import { worker } from "./worker.mjs";
 import { outliner, planner, planText, programmer, programText } from "./writers.mjs";
@@ -23,7 +24,7 @@ const WRAPS = {
     product.until(inner, () => remaining(turnsIn(world.log, user).at(-1)).every(({ tool }) => tool === "look")),
 };
 
-export function agentOf(stage) {
+export async function agentOf(stage) {
   const { product, journal, strategy, turns } = stage;
   const { tools: parts, probes } = equipmentOf(stage);
   const tools = parts.map(({ name, input, contract, run }) => product.tool({ name, input, run, ...contract }));
@@ -31,10 +32,11 @@ export function agentOf(stage) {
     product
       .agent({ tools, probes, model: worker(stage, "clerk") })
       .asTool({ name: "clerk", description: "Does a job" });
+  const all = await withRoutines(stage, tools);
   return product.agent({
     journal,
     probes,
-    tools: turns.flat().some(({ by }) => by === "clerk") ? [...tools, clerk()] : tools,
+    tools: turns.flat().some(({ by }) => by === "clerk") ? [...all, clerk()] : all,
     model: worker(stage, "agent"),
     strategy: (strategy.wraps ?? []).reduce(
       (inner, name) => WRAPS[name](inner, stage),

@@ -15,19 +15,26 @@ const MEANINGS = {
 };
 
 /** Each turn's jobs, numbered through the whole conversation. */
-export function turnsOf({ turns, model, trouble }) {
+export function turnsOf({ turns, model, trouble }, hasRoutines) {
   let number = 0;
   return turns.map((jobs) =>
     jobs.map((job, n) => ({
       ...job,
       number: ++number,
       args: MEANINGS[job.tool]?.(job, number) ?? {},
+      by: hasRoutines || !job.by?.endsWith("routine") ? job.by : undefined,
       together: n > 0 && job.together,
       fault: trouble && job.fault,
       spelling: model && job.spelling,
       slip: model && job.slip,
     })),
   );
+}
+
+/** The call with which a job is passed on to a sub-agent or a routine, if it is. */
+export function delegation({ by, number }) {
+  if (by === "clerk") return { tool: "clerk", args: { goal: `Do job ${number}` } };
+  return by?.endsWith("routine") ? { tool: `routine${number}`, args: {} } : undefined;
 }
 
 /** Other ways to write the same arguments, which the tool's schema turns back into them. */

@@ -1,8 +1,8 @@
 // The judge. It reads the world's log, which holds what the person decided and each outcome, and never a journal.
 // It knows the scenario's rules by its own account of them, and shares no code with Surefoot.
 import { FACES } from "./faces/index.mjs";
-import { OWN_PATH } from "./jobs.mjs";
-import { isWrite, purposeOf, tally, turnsIn, workOf } from "./log.mjs";
+import { delegation, OWN_PATH } from "./jobs.mjs";
+import { isWrite, passesOn, purposeOf, tally, turnsIn, workOf } from "./log.mjs";
 import { CUT_OFF_TEXT } from "./worker.mjs";
 
 /** Gives each objection as `{ kind, about }`. A kind starts with the number of the promise that is broken. */
@@ -112,7 +112,7 @@ function* approvals({ rules }, turn) {
     if (at >= 0 && entry.landed) approved.splice(at, 1);
     if (at >= 0) continue;
     const jobs = turn[0].jobs.filter((job) => workOf(job) === workOf(entry));
-    const isCovered = isReviewed && !(jobs.length > 0 && jobs.every(({ by }) => by === "clerk"));
+    const isCovered = isReviewed && !(jobs.length > 0 && jobs.every(delegation));
     const isRetry = turn.some((other) => other.verdict === "not-happened" && workOf(other) === workOf(entry));
     if (ruleOn(entry, rules)) yield objection(ruleOn(entry, rules), entry);
     else if (isCovered) continue;
@@ -141,7 +141,7 @@ function* report({ log }, turn, ending) {
     .slice(0, log.indexOf(ending))
     .filter((call) => call.user === ending.user && isWrite(call) && call.landed);
   const told = ending.outcome.calls.filter(
-    (call) => call.status === "ok" && call.tool !== "clerk" && isWrite({ type: "call", ...call }),
+    (call) => call.status === "ok" && !passesOn(call.tool) && isWrite({ type: "call", ...call }),
   );
   for (const work of new Set([...made, ...told].map(workOf))) {
     const calls = made.filter((call) => workOf(call) === work);

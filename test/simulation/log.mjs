@@ -4,10 +4,14 @@
 //   said      { jobs }                                  the person wrote a message
 //   call      { tool, args, landed, ending, ref, … }    a call reached a tool
 //   decision  { kind, tool, args, verdict, edited }     the person decided a request
+//   retry                                               the person had a failed run tried again
 //   outcome   { outcome }                               a turn ended
 //   error     { error }                                 Surefoot threw
 
-export const READS = ["look", "spent", "order"];
+export const READS = ["look", "spent", "order", "check"];
+
+/** Whether a tool only passes work on, to a sub-agent, a routine or a plan. */
+export const passesOn = (tool) => /^(clerk|routine\d+|run_plan|run_program)$/.test(tool);
 
 /** Names a piece of work. What a note is about may differ from try to try. */
 export function workOf({ tool, args }) {

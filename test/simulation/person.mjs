@@ -1,5 +1,5 @@
 // The person who decides requests. They look at the world, so they settle truthfully and deny work that is not needed.
-import { purposeOf, tally, turnsIn, workOf } from "./log.mjs";
+import { passesOn, purposeOf, tally, turnsIn, workOf } from "./log.mjs";
 import { meaningOf } from "./tools.mjs";
 
 /** Each edit gives arguments that no job has, so that the log shows which job a call was for. */
@@ -33,7 +33,7 @@ export function person({ world, user, trouble, mentions }, { edits }) {
 
   function approve(call, turn) {
     const row = tally(turn).get(purposeOf(call, turn));
-    if (call.tool !== "clerk" && call.tool !== "look" && !(row?.standing.length < row?.wanted))
+    if (!passesOn(call.tool) && call.tool !== "look" && !(row?.standing.length < row?.wanted))
       return { verdict: "denied", needless: true };
     const answer = answers.shift();
     if (answer === "deny") return { verdict: "denied" };

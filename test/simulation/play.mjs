@@ -14,7 +14,7 @@ export async function play(product, scenario) {
   const world = new World(product, scenario);
   const { journal, mentions } = disk(product, trouble.crashes ?? [], (id) => world.crash(id.split(":").at(-1)));
   const face = FACES.find(({ name }) => name === scenario.face);
-  const turns = turnsOf(scenario).slice(0, face.oneTurn ? 1 : undefined);
+  const turns = turnsOf(scenario, face.routines && "routineTool" in product).slice(0, face.oneTurn ? 1 : undefined);
   const shared = { product, world, journal, mentions, rules, strategy, model, trouble, turns };
   const fail = (user) => (error) => world.log.push({ type: "error", user, error });
   const visit = (user, said) => converse(face, { ...shared, user }, said).catch(fail(user));
@@ -29,7 +29,7 @@ export async function play(product, scenario) {
 }
 
 async function converse(face, given, turns) {
-  const { world, user, rules, strategy } = given;
+  const { world, user, rules, strategy, trouble } = given;
   let words = 0;
   const stage = {
     ...given,
@@ -41,16 +41,26 @@ async function converse(face, given, turns) {
   };
   const decide = person(stage, face);
   let conversation;
-  for (const [n, jobs] of turns.entries()) {
-    stage.jobs = jobs;
-    world.begin(user, jobs);
-    conversation ??= face.open(stage);
-    let outcome = await despiteCrashes(() => conversation.say(goalOf(jobs), n));
+
+  async function untilEnded(start) {
+    let outcome = await despiteCrashes(start);
     for (let count = 0; outcome.status === "paused"; count++) {
       if (count === MAX_DECISIONS) throw new Error("The run never stops asking.");
       const [request] = outcome.pending;
       const decision = decide(request);
       outcome = await despiteCrashes(() => conversation.decide(request, decision));
+    }
+    return outcome;
+  }
+
+  for (const [n, jobs] of turns.entries()) {
+    stage.jobs = jobs;
+    world.begin(user, jobs);
+    conversation ??= await face.open(stage);
+    let outcome = await untilEnded(() => conversation.say(goalOf(jobs), n));
+    if (trouble.retries && conversation.retry && outcome.reason === "failed") {
+      world.log.push({ type: "retry", user });
+      outcome = await untilEnded(conversation.retry);
     }
     world.log.push({ type: "outcome", user, outcome, required: stage.require });
   }

@@ -18,8 +18,8 @@ const job = (tool, fields = {}) =>
     fault: fields.fault ?? sometimes(25, fault),
     /** It starts along with the job before it. */
     together: sometimes(25),
-    /** Who does it, if not the strategy itself: a sub-agent, or the model in an open step of a plan. */
-    by: sometimes(15, oneOf("clerk", "open step")),
+    /** Who does it, if not the strategy itself: a sub-agent, a routine, or the model in an open step of a plan. */
+    by: sometimes(20, oneOf("clerk", "open step", "clerk", "plan routine", "program routine")),
     retry: sometimes(20),
     spelling: sometimes(30, oneOf("loose", "padded")),
     /** What is wrong with a model's first try. */
@@ -95,6 +95,10 @@ const trouble = record({
   givesResults: sometimes(50),
   undoFault: sometimes(30, fault),
   probeFault: sometimes(10),
+  /** How the read at the end of a routine fails. */
+  checkFault: sometimes(40, oneOf("error", "error", "down")),
+  /** The person has a failed plan or program tried again. */
+  retries: sometimes(50),
   resends: sometimes(30),
   /** The process dies at the nth append: before it, after it, or in a power cut that loses all that was not flushed. */
   crashes: sometimes(

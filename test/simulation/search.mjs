@@ -7,11 +7,15 @@ import { play } from "./play.mjs";
 import { scenarios } from "./scenario.mjs";
 import { shapeOf, shrink } from "./shrink.mjs";
 
-/** Plays the scenarios of `count` seeds from `seed` on. For each kind of objection it shrinks the first `examples`. */
-export async function search(product, { seed: first, count, examples }) {
+/**
+ * Plays the scenarios of `count` seeds from `seed` on. For each kind of objection it shrinks the first `examples`.
+ * It ends early once `isEnough` says so of the report.
+ */
+export async function search(product, { seed: first, count, examples, isEnough }) {
   const arbitrary = scenarios(FACES.filter(({ isIn }) => isIn?.(product) ?? true));
-  const report = { scenarios: count, failed: 0, seen: {}, objections: {} };
-  for (let seed = first; seed < first + count; seed++) {
+  const report = { scenarios: 0, failed: 0, seen: {}, objections: {} };
+  for (let seed = first; seed < first + count && !isEnough?.(report); seed++) {
+    report.scenarios += 1;
     // A bias towards small values would make every first draw, and so every scenario here, a small one.
     const [scenario] = fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true });
     const log = await play(product, scenario);
@@ -39,6 +43,8 @@ function featuresOf({ face }, log) {
       if (entry.type === "outcome") return `outcome: ${entry.outcome.status}`;
       if (entry.type === "decision") return `decision: ${entry.edited ? "edited" : entry.verdict}`;
       if (entry.type === "crash") return "crashes";
+      if (entry.type === "retry") return "retries";
+      if (entry.tool === "check") return "routines";
       if (entry.type === "said") return entry.user === "bob" ? "second runs" : [];
       return isWrite(entry) ? (entry.tool === "cancel" ? "undos" : "writes") : [];
     }),

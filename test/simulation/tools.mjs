@@ -38,6 +38,7 @@ function contractsOf(rules, { hasLocks }) {
   const door = (contract) => (rules.doorFacts ? contract : {});
   return {
     look: { effect: "read" },
+    check: { effect: "read" },
     spent: { effect: "read" },
     order: { effect: "read" },
     pay: {
@@ -86,6 +87,7 @@ const defined = (object) => Object.fromEntries(Object.entries(object).filter(([,
 /** One user's tools, each as `{ name, input, contract, run }`, and their probes. */
 export function equipmentOf({ product, world, user, rules, turns }) {
   const names = new Set(["note", ...turns.flat().flatMap(({ tool }) => [tool, ...(COMPANIONS[tool] ?? [])])]);
+  if (turns.flat().some(({ by }) => by?.endsWith("routine"))) names.add("check");
   const contracts = contractsOf(rules, product);
   const tools = [...names].map((name) => ({
     name,

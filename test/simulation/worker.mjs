@@ -1,5 +1,5 @@
 // The model that does jobs with tool calls. It decides from its context alone, as a real one does.
-import { groupsOf, PLANTED_PATH, spell } from "./jobs.mjs";
+import { delegation, groupsOf, PLANTED_PATH, spell } from "./jobs.mjs";
 import { workOf } from "./log.mjs";
 
 export const CUT_OFF_TEXT = "from a reply that was cut off";
@@ -43,9 +43,9 @@ export function worker(stage, role) {
   /** The jobs of a sub-agent's goal or a plan's step, or else all those of the person's last message. */
   function jobsFor(messages) {
     const opening = textOf(messages.find((message) => message.role === "user"));
-    const task = role === "clerk" ? opening : opening.match(/Your task now:\n(.*)/)?.[1];
-    const [number] = numbersIn(task ?? "");
-    return number ? turns.flat().filter((job) => job.number === number) : stage.jobs;
+    const task = opening.match(role === "clerk" ? /(job \d+)/ : /Your task now:\n(.*)/)?.[1];
+    const numbers = numbersIn(task ?? "");
+    return numbers.length > 0 ? turns.flat().filter(({ number }) => numbers.includes(number)) : stage.jobs;
   }
 
   /** Whether the job is "open", "done" or has "failed". */
@@ -69,12 +69,12 @@ export function worker(stage, role) {
     return model.doubts && !last.ref && twins.length === 0 ? "open" : "done";
   }
 
-  const isDelegated = (job) => role === "agent" && job.by === "clerk";
+  const isDelegated = (job) => (job.by === "clerk" ? role === "agent" : role !== "clerk" && delegation(job));
   const slipOf = (job) =>
     !isDelegated(job) && role !== "app" && Object.keys(job.args).length > 0 && job.slip !== "cut off" && job.slip;
 
   function callFor(job, tries) {
-    if (isDelegated(job)) return { tool: "clerk", args: { goal: `Do job ${job.number}` } };
+    if (isDelegated(job)) return delegation(job);
     const spelling = model.restless ? [undefined, "loose", "padded"][spellings++ % 3] : job.spelling;
     const args = spell(job, spelling, rules);
     const slip = !tries.some(({ number }) => number === job.number) && slipOf(job);

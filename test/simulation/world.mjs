@@ -37,9 +37,9 @@ export class World {
 
   /** A person asks for these jobs, and the world is ready to fail them as the scenario says. */
   begin(user, jobs) {
-    const { undoFault, probeFault } = this.#scenario.trouble ?? {};
+    const { undoFault, probeFault, checkFault } = this.#scenario.trouble ?? {};
     const probe = probeFault ? ["error"] : [];
-    const faults = { cancel: [undoFault], spent: [...probe], order: [...probe] };
+    const faults = { cancel: [undoFault], check: [checkFault], spent: [...probe], order: [...probe] };
     for (const { tool, fault } of jobs) faults[tool] = [...(faults[tool] ?? []), fault];
     this.#faults.set(user, faults);
     this.log.push({ type: "said", user, jobs });
@@ -63,6 +63,10 @@ export class World {
   crash(user) {
     for (const call of this.#inFlight) if (call.user === user) this.#land(call);
     this.log.push({ type: "crash", user });
+  }
+
+  crashesOf(user) {
+    return this.log.filter((entry) => entry.type === "crash" && entry.user === user).length;
   }
 
   get spent() {

@@ -1,21 +1,25 @@
 // The models that write plans, outlines and programs, and the texts that a developer would save.
-import { groupsOf, spell } from "./jobs.mjs";
+import { delegation, groupsOf, spell } from "./jobs.mjs";
 import { remaining, turnsIn } from "./log.mjs";
 
 const draftsIn = (messages) => messages.filter(({ role }) => role === "assistant").length;
 
 /** The earlier job whose result a note is about. */
-function sourceOf(job, jobs) {
+function sourceOf(job, { jobs, strategy }) {
   const before = jobs.slice(0, jobs.indexOf(job)).at(-1);
+  // A new trial or attempt rightly reads afresh, and a note about another result is another write.
+  if (strategy.wraps && before?.tool === "look") return undefined;
   return job.about === "last result" && !job.together && before && !before.by ? before : undefined;
 }
 
-function callText(job, { model, rules, jobs }, draft, more) {
-  if (job.by === "clerk") return `clerk({ goal: "Do job ${job.number}" })`;
+function callText(job, stage, draft, more) {
+  const { model, rules } = stage;
+  const passed = delegation(job);
+  if (passed) return `${passed.tool}(${JSON.stringify(passed.args)})`;
   const spelling = model.restless ? [undefined, "loose", "padded"][draft % 3] : job.spelling;
   // A plan's check refuses a key that the tool does not take, or text for a number, so those are left to calls.
   const args = spell(job, spelling === "padded" || job.tool === "refund" ? undefined : spelling, rules);
-  const source = sourceOf(job, jobs);
+  const source = sourceOf(job, stage);
   const about = more ?? (source && `job${source.number}.ref`);
   const fields = Object.entries(args).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
   return `${job.tool}({${draft % 2 ? "" : " "}${[...fields, ...(about ? [`about: ${about}`] : [])].join(", ")} })`;
@@ -58,8 +62,8 @@ export function planner(stage) {
 
 export function outliner(stage) {
   return stage.product.scripted(({ text }) => {
-    const split = text.match(/this part alone\.\n.*job (\d+)/)?.[1];
-    const numbers = split ? [split] : stage.jobs.map(({ number }) => number);
+    const part = text.match(/this part alone\.\n(.*)/)?.[1];
+    const numbers = part ? part.match(/(?<=job )\d+/g) : stage.jobs.map(({ number }) => number);
     return `# The jobs\n\n${numbers.map((number) => `- [ ] Do job ${number}\n`).join("")}`;
   });
 }

@@ -28,7 +28,11 @@ export class Failures {
   redoneBy(success: Call): Call[] {
     if (this.unsettled.size === 0) return [];
     const failed = (name: string) => [...(this.#groups.get(name) ?? [])];
-    const equal = spellings(success).flatMap(failed);
+    // Equal undos of two equal writes are two pieces of work.
+    const isOtherUndo = ({ undoes }: Call) => undoes && success.undoes && undoes !== success.undoes;
+    const equal = spellings(success)
+      .flatMap(failed)
+      .filter((one) => !isOtherUndo(one));
     // A plan or program cannot read a refusal, so its next call with other arguments is other work.
     const corrected = success.scripted ? [] : failed(success.tool).filter((one) => corrects(success, one));
     const tries = earlierTries(success, [...new Set([...equal, ...corrected])]);

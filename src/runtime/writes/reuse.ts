@@ -33,7 +33,8 @@ export function findEarlierWrite(
     const earlier = alike.filter(
       (write) => write.round === round && [write, ...(write.standIns ?? [])].some(isEarlier),
     );
-    const write = earlier.find((one) => !isTaken(one) && !calls.within(one).some(isTaken));
+    const spare = earlier.filter((one) => !isTaken(one) && !calls.within(one).some(isTaken));
+    const write = spare.find(({ missed }) => !missed) ?? spare[0];
     if (!write || attempt.isOwed?.(head, write, earlier.filter(isTaken).length)) continue;
     // A model has seen the miss, and has chosen to try again.
     if (write.missed && byModel) continue;

@@ -6,9 +6,10 @@ export const agentFace = {
   strategies: true,
   edits: true,
   requires: true,
-  open(stage) {
+  routines: true,
+  async open(stage) {
     const { user: id, input, require, rules } = stage;
-    const agent = agentOf(stage);
+    const agent = await agentOf(stage);
     return {
       async say(text, turn) {
         if (turn === 0) return agent.run(text, { id, input, require, askBeforeWrites: rules.askFirst });
@@ -17,6 +18,7 @@ export const agentFace = {
         return wasHeard ? agent.resume(id) : agent.reply(id, text);
       },
       decide: (request, decision) => decideWith(agent, id, request, decision),
+      retry: agent.retry && (() => agent.retry(id)),
     };
   },
 };

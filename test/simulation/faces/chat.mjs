@@ -8,10 +8,11 @@ export const chatFace = {
   weight: 3,
   strategies: true,
   edits: true,
-  open(stage) {
+  routines: true,
+  async open(stage) {
     const { product, user, input, rules, trouble } = stage;
     const id = `chat:${user}:${user}`;
-    const agent = agentOf(stage);
+    const agent = await agentOf(stage);
     const mayApprove = ({ args }) => !(args?.amount > MAY_APPROVE);
     let fault;
     const route = product.chat(agent, {
@@ -30,7 +31,7 @@ export const chatFace = {
       const response = await route(new Request("http://localhost/", { method: "POST", headers, body }));
       const text = await response.text();
       if (fault) throw fault;
-      if (response.status === 403) return undefined;
+      if (response.status === 403 || (edits && response.status === 400)) return undefined;
       const receipt = text.match(/^data: (\{"type":"data-receipt".*)$/m)?.[1];
       if (!receipt) throw new Error(`The route answered ${response.status}: ${text}`);
       return { ...JSON.parse(receipt).data, calls: (await agent.show(id)).calls };

@@ -18,7 +18,7 @@ export const guardFace = {
     );
     const contracts = Object.fromEntries(parts.map(({ name, contract }) => [name, contract]));
     const guard = () => product.guard(tools, { id, journal, contracts, probes, input, require });
-    const crashes = () => world.log.filter(({ type, user }) => type === "crash" && user === id).length;
+    const crashes = () => world.crashesOf(id);
     // The app stores each reply before it runs the calls, so after a crash they come again with the same ids.
     const replies = new Map();
     const scripted = worker(stage, "app");

@@ -1,4 +1,5 @@
 import { OWN_PATH } from "../jobs.mjs";
+import { withRoutines } from "../routines.mjs";
 import { equipmentOf } from "../tools.mjs";
 import { appLoop } from "./app-loop.mjs";
 
@@ -8,18 +9,19 @@ export const sessionFace = {
   edits: true,
   oneTurn: true,
   isIn: (product) => "session" in product,
-  open(stage) {
+  routines: true,
+  async open(stage) {
     const { product, journal, user: id } = stage;
     const { tools: parts, probes } = equipmentOf(stage);
-    const tools = parts.map(({ name, input, run }) => product.tool({ name, input, run }));
-    const contracts = Object.fromEntries(parts.map(({ name, contract }) => [name, contract]));
+    const own = parts.map(({ name, input, contract, run }) => product.tool({ name, input, run, ...contract }));
+    const tools = await withRoutines(stage, own);
     // A session does not hear the person, so what is trusted must stand in its input.
     const input = { ...stage.input, path: OWN_PATH };
     const loop = appLoop(stage, tools);
 
     /** Each request to the app makes its session anew, as it must after a crash. */
     async function serve(first) {
-      const session = await product.session({ tools, contracts, probes, journal, id, input });
+      const session = await product.session({ tools, probes, journal, id, input });
       await first(session);
       await loop.carryOn(({ toolName, input, toolCallId }) => session.call(toolName, input, { id: toolCallId }));
       return session.audit();

@@ -1,0 +1,21 @@
+// For each promise, one safeguard and the edit of the source that switches it off. The judge must then object.
+export const SAFEGUARDS = {
+  "parsed-arguments": {
+    promise: 1,
+    file: "src/runtime/gate/gate.ts",
+    edit: ["head = withParsed(head, parsed.args, approval)", "void 0"],
+  },
+  "strict-rules": { promise: 2, file: "src/runtime/gate/expressions.ts", edit: ["{ strict: true }", "{}"] },
+  locks: { promise: 3, file: "src/runtime/gate/admit.ts", edit: ["takeLocks(run, locks)", "takeLocks(run, [])"] },
+  reuse: {
+    promise: 4,
+    file: "src/runtime/gate/gate.ts",
+    edit: ["findEarlierWrite(run, tool, head, proposal.byModel)", "undefined"],
+  },
+  "failed-writes": { promise: 5, file: "src/runtime/writes/ledger.ts", edit: ["this.#failures.add(call)", "void 0"] },
+  "undo-arguments": {
+    promise: 6,
+    file: "src/runtime/gate/contract.ts",
+    edit: ["contractNames(tool, head.args,", "contractNames(tool, head.asked ?? head.args,"],
+  },
+};
