@@ -24,6 +24,7 @@ export async function delegate(
   const here = {
     ...rootScope({ ...agentConfig, model: agentConfig.model ?? model }, goal, outer.key),
     delegated: true,
+    rootToolbox: outer.scoped.rootToolbox ?? outer.toolbox,
     session: outer.scoped.session,
     reuse: [...failed.map(({ key }) => ({ from: key, here: outer.key })), ...reuse],
     words,

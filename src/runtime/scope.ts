@@ -76,6 +76,8 @@ export type Scope = AgentConfig & {
   goal: string;
   /** Whether the goal came from another agent and not from the user. */
   delegated?: boolean;
+  /** Within a sub-agent, the tools of the whole run. */
+  rootToolbox?: Toolbox;
   task?: string;
   page: string;
   sealed?: boolean;

@@ -13,9 +13,9 @@ export const SAFEGUARDS = {
     edit: ["findEarlierWrite(run, tool, head, proposal.byModel)", "undefined"],
   },
   "failed-writes": { promise: 5, file: "src/runtime/writes/ledger.ts", edit: ["this.#failures.add(call)", "void 0"] },
-  "undo-arguments": {
+  "contract-undo": {
     promise: 6,
     file: "src/runtime/gate/contract.ts",
-    edit: ["contractNames(tool, head.args,", "contractNames(tool, head.asked ?? head.args,"],
+    edit: ["noteUndo(run, tool, head, value)", "void 0"],
   },
 };

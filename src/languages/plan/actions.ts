@@ -2,6 +2,7 @@
 import type { FactPattern } from "../../core/facts.js";
 import type { Json, JsonObject } from "../../core/json.js";
 import { paramNames, type ReadyTool, type Toolbox } from "../../core/toolbox.js";
+import { asParsed } from "./as-parsed.js";
 import { precedence, standsAlone, toolsOf } from "./schedule.js";
 import { everyStep, type Step } from "./steps.js";
 import {
@@ -174,7 +175,7 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
       const call = step[key];
       const tool = call && toolbox.find(call.tool);
       if (!call || !tool) return;
-      const args = toKnown(call.args.node, names);
+      const args = asParsed(toKnown(call.args.node, names), tool);
       const values = (name: string) =>
         name === "result"
           ? { symbol: result }
@@ -188,7 +189,8 @@ export function layOut(steps: Step[], toolbox: Toolbox, goals: FactPattern[], { 
     };
 
     if (step.requires) {
-      const args = step.call ? toKnown(step.call.args.node, names) : { value: null };
+      const written = step.call ? toKnown(step.call.args.node, names) : { value: null };
+      const args = asParsed(written, toolbox.find(step.call?.tool ?? ""));
       const needs = step.requires.map((fact) => claimOf(fact, (name) => names(name) ?? partOf(args, [name])));
       add(step.lines.requires, { needs });
     }

@@ -1,6 +1,7 @@
 // Holds a plan against its tools' contracts and the run's requirements, and words what is wrong and how to fix it.
 import { type Fact, type FactPattern, factKey, goalFact, readFact, showPattern } from "../../core/facts.js";
 import { suggest } from "../../core/nearest.js";
+import { whyNeverTrue } from "../../core/never-true.js";
 import type { Report } from "../../core/problem.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { type Action, called, type Given, layOut, precedes } from "./actions.js";
@@ -16,6 +17,8 @@ export type CheckOptions = Given & {
   allows?: (tool: ReadyTool) => boolean;
   /** The facts that hold at the start, as `factKey` spells them. */
   facts?: Iterable<string>;
+  /** For a sub-agent's plan: the tools of the whole run, which can establish facts too. */
+  rootToolbox?: Toolbox;
   /** The most model calls that a run may make. */
   turns?: number;
 };
@@ -27,6 +30,14 @@ export async function checkContracts(steps: Step[], toolbox: Toolbox, options: C
   const all = [...everyStep(steps)];
   const stated = all.some(({ requires }) => requires) || toolbox.tools.some(({ requires }) => requires.length > 0);
   if (!stated && require.length === 0) return;
+
+  for (const { requires = [], lines, line } of all) {
+    for (const fact of requires.filter(({ negated }) => negated)) {
+      const why = whyNeverTrue(fact.name, fact.terms.length, toolbox, options.rootToolbox);
+      const message = `This step requires ${showPattern(fact)}, which would always hold: ${why}`;
+      if (why) report.problems.push({ code: "unknown-name", line: lines.requires ?? line, message });
+    }
+  }
 
   const goals = require.map((text) => ({ text, fact: parseGoal(text, toolbox) }));
   const patterns = goals.flatMap(({ fact }) => fact ?? []);

@@ -2,9 +2,9 @@
 import { SurefootError } from "../../core/errors.js";
 import { goalFact, readFact } from "../../core/facts.js";
 import { suggest } from "../../core/nearest.js";
+import { whyNeverTrue } from "../../core/never-true.js";
 import type { Toolbox } from "../../core/toolbox.js";
 import { whyNot } from "../gate/live-facts.js";
-import { whyNeverTrue } from "../gate/negations.js";
 import type { RunScope } from "../run-scope.js";
 import { type Call, within } from "../writes/ledger.js";
 import { describe } from "./receipt.js";

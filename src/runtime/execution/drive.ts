@@ -7,6 +7,7 @@ import { settleDoubt } from "../gate/uncertain.js";
 import { Run, type Strategy } from "../run.js";
 import { type AgentConfig, rootScope } from "../scope.js";
 import type { Call } from "../writes/ledger.js";
+import { recheckStandIns } from "../writes/recheck.js";
 import type { Execution, Stop } from "./execution.js";
 
 export type DriveOptions = {
@@ -64,6 +65,7 @@ async function work(run: Run, strategy: Strategy): Promise<Stop> {
   const ending = await strategy(run);
   await run.execution.idle();
   await settleDoubts(run, () => true);
+  if (ending.status === "done") await recheckStandIns(run);
   return judged(run, ending);
 }
 

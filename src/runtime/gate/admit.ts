@@ -6,7 +6,7 @@ import { showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
 import { describeUndo } from "../execution/requests.js";
-import type { RunScope } from "../run-scope.js";
+import { RunScope } from "../run-scope.js";
 import type { Call } from "../writes/call.js";
 import type { EarlierWrite } from "../writes/reuse.js";
 import { findApproval, isApproved, listDemands, requestApproval } from "./approval.js";
@@ -115,8 +115,12 @@ function findConflictingDoubt(run: RunScope, head: CallHead, locks: readonly Wri
   for (const call of calls.open) {
     if (call.key === head.key || run.execution.writesInFlight.has(call.key)) continue;
     if (decisions.get(doubtKey(call))?.verdict === "not-happened") continue;
-    const tool = run.toolbox.find(call.tool);
-    if (tool && !getNestedWork(tool) && conflict(locks, listLocks(run, tool, call.args))) return call;
+    // It may be the write of another agent in this run.
+    for (const toolbox of (run.scoped.rootToolbox ?? run.toolbox).withNested()) {
+      const tool = toolbox.find(call.tool);
+      const scope = new RunScope(run.execution, run.key, { ...run.scoped, toolbox });
+      if (tool && !getNestedWork(tool) && conflict(locks, listLocks(scope, tool, call.args))) return call;
+    }
   }
   return undefined;
 }

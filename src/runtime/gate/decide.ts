@@ -3,7 +3,9 @@ import { asList } from "../../core/contracts.js";
 import { errorMessage } from "../../core/errors.js";
 import { type Fact, showFact } from "../../core/facts.js";
 import type { JsonObject } from "../../core/json.js";
+import { resolved, schemaProperties } from "../../core/schema.js";
 import { paramNames, type ReadyRule, type ReadyTool } from "../../core/toolbox.js";
+import type { Names } from "../../languages/program/expression.js";
 import { groundFact } from "./contract.js";
 import { contractNames } from "./expressions.js";
 import { evaluate, type Facts, holds, UnknownFact } from "./probes.js";
@@ -70,9 +72,11 @@ export async function checkPreconditions(
 async function checkRule(tool: ReadyTool, rule: ReadyRule, args: JsonObject, facts: Facts) {
   const { text, test, message, fact: pattern } = rule;
   if (!pattern) {
-    const names = contractNames(tool, args, { input: facts.input });
+    const names = ruleNames(tool, args, facts);
     return judge(text, text, message, () => evaluate(facts, tool, test, args, names));
   }
+  const renamed = pattern.terms.map((term) => "path" in term && whyRenamed(tool, args, term.path[0])).find(Boolean);
+  if (renamed) return judge(text, text, message, () => Promise.reject(new Error(renamed)));
   const fact = groundFact(facts, tool, pattern, args);
   const absent = pattern.terms.find(
     (term, n) =>
@@ -83,6 +87,28 @@ async function checkRule(tool: ReadyTool, rule: ReadyRule, args: JsonObject, fac
   );
   if (!absent || !("path" in absent)) return checkFact(fact, facts, text, message);
   return judge(text, text, message, () => Promise.reject(new Error(`${absent.path.join(".")} was not given`)));
+}
+
+function ruleNames(tool: ReadyTool, args: JsonObject, { input }: Facts): Names {
+  const names = contractNames(tool, args, { input });
+  return (name) => {
+    const why = whyRenamed(tool, args, name);
+    if (why) throw new Error(why);
+    return names(name);
+  };
+}
+
+/** A parameter that every call has, but that a transform has moved, must not read as one that was left out. */
+function whyRenamed({ schema: { json } }: ReadyTool, args: JsonObject, name = ""): string | undefined {
+  if (Object.hasOwn(args, name)) return undefined;
+  const properties = schemaProperties(json, json);
+  if (!Object.hasOwn(properties, name) || Object.keys(args).every((key) => Object.hasOwn(properties, key)))
+    return undefined;
+  const isAlwaysThere =
+    [json.required].flat().includes(name) || (resolved(properties[name], json).default ?? null) !== null;
+  return isAlwaysThere
+    ? `the tool gets no "${name}", as its schema renames it. Write the rule as a function`
+    : undefined;
 }
 
 export function checkFact(fact: Fact, facts: Facts, rule = showFact(fact), message?: string) {
@@ -113,7 +139,7 @@ async function checkApproval(tool: ReadyTool, args: JsonObject, facts: Facts): P
   for (const test of asList(tool.definition.approval)) {
     const rule = typeof test === "string" ? { rule: test } : {};
     try {
-      const names = contractNames(tool, args, { input: facts.input });
+      const names = ruleNames(tool, args, facts);
       if (!(typeof test === "boolean" ? test : await evaluate(facts, tool, test, args, names))) continue;
       return [{ kind: "approval", ...rule, message: `It needs approval${rule.rule ? ` when ${test}` : ""}.` }];
     } catch (error) {

@@ -8,7 +8,7 @@ import type { ReadyTool } from "../../core/toolbox.js";
 import { never } from "../execution/execution.js";
 import type { RunScope } from "../run-scope.js";
 import { askedArguments, type Call } from "../writes/call.js";
-import { findEarlierWrite } from "../writes/reuse.js";
+import { type EarlierWrite, findEarlierWrite } from "../writes/reuse.js";
 import { admit } from "./admit.js";
 import { type Approval, denial, findApproval } from "./approval.js";
 import { argumentsRefusal, decoded, garbledRefusal } from "./arguments.js";
@@ -21,8 +21,8 @@ import { doubtKey, happened } from "./uncertain.js";
 export type CallDetails = {
   /** For each argument, the results that it was computed from. Given this, provenance trusts those with none. */
   sources?: Record<string, string[]>;
-  /** Facts that must hold besides the tool's own. */
-  requires?: readonly Fact[];
+  /** Facts that must hold besides the tool's own. A function is given the arguments that the tool would get. */
+  requires?: readonly Fact[] | ((args: JsonObject) => readonly Fact[]);
   /** Whether a model chose the call, and so may not use a hidden tool. */
   byModel?: boolean;
   /** Whether it was written in a plan or program, before any result was known. */
@@ -31,6 +31,8 @@ export type CallDetails = {
   undoes?: string;
   /** A reason of the caller's why it needs approval. */
   demand?: string;
+  /** The write that it would repeat, if the caller knows that. */
+  repeats?: EarlierWrite;
 };
 
 export type Proposal = CallDetails &
@@ -90,7 +92,7 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
   }
 
   // 5. A finished write stands in for the same piece of work. Nothing is awaited here, so it stands in only once.
-  const found = known ? undefined : findEarlierWrite(run, tool, head, proposal.byModel);
+  const found = known ? undefined : (proposal.repeats ?? findEarlierWrite(run, tool, head, proposal.byModel));
   if (found && (isDenied || !found.doubt)) return end(standIn(found.write));
   if (approval && isDenied) return end(denial(approval));
 
@@ -103,7 +105,8 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
     signal: proposal.signal,
     sources: proposal.sources,
   };
-  const made = await admit(run, invocation, { ...proposal, passed, repeats: found });
+  const requires = typeof proposal.requires === "function" ? proposal.requires(head.args) : proposal.requires;
+  const made = await admit(run, invocation, { ...proposal, requires, passed, repeats: found });
   if (made?.status !== "uncertain") return made;
   const call = state.calls.get(key) as Call;
   return (await happened(run, call, made.error)) ? call : pass(run, proposal);

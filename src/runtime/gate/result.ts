@@ -60,10 +60,18 @@ const BROKEN_WORDS = /socket hang up|other side closed|\bECONNRESET\b|^Connectio
 
 function mayHaveBeenSent(cause: Cause): boolean {
   const text = (value: unknown) => (typeof value === "string" ? value : "");
-  if (cause.syscall === "connect" || cause.code === "UND_ERR_CONNECT_TIMEOUT") return false;
+  if (cause.name !== "UncertainError" && couldNotConnect(cause)) return false;
   return (
     BROKEN_CODE.test(text(cause.code)) ||
     [cause.name, cause.constructor?.name].some((name) => BROKEN_NAME.test(text(name))) ||
     BROKEN_WORDS.test(text(cause.message))
   );
 }
+
+/** Node gathers the errors of each address that it tried, and client libraries copy a cause's code to its wrapper. */
+function couldNotConnect(error: Cause): boolean {
+  const roots = listCauses(error).filter((one) => isConnectError(one) || listCauses(one).length === 1);
+  return isConnectError(error) || (roots.length > 0 && roots.every(isConnectError));
+}
+
+const isConnectError = ({ syscall, code }: Cause) => syscall === "connect" || code === "UND_ERR_CONNECT_TIMEOUT";

@@ -50,7 +50,8 @@ export async function awaitResult(run: RunScope, call: Call, need: string): Prom
 }
 
 function recordSettled(run: RunScope, call: Call, given: Pick<Result, "value" | "noResult">): void {
-  const [tool] = run.toolbox.withNested().flatMap((toolbox) => toolbox.find(call.tool) ?? []);
+  const toolboxes = [run.toolbox, run.scoped.rootToolbox ?? run.toolbox].flatMap((toolbox) => toolbox.withNested());
+  const [tool] = toolboxes.flatMap((toolbox) => toolbox.find(call.tool) ?? []);
   const result: Result = { status: "ok", settled: true, ...given };
   run.execution.append({ type: "result", key: call.key, ...(tool ? applyContract(run, tool, call, result) : result) });
 }

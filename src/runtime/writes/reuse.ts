@@ -44,10 +44,12 @@ export function findEarlierWrite(
     if (since.some((later) => reverses(later, write))) continue;
     // A model is told what came since, and repeats the call if it means it.
     const suspect = byModel ? undefined : since.find((later) => mayReverse(later, write));
-    return { write, doubt: suspect && `An equal write ran before, but ${showCall(suspect)} came after it.` };
+    return { write, doubt: suspect && describeSuspect(suspect) };
   }
   return undefined;
 }
+
+export const describeSuspect = (later: Call) => `An equal write ran before, but ${showCall(later)} came after it.`;
 
 /** The other writes that came after `write`, without those that the new attempt is going to go through again. */
 function writesSince(run: RunScope, write: Call, { here }: Reuse, byModel: boolean): Call[] {
@@ -66,7 +68,7 @@ function writesSince(run: RunScope, write: Call, { here }: Reuse, byModel: boole
 }
 
 /** Whether the contracts say that `later` took `write` back. */
-function reverses(later: Call, write: Call): boolean {
+export function reverses(later: Call, write: Call): boolean {
   if (write.undo && canonical(write.undo.args) === canonical(later.args) && write.undo.tool === later.tool) return true;
   return (write.changed ?? []).some(({ fact, held }) =>
     later.changed?.some((change) => change.fact === fact && change.held !== held),
@@ -74,7 +76,7 @@ function reverses(later: Call, write: Call): boolean {
 }
 
 /** With no facts to go by, a write on the same thing may be the first one's opposite, as unlock is that of lock. */
-function mayReverse(later: Call, write: Call): boolean {
+export function mayReverse(later: Call, write: Call): boolean {
   if (write.changed) return false;
   if (later.tool === write.tool || callSignature({ ...later, tool: write.tool }) === callSignature(write)) return true;
   const values = new Set(Object.values(write.args).map(canonical));

@@ -64,3 +64,26 @@ test.each([
     'book({room: "A1"}) succeeded (still stands)',
   );
 });
+
+test("a failed undo is not made good by the equal undo of another write", async () => {
+  const b = bank();
+  const tools = [
+    b.tool("book", ROOM, { undo: "cancel({ room })" }),
+    b.tool("cancel", ROOM, { run: inTurn(new Error("Closed."), "ok") }),
+    b.tool("taxi", {}, { run: inTurn(new Error("No driver.")) }),
+  ];
+  const { summary } = await agent({ tools, strategy: plan({ text: steps(BOOK, BOOK, "taxi({})") }) }).run("Book.");
+  expect(summary).toContain('book({room: "A1"}) succeeded (still stands)');
+});
+
+test("a write that the plan has taken back itself is not undone again", async () => {
+  const { b, tools } = hotel({ undo: "cancel({ room })" });
+  await agent({ tools, strategy: plan({ text: steps(BOOK, 'cancel({ room: "A1" })', "taxi({})") }) }).run("Book.");
+  expect(b.got("cancel")).toHaveLength(1);
+});
+
+test("a step's undo asks if its fallback ran with other arguments", async () => {
+  const step = { call: BOOK, else: 'book({ room: "b2" })', undo: 'cancel({ room: "a1" })' };
+  const { pending } = await hotel({ run: inTurn(new Error("Full."), "ok") }, step).run("Book.");
+  expect(pending).toMatchObject([{ tool: "cancel", args: { room: "b2" } }]);
+});

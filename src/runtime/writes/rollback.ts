@@ -1,7 +1,7 @@
-import { getNestedWork } from "../gate/nested.js";
 import { awaitResult } from "../gate/uncertain.js";
-import { Run } from "../run.js";
-import { type Call, stands, within } from "./call.js";
+import type { Run } from "../run.js";
+import { type Call, callSignature, stands, succeeded, within, writtenArguments } from "./call.js";
+import { listDelegations, withOwnTools } from "./own-scope.js";
 
 /**
  * Takes back, through the gate and last first, each standing write of the scope `from` that has an undo.
@@ -10,14 +10,8 @@ import { type Call, stands, within } from "./call.js";
 export async function undo(run: Run, name: string, from: string = run.key): Promise<Call[]> {
   const { calls, round } = run.state;
   const undoing = run.scope(name);
-  const delegated = calls.writes.filter(({ nested, tool }) => nested || getNestedWork(run.toolbox.find(tool)));
-
-  /** A sub-agent's write is taken back with that agent's own tools. */
-  function scopeFor(write: Call): Run {
-    const outers = delegated.filter((outer) => outer !== write && within(write.key, outer.key));
-    const toolbox = outers.reduce((at, { tool }) => getNestedWork(at.find(tool))?.toolbox?.() ?? at, run.toolbox);
-    return toolbox === run.toolbox ? undoing : Run.in(undoing, { toolbox });
-  }
+  const delegated = listDelegations(run);
+  const scopeFor = (write: Call) => withOwnTools(undoing, write, delegated);
 
   const lacksResult = (write: Call) => write.noResult && scopeFor(write).toolbox.find(write.tool)?.definition.undo;
   const hasUndo = (write: Call) => stands(write) && (write.undo || lacksResult(write));
@@ -26,7 +20,7 @@ export async function undo(run: Run, name: string, from: string = run.key): Prom
     delegated.some((outer) => outer !== write && within(write.key, outer.key) && hasUndo(outer));
   const mine = (write: Call) => write.round === round && within(write.key, from) && hasUndo(write) && !isCovered(write);
   const order = await undoing.record("order", () =>
-    calls.writes
+    withoutTakenBack(calls.writes)
       .filter(mine)
       .sort((a, b) => b.started - a.started)
       .map(({ key }) => key),
@@ -41,4 +35,21 @@ export async function undo(run: Run, name: string, from: string = run.key): Prom
     made.push(await scope.call(`call-${n + 1}`, tool, args, { undoes: key, demand: doubt }));
   }
   return made;
+}
+
+/** Leaves out each write whose undo the work has since made itself, for good. It must not be made a second time. */
+function withoutTakenBack(writes: readonly Call[]): Call[] {
+  const left = new Set(writes);
+  const byUndo = new Map<string, Call[]>();
+  for (const write of writes.filter(stands)) {
+    if (write.undo) {
+      const signature = callSignature(write.undo);
+      if (!byUndo.get(signature)?.push(write)) byUndo.set(signature, [write]);
+    } else if (byUndo.size > 0 && succeeded(write)) {
+      const same = [callSignature(write), callSignature({ tool: write.tool, args: writtenArguments(write) })];
+      const taken = same.map((signature) => byUndo.get(signature)).find((found) => found?.length);
+      left.delete(taken?.pop() as Call);
+    }
+  }
+  return [...left];
 }

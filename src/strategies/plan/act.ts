@@ -63,7 +63,7 @@ async function call(
   const args = evaluateArguments(written, frame);
   if ("why" in args) return args;
   const scope = executors.approved ? Run.in(run, { approved: true }) : run;
-  const requires = requiredFacts(step, frame, args.value);
+  const requires = step.requires && ((parsed: JsonObject) => requiredFacts(step, frame, parsed));
   let made = await scope.call(name, written.tool, args.value, { requires, scripted: true });
   if ((made.settled !== undefined || made.reused) && needsResult(step, executors)) {
     made = await awaitResult(run, made, `The step "${clip(step.title, 100)}" has to pass it on.`);

@@ -14,11 +14,17 @@ export function noteStepUndo(run: Run, name: string, step: Step, made: Call, fra
     return;
   }
   const write = run.state.calls.get(made.reused ?? made.key) ?? made;
-  const followed = write.asked ? followEdit(back.value, write.asked, write.written ?? write.args) : back.value;
+  const own = name === "else" && step.call ? evaluateArguments(step.call, frame) : undefined;
+  const meant = own && "value" in own ? own.value : write.asked;
+  const followed = meant ? followEdit(back.value, meant, write.written ?? write.args) : back.value;
   // An undo that takes all that matters from the result is right whatever the arguments were.
   const usesResult = step.undo.args.names.some((used) => used === "result" || used === step.id);
-  const isStale = write.asked && (!usesResult || canonical(followed) !== canonical(back.value));
-  const doubt = `This is to undo ${showCall(write)}, which was edited after the plan's undo was written. Check its arguments.`;
+  const isOtherTool = own && run.toolbox.find(step.call?.tool ?? "")?.name !== write.tool;
+  const isStale = ((write.asked || isOtherTool) && !usesResult) || canonical(followed) !== canonical(back.value);
+  // A fallback's own contract knows better than an undo that was written for the step's call.
+  if (own && isStale && run.toolbox.find(write.tool)?.definition.undo) return;
+  const how = write.asked ? "was edited after the plan's undo was written" : "ran in place of the step's own call";
+  const doubt = `This is to undo ${showCall(write)}, which ${how}. Check its arguments.`;
   run.undoable(made, step.undo.tool, followed, isStale ? doubt : undefined);
 }
 

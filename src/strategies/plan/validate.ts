@@ -34,7 +34,12 @@ export async function validate(
     const done = (name: string) => calls.hasCalled(run.toolbox.find(name)?.name ?? name);
     const now = later
       ? {}
-      : { facts, input: run.scriptInput, require: checkOptions.require.filter((name) => !done(name)) };
+      : {
+          facts,
+          rootToolbox: run.scoped.rootToolbox,
+          input: run.scriptInput,
+          require: checkOptions.require.filter((name) => !done(name)),
+        };
     const report = await checkParsed(plan, run.toolbox, { allows, require: checkOptions.require, results, ...now });
     const values = (name: string) => (name === "input" ? run.scriptInput : results?.get(name));
     const loosened = loosenedConditions({ unfinished, skipped, undecided, values }, plan, run.toolbox);

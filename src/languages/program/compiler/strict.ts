@@ -98,7 +98,6 @@ export class StrictChecks extends ValueChecks {
   #isTested(builder: Builder, node: AnyNode): boolean {
     const parent = this.parentOf(node);
     switch (parent?.type) {
-      case undefined:
       case "IfStatement":
       case "ReturnStatement":
       case "ArrowFunctionExpression":

@@ -1,0 +1,50 @@
+// A finished write stands in for a call on the guess that the new attempt goes through the later writes again too.
+// Only the end of the run shows whether it did: after lock and unlock, an attempt that only locks has locked nothing.
+import type { Run } from "../run.js";
+import { askedArguments, type Call, spellings, stands } from "./call.js";
+import type { Ledger } from "./ledger.js";
+import { withOwnTools } from "./own-scope.js";
+import { describeSuspect, mayReverse, reverses } from "./reuse.js";
+
+/** Asks, for each such call, whether to make it after all. */
+export async function recheckStandIns(run: Run): Promise<void> {
+  const { calls, approvals, round } = run.state;
+  const standIns = calls.writes.filter((call) => call.reused && call.round === round);
+  if (standIns.length === 0) return;
+  const doubts = await run.record("stand-ins", () =>
+    // An approver has already judged those that were put to them.
+    standIns.flatMap((call) => {
+      const suspect = !approvals.has(call.key) && findSuspect(calls, call);
+      return suspect ? [{ key: call.key, doubt: describeSuspect(suspect) }] : [];
+    }),
+  );
+  for (const [n, { key, doubt }] of doubts.entries()) {
+    const call = calls.get(key) as Call;
+    const write = calls.get(call.reused as string) as Call;
+    await withOwnTools(run, call).call(`stand-in-${n + 1}`, call.tool, askedArguments(call), {
+      repeats: { write, doubt },
+    });
+  }
+}
+
+/** The last word on the matter, if that is a write which may have taken back the one that stood in. */
+function findSuspect(calls: Ledger, standIn: Call): Call | undefined {
+  const write = calls.get(standIn.reused as string);
+  if (!write || write.nested || !stands(write)) return undefined;
+  const own = spellings(write);
+  const isEqual = (other: Call) => spellings(other).some((spelling) => own.includes(spelling));
+  const isOpposite = (other: Call) =>
+    !other.nested && !other.replaces && !isEqual(other) && (reverses(other, write) || mayReverse(other, write));
+  let suspect: Call | undefined;
+  for (const call of calls.writes) {
+    const ran = call.reused ? calls.get(call.reused) : call;
+    if (!ran || !stands(ran) || call === standIn) continue;
+    if (call.number > standIn.number) {
+      // The attempt went on, so this call does not say how things are to end.
+      if (isEqual(ran) || isOpposite(ran)) return undefined;
+    } else if (ran === call && call.started > write.ended) {
+      suspect = isOpposite(call) ? call : isEqual(call) ? undefined : suspect;
+    }
+  }
+  return suspect;
+}
