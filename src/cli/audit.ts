@@ -29,6 +29,8 @@ async function audit(project: Project, flags: Flags, files: string[]): Promise<n
   if (!project.policy) throw new SurefootError("usage", "There is no policy to judge by. Name a config with --config.");
   const { tools, contracts, probes } = project.policy;
   const policy = await LogPolicy.of({ tools: toolsOf(tools), contracts, probes });
+  if (toolsOf(tools).length + Object.keys(contracts ?? {}).length === 0)
+    tell("The config has no contracts, so every call counts as kept.");
   // Whatever can be refused is refused before the report begins.
   for (const file of files) {
     await access(file, constants.R_OK).catch(({ code }) => {

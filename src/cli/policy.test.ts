@@ -66,6 +66,11 @@ tools:
     expect(await audit([], "--json")).toMatchObject({ exit: 2, error: { code: "usage" } });
   });
 
+  test("says when the config has no rule to judge by", async () => {
+    const { surefoot } = place({ "surefoot.yaml": "", "logs.jsonl": line("a", 500) });
+    expect((await surefoot("audit", "logs.jsonl")).err).toContain("no contracts");
+  });
+
   test("lets no logged text act on the terminal", async () => {
     expect((await audit([line("\u001b[2J", 500)])).out).not.toContain("\u001b");
   });
@@ -88,6 +93,11 @@ describe("check with no file", () => {
       exit: 1,
       out: expect.stringMatching(/surefoot.yaml:3: pay needs the fact "own"/),
     });
+  });
+
+  test("takes lists for approval and expect, as the library does", async () => {
+    const { surefoot } = place({ "surefoot.yaml": "tools:\n  pay: { approval: [a > 1, b > 1], expect: [result.ok] }" });
+    expect((await surefoot("check")).exit).toBe(0);
   });
 
   test("passes the airline's policy", async () => {

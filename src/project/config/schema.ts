@@ -78,9 +78,13 @@ const contract = z
       .union([z.array(rule), rule.transform((one) => [one])])
       .describe("Facts and expressions that must hold before a call"),
     ensures: list.describe("Facts that hold after a call that succeeded"),
-    expect: text.describe("An expression on result and the arguments. A call that misses it has failed"),
+    expect: z
+      .union([text, z.array(text)])
+      .describe("An expression on result and the arguments. A call that misses it has failed"),
     undo: text.describe("A call that takes this one back"),
-    approval: z.union([z.boolean(), text]).describe("Whether a call waits for a person, or an expression that says"),
+    approval: z
+      .union([z.boolean(), text, z.array(text)])
+      .describe("Whether a call waits for a person, or an expression that says"),
     approver: text.describe("Who approves, such as supervisor. The user of a chat then cannot"),
     lock: text.describe("The resource that a write holds from its check to its result, such as order(id)"),
     output: z.record(z.string(), z.json()).describe("The JSON Schema of its result"),
