@@ -20,16 +20,16 @@ const FILES = {
   "surefoot.yaml": `mcpServers:
   shop: { command: ${JSON.stringify(process.execPath)}, args: [${JSON.stringify(here("server.mjs"))}] }
 tools:
-  shop.order: { requires: ['item !== "gold"'] }
+  order: { requires: ['item !== "gold"'] }
 `,
   "plan.md": `# Order milk if it is short
 
 - [ ] Count the milk
   - id: milk
-  - call: \`shop.count({ item: "milk" })\`
+  - call: \`count({ item: "milk" })\`
 - [ ] Order more
   - when: \`milk < 2\`
-  - call: \`shop.order({ item: "milk" })\`
+  - call: \`order({ item: "milk" })\`
 `,
 };
 

@@ -140,7 +140,7 @@ export class GuardedCalls {
 
   #engineFor(conversation: Conversation, call?: string): Promise<SessionEngine> {
     const { id } = this.#sender;
-    const first = conversation.calls.find(({ tool }) => this.#tools.has(tool))?.id ?? call;
+    const first = [...conversation.firstCalls].find(([tool]) => this.#tools.has(String(tool)))?.[1] ?? call;
     const open = async () => {
       const derived = id ?? (first ? await deriveId(conversation, first, this.#options.settings.input) : newId());
       return new SessionEngine({ ...this.#options, id: derived });
