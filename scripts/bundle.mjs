@@ -10,6 +10,7 @@ const { exports, dependencies, peerDependencies } = JSON.parse(readFileSync("pac
 
 /** These are on the way to the CLI's first output, and loading their many files would take most of its time. */
 const INLINED = [
+  "@cfworker/json-schema",
   "@eslint-community/regexpp",
   "@exodus/bytes",
   "@modelcontextprotocol/client",
@@ -28,20 +29,45 @@ const INLINED = [
 /** Each of these shares one chunk with all that it imports, apart from what is in an earlier one. */
 const ROOTS = {
   library: /src.index\.ts$/,
-  cli: /src.(cli.program|project.project)\.ts$/,
+  cli: /src.(cli.program|project.project|views.run-list)\.ts$/,
+  yaml: /src.project.config.(source|variables)\.ts$/,
   expressions: /src.languages.program.expression\.ts$/,
   plans: /src.languages.plan.check\.ts$/,
 };
 const groups = Object.entries(ROOTS).map(([name, test], at, all) => ({ name, test, priority: all.length - at }));
 
 const packages = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name));
-const external = packages.map((name) => new RegExp(`^${name}(/|$)`));
+/** The MCP packages get a copy of OpenTelemetry's API, which finds the app's tracer when it is used. */
+const external = (id, from) =>
+  packages.some((name) => `${id}/`.startsWith(`${name}/`)) &&
+  !(id === "@opentelemetry/api" && from.includes("@modelcontextprotocol"));
+
+/** Each MCP package loads Ajv at its start, though only a call with a typed result needs it. This loads it then. */
+const lazyAjv = {
+  name: "lazy-ajv",
+  resolveId: {
+    filter: { id: /^@modelcontextprotocol.(client|server)._shims$/ },
+    handler: (id, from) => (from.startsWith("\0") ? null : `\0${id}`),
+  },
+  load: {
+    filter: { id: /^\0@modelcontextprotocol/ },
+    handler: (id) => `import { createRequire } from "node:module";
+      export * from "${id.slice(1)}";
+      export class DefaultJsonSchemaValidator {
+        getValidator(schema) {
+          const ajv = createRequire(import.meta.url)("${id.slice(1).replace("_shims", "validators/ajv")}");
+          return (this.validator ??= new ajv.AjvJsonSchemaValidator()).getValidator(schema);
+        }
+      }`,
+  },
+  transform: { filter: { id: /ajvProvider/ }, handler: () => ({ moduleSideEffects: false }) },
+};
 
 /** Code finds files by its own place, so `import.meta.url` stays the place where tsc puts its module. */
 const keepModuleUrls = {
   name: "keep-module-urls",
   transform: {
-    filter: { id: { exclude: /node_modules/ }, code: "import.meta.url" },
+    filter: { id: { exclude: /node_modules|^\0/ }, code: "import.meta.url" },
     handler(code, id) {
       const place = relative("src", id).replaceAll("\\", "/").replace(/\.ts$/, ".js");
       return {
@@ -61,7 +87,7 @@ const bundle = (input, output, options) =>
     input,
     external,
     platform: "node",
-    plugins: [keepModuleUrls],
+    plugins: [keepModuleUrls, lazyAjv],
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     ...options,
     output: {

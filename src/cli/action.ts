@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Project, ProjectFlags } from "../project/project.js";
+import type { Skip } from "../project/setup.js";
 
 /**
  * A command's action, with the project open around it. `work` gets the command's arguments, and gives its exit code
@@ -7,7 +8,7 @@ import type { Project, ProjectFlags } from "../project/project.js";
  */
 export function action<Flags, Args extends unknown[] = []>(
   work: (project: Project, flags: Flags & ProjectFlags, ...args: Args) => Promise<number | undefined>,
-  skip?: readonly string[],
+  skip?: Skip,
 ): (this: Command) => Promise<void> {
   return async function () {
     const flags = this.optsWithGlobals() as Flags & ProjectFlags;

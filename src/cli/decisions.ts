@@ -7,7 +7,7 @@ import { showCall } from "../core/show.js";
 import { isFinished } from "../runtime/audit/outcome.js";
 import { listExpiries } from "../runtime/execution/expiry.js";
 import { RunState } from "../runtime/execution/state.js";
-import { oneLine, print, printJson } from "./terminal.js";
+import { oneLine, print, printJson, showTime } from "./terminal.js";
 
 type Row = {
   run: string;
@@ -62,5 +62,5 @@ function showRow({ run, request, tool, args, verdict, edited, reason, expired, b
       : "edited and approved";
   const change = edited !== null && tool !== null ? `, changed to ${show(edited)}` : "";
   const what = `${expired ? "(expired)" : (by ?? "(no name)")} ${verb} ${show(args)}${change}${reason ? `: ${reason}` : ""}`;
-  return [new Date(at).toLocaleString("sv"), `${run} ${request}`, what].map(oneLine).join("  ");
+  return [showTime(at), `${run} ${request}`, what].map(oneLine).join("  ");
 }

@@ -9,7 +9,7 @@ import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
 import { printOutcome } from "./outcome.js";
-import { oneLine, print, printJson } from "./terminal.js";
+import { oneLine, print, printJson, showTime } from "./terminal.js";
 
 export function register(program: Command): void {
   program
@@ -26,7 +26,7 @@ export function register(program: Command): void {
     .option("--search <text>", "only those whose id or goal has all of these words")
     .option("--limit <count>", "how many (default: 20 runs, or all decisions)", wholeNumber)
     .option("--decisions", "list who approved, edited or denied what")
-    .action(action(runs));
+    .action(action(runs, "all-but-journal"));
   program
     .command("tools")
     .description("list the tools and their contracts")
@@ -77,7 +77,7 @@ async function runs(
     const rows = heads.map(({ id, status, reason, uncertain, updated, goal }) => [
       id,
       reason ? `${status} (${uncertain ? "interrupted during a write" : reason})` : status,
-      new Date(updated).toLocaleString("sv"),
+      showTime(updated),
       oneLine(clip(goal, 70)),
     ]);
     const width = (column: number) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);

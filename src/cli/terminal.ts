@@ -33,3 +33,9 @@ export function tell(text: string): void {
 export function printJson(value: object): void {
   print(JSON.stringify(value));
 }
+
+/** Local time as `2026-01-31 14:05:09`. To load `Intl` for this would take a tenth of the time of `surefoot runs`. */
+export function showTime(at: number): string {
+  const local = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 19).replace("T", " ");
+}

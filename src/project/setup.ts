@@ -6,13 +6,18 @@ import { AGENT_OPTIONS, type AgentOptions, resolveAgent } from "../agent.js";
 import { errorMessage, SurefootError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { AgentConfig } from "../runtime/scope.js";
+import { findConfig } from "./config/find.js";
 import type { Config } from "./config/index.js";
+import { readJournalOnly } from "./config/journal.js";
 
 const MODULES = ["surefoot.config.mjs", "surefoot.config.js", "surefoot.config.ts"];
 
 export const NO_MODEL = `No model is named. Name one with --model, with SUREFOOT_MODEL, or as "model" in surefoot.yaml:
   anthropic:NAME, openai:NAME or google:NAME with its key in the environment, or local for an embedded model;
   in the config also { baseURL: "http://localhost:11434/v1", name: qwen3 } for any OpenAI-compatible endpoint.`;
+
+/** The sections of a config that are not read. */
+export type Skip = readonly string[] | "all-but-journal";
 
 /** Servers and models are opened on first use, and once. */
 export class Setup {
@@ -32,8 +37,7 @@ export class Setup {
   }
 
   /** With no file named, the folder's own config is used, if it has one. */
-  static async read(folder: string, named?: string, skip?: readonly string[]): Promise<Setup> {
-    const { findConfig, readConfig } = await import("./config/index.js");
+  static async read(folder: string, named?: string, skip: Skip = []): Promise<Setup> {
     const modules = MODULES.map((name) => join(folder, name)).filter((path) => existsSync(path));
     const [file, another] = named ? [named] : [findConfig(folder), ...modules].filter((path) => path !== undefined);
     if (file === undefined) return new Setup({});
@@ -46,7 +50,7 @@ export class Setup {
       const home = dirname(resolve(folder, file));
       return new Setup(options.routines ? { ...options, routines: resolve(home, options.routines) } : options, home);
     }
-    const config = await readConfig(file, process.env, skip);
+    const config = await loadConfig(file, skip);
     const { instructions, routines, providerOptions, prices, probes, approvals, limits } = config;
     return new Setup(
       { instructions, routines, providerOptions, prices, probes, approvals, limits },
@@ -119,6 +123,13 @@ export class Setup {
     this.#closeServers = servers?.close;
     return resolveAgent({ ...this.options, tools: servers?.tools, contracts });
   }
+}
+
+async function loadConfig(file: string, skip: Skip): Promise<Config> {
+  const readWhole = async (except: readonly string[]) =>
+    (await import("./config/index.js")).readConfig(file, process.env, except);
+  if (skip !== "all-but-journal") return readWhole(skip);
+  return (await readJournalOnly(file)) ?? readWhole([]);
 }
 
 async function exportedBy(file: string): Promise<AgentOptions> {

@@ -7,17 +7,6 @@ import { configSchema, serverSchema } from "./schema.js";
 /** Keys that mean a restriction in their own app. Ignoring one would run the server with less protection. */
 const RESTRICTIONS = ["sandboxEnabled"];
 
-/** Whether the file belongs to another app, by its name. Any other file is Surefoot's, where each key must be known. */
-export function isEditorFile(file: string): boolean {
-  return /^(?!.*surefoot)(.*mcp.*|.*claude.*|settings(\.local)?|opencode)\.jsonc?$/i.test(basename(file));
-}
-
-/** What a config's paths start from: its own folder, or the project's for a file in an editor's folder. */
-export function configFolder(file: string): string {
-  const home = dirname(resolve(file));
-  return /^\.(vscode|cursor|gemini|qwen|roo|zed)$/.test(basename(home)) ? dirname(home) : home;
-}
-
 /** The file as a config of ours. A key that looks like a slip for one of ours stays, and is then refused. */
 export function fromEditor(file: string, written: unknown): unknown {
   if (!isObject(written)) return written;

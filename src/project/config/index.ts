@@ -1,7 +1,6 @@
 // surefoot.json and surefoot.yaml, and the MCP files of desktop assistants and editors.
 
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { parseEnv } from "node:util";
 import type { McpServer } from "../../adapters/mcp/index.js";
 import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
@@ -13,13 +12,16 @@ import { isObject, type JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
 import type { Prices } from "../../core/prices.js";
 import { places } from "../../core/with-contracts.js";
-import { configFolder, fromEditor, isEditorFile } from "./editors.js";
+import { fromEditor } from "./editors.js";
+import { configFolder, isEditorFile } from "./find.js";
 import { contractFaults, schemaFaults } from "./faults.js";
+import { resolveJournal } from "./journal.js";
 import { configSchema, type WrittenServer } from "./schema.js";
 import { type Fault, type Path, readSource } from "./source.js";
 import { type Environment, expand } from "./variables.js";
 
 export { withContracts } from "../../core/with-contracts.js";
+export { findConfig } from "./find.js";
 export { configJsonSchema, configSchema } from "./schema.js";
 
 /** A config with its variables filled in and its paths made absolute. */
@@ -41,17 +43,6 @@ export type Config = {
   routines?: string;
 };
 
-const NAMES = ["surefoot.json", "surefoot.yaml", "surefoot.yml"];
-
-/** The path of the folder's config. Folders above are not searched, as a config starts programs. */
-export function findConfig(folder: string): string | undefined {
-  const found = NAMES.filter((name) => existsSync(join(folder, name)));
-  if (found.length > 1) {
-    throw new SurefootError("config", `There are both ${found.join(" and ")}. Keep one, or choose with --config.`);
-  }
-  return found[0] && join(folder, found[0]);
-}
-
 /** The sections in `skip` are not read, so the variables that they name need not be set. */
 export async function readConfig(
   file: string,
@@ -66,7 +57,8 @@ export async function readConfig(
     : written;
   const expanded = expand(wanted, env, folder);
   if (expanded.faults.length > 0) throw source.refuse(expanded.faults);
-  const { data, error } = configSchema.safeParse(expanded.value);
+  // It is parsed once, so compiling the schema would cost more than it saves.
+  const { data, error } = configSchema.safeParse(expanded.value, { jitless: true });
   if (error) throw source.refuse(schemaFaults(error.issues));
 
   const { model, instructions, providerOptions, prices, probes = {}, approvals, limits = {} } = data;
@@ -107,12 +99,6 @@ export async function readConfig(
     journal,
     routines: data.routines && resolve(folder, data.routines),
   };
-}
-
-function resolveJournal(written: string, folder: string): string {
-  if (/^postgres(ql)?:\/\//.test(written)) return written;
-  if (/^\w+:\/\//.test(written)) throw new Error("journal must be the path of a SQLite file, or a postgres:// URL.");
-  return resolve(folder, written);
 }
 
 async function serverOf(name: string, written: WrittenServer, folder: string): Promise<McpServer> {

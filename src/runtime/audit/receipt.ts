@@ -26,22 +26,20 @@ export function describe(call: Call): string {
 }
 
 export function writeReceipt(state: RunState): string {
-  const calls = state.calls.all.filter(isReported);
-  const fine = calls.filter(({ status }) => status === "ok");
-  const writes = fine.filter(({ write }) => write);
-  const troubles = calls.filter(({ status }) => status !== "ok");
+  const { reads, writes, troubles, rolledBack } = sortCalls(state);
   // What still blocks the run comes first, so that it is never among the lines left out.
   const blocks = (call: Call) => Number(state.calls.unsettled.has(call) || call.status === "uncertain");
   troubles.sort((a, b) => blocks(b) - blocks(a));
   const warnings = [...state.notes.values()].flatMap((note) => (note.type === "warning" ? [note.text] : []));
   // After a rollback the user has to deal with each write that is left, so none is left out.
-  const rolledBack = calls.some(({ undoes, round }) => undoes && round === state.round);
   const fellShort = rolledBack || (state.stop?.status === "incomplete" && state.stop.reason === "failed");
-  const isLeft = (call: Call) => fellShort && call.write && !call.nested && call.round === state.round && stands(call);
+  const isLeft = fellShort
+    ? (call: Call) => call.write && !call.nested && call.round === state.round && stands(call)
+    : undefined;
   const line = (call: Call) =>
-    `${describe(call)}${call.settledBy ? ` (settled by ${call.settledBy})` : ""}${isLeft(call) ? " (still stands)" : ""}`;
+    `${describe(call)}${call.settledBy ? ` (settled by ${call.settledBy})` : ""}${isLeft?.(call) ? " (still stands)" : ""}`;
   const lines = [
-    `${counted(fine.length - writes.length + state.calls.forgottenReads, "read")} and ${counted(writes.length, "write")} succeeded.`,
+    `${counted(reads, "read")} and ${counted(writes.length, "write")} succeeded.`,
     ...some(writes, line, isLeft),
     ...some(troubles, line, isLeft),
     ...some(warnings, (text) => clip(text, 400)),
@@ -55,8 +53,21 @@ export function writeReceipt(state: RunState): string {
   return (why ? [...lines, clip(why, 4000)] : lines).join("\n");
 }
 
+/** In one pass, since each turn of a long conversation gets a receipt for all of it. */
+function sortCalls({ calls, round }: RunState) {
+  const sorted = { reads: calls.forgottenReads, writes: [] as Call[], troubles: [] as Call[], rolledBack: false };
+  for (const call of calls.all) {
+    if (!isReported(call)) continue;
+    if (call.status !== "ok") sorted.troubles.push(call);
+    else if (call.write) sorted.writes.push(call);
+    else sorted.reads += 1;
+    if (call.undoes && call.round === round) sorted.rolledBack = true;
+  }
+  return sorted;
+}
+
 function some<T>(all: readonly T[], show: (one: T) => string, isNeeded?: (one: T) => unknown): string[] {
-  const lines = all.filter((one, n) => n < MAX_LINES || isNeeded?.(one)).map(show);
+  const lines = [...all.slice(0, MAX_LINES), ...(isNeeded ? all.slice(MAX_LINES).filter(isNeeded) : [])].map(show);
   return all.length > lines.length ? [...lines, `… and ${all.length - lines.length} more`] : lines;
 }
 
