@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { ipc: { type: "string" } } });
-const ALL = { step: [], plans: [], interpreter: [], pddl: values.ipc && [values.ipc] };
+const ALL = { step: [], growth: [], start: [], plans: [], interpreter: [], pddl: values.ipc && [values.ipc] };
 
 for (const name of positionals.length > 0 ? positionals : Object.keys(ALL)) {
   console.log(`\n== ${name}`);

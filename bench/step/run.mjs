@@ -33,6 +33,8 @@ if (!existsSync(join(cwd, "load.mjs"))) {
 
 const CASES = {
   bare: ["bare"],
+  short: ["surefoot", "50"],
+  shortAi: ["ai-sdk", "50"],
   memory: ["surefoot", "1000"],
   long: ["surefoot", "10000"],
   ai: ["ai-sdk", "1000"],
@@ -59,8 +61,9 @@ const row = (ours, theirs) => ({
   ratio: +(ours / theirs).toFixed(3),
 });
 console.table({
-  "CPU ms a step in memory, against the AI SDK": row(median("memory", "cpuMs"), median("ai", "cpuMs")),
-  "the same at 10,000 steps, against 1,000": row(median("long", "cpuMs"), median("memory", "cpuMs")),
+  "CPU ms a step at 50 steps, against the AI SDK": row(median("short", "cpuMs"), median("shortAi", "cpuMs")),
+  "the same at 1,000 steps": row(median("memory", "cpuMs"), median("ai", "cpuMs")),
+  "at 10,000 steps, against its own at 1,000": row(median("long", "cpuMs"), median("memory", "cpuMs")),
   "CPU ms a step with SQLite, against LangGraph": row(median("sqlite", "cpuMs"), median("graph", "cpuMs")),
   "bytes a step with SQLite, against LangGraph": row(median("sqlite", "bytes"), median("graph", "bytes")),
   "ms that the import adds, against the AI SDK": row(added("memory"), added("ai")),

@@ -31,7 +31,7 @@ export function parseJson(text: string): Json | undefined {
 }
 
 /** Every number with fewer digits and a shorter exponent is held exactly. */
-const MAY_BE_INEXACT = /[\d.]{16}|\d[eE][+-]?\d{3}/;
+export const MAY_BE_INEXACT = /[\d.]{16}|\d[eE][+-]?\d{3}/;
 
 /** A JSON text in which each number that JavaScript would round is a string. For a parser that is not ours. */
 export function quoteInexactNumbers(json: string, onFound?: (written: string) => void): string {

@@ -72,6 +72,7 @@ export class StopRules {
     if (failed < calls.length) this.#streak = { turns: 0, repeating: false };
     else if (failed > 0)
       this.#streak = { turns: this.#streak.turns + 1, repeating: this.#streak.repeating || repeated };
+    if (news && failed === 0) return undefined;
 
     const rulings = [
       worst && this.#ruleOnFailure(worst.call, worst.count),

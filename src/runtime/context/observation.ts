@@ -26,6 +26,7 @@ const SETTLED = "No result came, but a person has checked: the call took effect.
 export function resultText(call: Call): string {
   switch (call.status) {
     case "ok":
+      if (call.settled === undefined && !call.noResult && !call.media) return call.shown ?? textOf(call.value);
       return [
         ...(call.settled === undefined ? [] : [SETTLED]),
         call.noResult ? "Its result is not known." : (call.shown ?? textOf(call.value)),

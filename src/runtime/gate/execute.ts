@@ -97,6 +97,8 @@ function attempt(run: RunScope, { tool, head, value, run: own, signal }: Invocat
       const args = value as JsonObject;
       const returned = Promise.resolve(own ? own(args, options) : tool.definition.run(args, options));
       returned.then((result) => options.end(options.withExtras(toResult(result))), fail);
+      // This comes after a result that is there already, which so needs no timer.
+      void Promise.resolve().then(() => options.startTimer());
     } catch (error) {
       fail(error);
     }
@@ -111,8 +113,8 @@ class Attempt implements CallOptions {
   readonly #run: RunScope;
   readonly #key: string;
   readonly #resolve: (invoked: Invoked) => void;
-  readonly #timer: NodeJS.Timeout;
   readonly #started = Date.now();
+  #timer: NodeJS.Timeout | undefined;
   #aborter: AbortController | undefined;
   #ended = false;
 
@@ -120,7 +122,6 @@ class Attempt implements CallOptions {
     this.#run = run;
     this.#key = key;
     this.#resolve = resolve;
-    this.#timer = setTimeout(() => this.#timeOut(), run.limits.toolSeconds * 1000);
     this.#cancelled = cancelled;
     run.execution.onAbort.add(this.#abort);
     cancelled?.addEventListener("abort", this.#cancel);
@@ -143,7 +144,7 @@ class Attempt implements CallOptions {
 
   readonly progress = (text?: string): void => {
     if (this.#ended) return;
-    if (Date.now() - this.#started < this.#run.limits.toolSeconds * 1000 * MAX_EXTENSIONS) this.#timer.refresh();
+    if (Date.now() - this.#started < this.#run.limits.toolSeconds * 1000 * MAX_EXTENSIONS) this.#timer?.refresh();
     if (text) this.#run.execution.announce({ type: "progress", key: this.#key, text });
   };
 
@@ -154,6 +155,12 @@ class Attempt implements CallOptions {
   readonly showModel = (text: string): void => {
     this.#shown = text;
   };
+
+  startTimer(): void {
+    if (this.#ended) return;
+    this.#timer = setTimeout(() => this.#timeOut(), this.#run.limits.toolSeconds * 1000);
+    if (this.#aborter?.signal.aborted) this.#timer.unref();
+  }
 
   withExtras(invoked: Invoked): Invoked {
     if (invoked.status !== "ok") return invoked;
@@ -172,7 +179,7 @@ class Attempt implements CallOptions {
 
   readonly #abort = (): void => {
     // A tool that ignores its signal must not keep the process alive through this timer.
-    this.#timer.unref();
+    this.#timer?.unref();
     this.#aborter ??= new AbortController();
     this.#aborter.abort();
   };

@@ -39,8 +39,17 @@ export function alreadyParsed(value: unknown, written: JsonObject): Parsed {
 }
 
 function describe(value: unknown, written: JsonObject, text: string): Parsing {
+  if (isUnchanged(value, written)) return { value, args: written };
   const json = keepAsJson(value);
   return { value, args: !isObject(json) || JSON.stringify(json) === text ? written : json };
+}
+
+/** The usual case, told cheaply: a plain object with the very texts, numbers and booleans that were written. */
+function isUnchanged(value: unknown, written: JsonObject): boolean {
+  if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return false;
+  const keys = Object.keys(value);
+  for (const key of keys) if (!Object.hasOwn(written, key) || value[key] !== written[key]) return false;
+  return keys.length === Object.keys(written).length;
 }
 
 const toIssues = (error: unknown): Parsing => ({ issues: [{ path: [], message: errorMessage(error) }] });

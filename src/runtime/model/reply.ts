@@ -6,6 +6,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  MAY_BE_INEXACT,
   parseJson,
   quoteInexactNumbers,
   toJson,
@@ -107,6 +108,7 @@ const callId = (n: number) => `call${String(n).padStart(5, "0")}`;
 function findInexactNumber(written = ""): string | undefined {
   let found: string | undefined;
   const json = written.trimStart().startsWith('"') ? String(parseJson(written)) : written;
+  if (!MAY_BE_INEXACT.test(json)) return undefined;
   quoteInexactNumbers(json, (number) => {
     found ??= number;
   });
@@ -128,5 +130,6 @@ function parseArguments(written: string | undefined): JsonObject | undefined {
   // Some servers encode the arguments twice.
   if (typeof value === "string") value = value.trim() ? parseJson(value) : {};
   if (value === null) return {};
-  return isObject(value) && !deeperThan(value, MAX_NESTING) ? value : undefined;
+  const isShort = (written?.length ?? 0) <= MAX_NESTING;
+  return isObject(value) && (isShort || !deeperThan(value, MAX_NESTING)) ? value : undefined;
 }
