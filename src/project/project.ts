@@ -17,7 +17,7 @@ import type { AgentConfig } from "../runtime/scope.js";
 import { SESSION_STRATEGIES } from "../runtime/session/engine.js";
 import { buildStrategy, needsModel, type Recipe } from "./recipe.js";
 import { withRecordOnly } from "./record-only.js";
-import { NO_MODEL, Setup } from "./setup.js";
+import { NO_MODEL, Setup, type Skip } from "./setup.js";
 
 export type ProjectFlags = { config?: string; journal?: string; model?: string; json?: boolean; id?: string };
 
@@ -50,7 +50,7 @@ export type Project = {
 };
 
 /** `skip` names sections of the config that are not read. */
-export async function openProject(flags: ProjectFlags, skip?: readonly string[]): Promise<Project> {
+export async function openProject(flags: ProjectFlags, skip?: Skip): Promise<Project> {
   const folder = process.cwd();
   const own = await Setup.read(folder, flags.config, skip);
   const others = new Map<string, Promise<Setup>>();
