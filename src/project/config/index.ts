@@ -6,7 +6,7 @@ import type { McpServer } from "../../adapters/mcp/index.js";
 import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
 import type { Approvals } from "../../core/approvals.js";
 import type { Contract, Probe } from "../../core/contracts.js";
-import { errorMessage, SurefootError } from "../../core/errors.js";
+import { errorMessage } from "../../core/errors.js";
 import { readText } from "../../core/files.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
