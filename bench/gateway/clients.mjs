@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import * as two from "@modelcontextprotocol/client";
 import * as twoStdio from "@modelcontextprotocol/client/stdio";
@@ -25,8 +26,8 @@ const typescript = (sdk, method, options) => async (target, onAsk) => {
   await client.connect(
     target.url ? new sdk.StreamableHTTPClientTransport(new URL(target.url)) : new sdk.StdioClientTransport(target),
   );
-  const tools = (await client.listTools()).tools.map(({ name }) => name);
-  return { tools, call: (name, args) => client.callTool({ name, arguments: args }), close: () => client.close() };
+  const list = async () => (await client.listTools()).tools.map(({ name }) => name);
+  return { list, call: (name, args) => client.callTool({ name, arguments: args }), close: () => client.close() };
 };
 
 async function python(target, onAsk) {
@@ -38,7 +39,8 @@ async function python(target, onAsk) {
     return said.asked && onAsk(said.asked) ? next() : said;
   };
   const call = (name, args) => child.stdin.write(`${JSON.stringify({ name, arguments: args })}\n`) && next();
-  return { ...(await next()), call, close: () => child.stdin.end() && once(child, "exit") };
+  const list = () => child.stdin.write("null\n") && next();
+  return { list, call, close: () => child.stdin.end() && once(child, "exit") };
 }
 
 async function aiSdk(target, onAsk) {
@@ -47,9 +49,10 @@ async function aiSdk(target, onAsk) {
   const transport = target.url ? { type: "http", ...target } : new stdio.Experimental_StdioMCPTransport(target);
   const client = await sdk.createMCPClient({ transport, capabilities: onAsk && { elicitation: {} } });
   if (onAsk) client.onElicitationRequest(sdk.ElicitationRequestSchema, ({ params }) => onAsk(params.message) && ACCEPT);
-  const tools = await client.tools();
+  const tools = {};
+  const list = async () => Object.keys(Object.assign(tools, await client.tools()));
   const call = (name, args) => tools[name].execute(args, { toolCallId: "1", messages: [] });
-  return { tools: Object.keys(tools), call, close: () => client.close() };
+  return { list, call, close: () => client.close() };
 }
 
 const CLIENTS = {
@@ -89,6 +92,15 @@ function setUp() {
 
 const textOf = ({ content }) => content.map(({ text }) => text).join("\n");
 
+/** On a busy machine, the servers join the list one by one. */
+async function awaitTools(client) {
+  for (let tries = 0; tries < 60; tries++, await sleep(2000)) {
+    const names = await client.list();
+    if (["write_file", "read_graph", "git_status"].every((name) => names.includes(name))) return;
+  }
+  assert.fail("Not every server's tools are listed.");
+}
+
 async function check(connect, overHttp) {
   const { repo, memory, git, config } = setUp();
   const args = [BIN, "serve", "--wait", "0", ...config];
@@ -113,7 +125,7 @@ async function check(connect, overHttp) {
   try {
     const asked = [];
     client = await connect(target, (message) => asked.push(message));
-    for (const name of ["write_file", "read_graph", "git_status"]) assert.ok(client.tools.includes(name), name);
+    await awaitTools(client);
     assert.match(textOf(await client.call("write_file", { path: join(repo, "a.sh"), content: "" })), /Only Markdown/);
     assert.ok(!existsSync(join(repo, "a.sh")));
     await succeeds(client, "write_file", { path: join(repo, "a.md"), content: "牛奶" });
@@ -122,6 +134,7 @@ async function check(connect, overHttp) {
     await client.close();
 
     client = await connect(target);
+    await awaitTools(client);
     const entities = [{ name: "milk", entityType: "food", observations: [] }];
     await approved(client, ["create_entities", { entities }], (run, request) => {
       assert.ok(!existsSync(memory));

@@ -61,7 +61,7 @@ async function roundTrips(title, call, clients) {
     if ((await client.callTool(call)).isError) throw new Error("The read failed.");
     return performance.now() - began;
   };
-  await compare(title, 3000, ...clients.map(timed));
+  await compare(title, 1500, ...clients.map(timed));
   await Promise.all(clients.map((client) => client.close()));
 }
 
@@ -95,7 +95,7 @@ async function memory() {
   for (let round = 0; round < 8; round++) {
     await Promise.all(
       clients.map(async (client) => {
-        for (let call = 0; call < 100; call++)
+        for (let call = 0; call < 50; call++)
           if ((await client.callTool(READ)).isError) throw new Error("The read failed.");
       }),
     );
@@ -103,7 +103,7 @@ async function memory() {
       Math.round(execFileSync("ps", ["-o", "rss=", "-p", `${gateway.child.pid}`], { encoding: "utf8" }) / 1024),
     );
   }
-  console.log(`Resident MB with 50 clients, after each 5,000 reads: ${megabytes.join(", ")}`);
+  console.log(`Resident MB with 50 clients, after each 2,500 reads: ${megabytes.join(", ")}`);
   await Promise.all(clients.map((client) => client.close()));
   await gateway.stop();
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { UncertainError } from "../../core/errors.js";
 import { agent, react } from "../../index.js";
@@ -161,6 +162,18 @@ describe("approval from outside the client", () => {
     expect(await journal.isOwned("run")).toBe(false);
     await decide({ verdict: "approved" });
     expect(await Promise.all(calls)).toEqual(['{"number":1}', '{"number":1}']);
+  });
+
+  test("it can be given while other calls of the run keep overlapping", async () => {
+    const slow = { name: "slow", effect: "read", run: () => sleep(200, "read") };
+    const { say, decide } = await setUp({ tools: [...bank().tools, slow], contracts: ASKS });
+    await say("pay", ANN);
+    const reads: Promise<string>[] = [say("slow")];
+    const traffic = setInterval(() => reads.push(say("slow")), 20);
+    await sleep(100);
+    await decide({ verdict: "approved" }).finally(() => clearInterval(traffic));
+    await Promise.all(reads);
+    expect(await say("pay", ANN)).toBe('{"number":1}');
   });
 
   test("after the wait an equal call runs once, also in a new gateway", async () => {

@@ -16,6 +16,7 @@ import {
   type SessionRun,
 } from "../../runtime/session/engine.js";
 import { askLater, askNow, canAsk, type Question, readAnswer, staleState } from "./approval.js";
+import { Breaks } from "./breaks.js";
 import type { Caller } from "./caller.js";
 import type { Offered } from "./catalog.js";
 import { Flight, type Landing } from "./flight.js";
@@ -43,6 +44,7 @@ export class GatewayRun {
   readonly #journal: Journal;
   readonly #engine: SessionEngine;
   readonly #linger: Linger;
+  readonly #breaks = new Breaks();
   /** By the digest of their call: those at the gate, and those whose reply is on its way. */
   readonly #flights = new Map<string, { flight: Flight; landing: Promise<Landing> }>();
   readonly #replying = new Map<string, Promise<unknown>>();
@@ -58,12 +60,15 @@ export class GatewayRun {
 
   async call(given: Caller, offered: Offered, args: JsonObject): Promise<Reply> {
     const { tool } = offered;
+    const canWait = tool.definition.approval || tool.definition.trusted || getNestedWork(tool);
+    const digest = tool.writes || canWait ? digestCall(tool.name, args) : undefined;
+    // A resend must find the first call still in flight.
+    if (!digest || !this.#flights.has(digest)) await this.#breaks.next();
     const answer = await readAnswer(given);
     const caller = answer?.caller ?? given;
-    const canWait = tool.definition.approval || tool.definition.trusted || getNestedWork(tool);
-    if (!tool.writes && !canWait && !answer) return unwrap(await this.#read(caller, offered, args));
+    if (!digest && answer) throw staleState();
+    if (!digest) return unwrap(await this.#read(caller, offered, args));
 
-    const digest = digestCall(tool.name, args);
     const deadline = Date.now() + this.#options.waitSeconds * 1000;
     if (answer) await this.#takeAnswer(digest, answer.question, answer.decided);
     let landing = await this.#pass(caller, offered, args, digest);
@@ -172,18 +177,17 @@ export class GatewayRun {
   }
 
   async #work<T>(work: (run: SessionRun) => T | Promise<T>): Promise<T> {
-    let waits = false;
     this.#linger.extend();
-    const done = await this.#engine.work({ key: String(++this.#serial) }, async (run) => {
+    const working = this.#engine.work({ key: String(++this.#serial) }, async (run) => {
       checkInput(run, this.#options.settings.input);
       const value = await work(run);
-      waits = run.state.undecided.size > 0;
+      this.#breaks.hasRequests = run.state.undecided.size > 0;
       // The reply must not get ahead of the journal.
       await run.execution.commit();
       return value;
     });
-    // Whoever decides a request has to take the run.
-    if (waits) await this.#linger.stop();
+    const done = await this.#breaks.track(working);
+    if (this.#breaks.hasRequests) await this.#linger.stop();
     return done;
   }
 }
