@@ -186,3 +186,7 @@ test("any text gives a plan or problems at lines that exist", () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+test.each(["[  ]", "[ x]", "[x ]"])("a sub-item with the box %s is a step", (box) => {
+  expect(readPlan(`- [ ] Shop\n  - ${box} Buy milk`).steps[0].steps).toMatchObject([{ title: "Buy milk" }]);
+});

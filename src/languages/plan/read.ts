@@ -34,7 +34,7 @@ export type WrittenPlan = {
 export const MAX_CHARACTERS = 10_000_000;
 export const MAX_STEPS = 20_000;
 
-const CHECKBOX = /^[[［【]([ xX✓✔√\u3000]?|[-~/>?!*.])[\]］】](?![(:[])\s*/;
+const CHECKBOX = /^[[［【]\s{0,3}([xX✓✔√]?|[-~/>?!*.])\s{0,3}[\]］】](?![(:[])\s*/;
 const TICK = /[xX✓✔√]/;
 /** A plan without this mark is of version 1, so only a later format has to carry it. */
 const VERSION = /^\s*<!--\s*surefoot plan (\d+)\s*-->/i;

@@ -109,7 +109,7 @@ const limits = z
     modelSeconds: seconds.describe("The longest that a model may stay silent"),
     cost: numeric(z.number().positive()).describe("US dollars since the user last spoke"),
     parallel: count.describe("Calls in flight at once"),
-    window: count.describe("Tokens on one page, for a model that states no window"),
+    window: count.describe("Tokens in one context, for a model that states no window"),
   } satisfies Record<keyof Limits, z.ZodType>)
   .partial();
 
@@ -128,7 +128,7 @@ export const configSchema = z
   .strictObject({
     version: z.literal(1).describe("The config's format. Without it, 1"),
     model: z.union([text, model]).describe("anthropic:NAME, openai:NAME, google:NAME, local, or an endpoint"),
-    instructions: z.string().describe("What the model is told at the top of every page"),
+    instructions: z.string().describe("Text for the model's system prompt"),
     providerOptions: z.record(z.string(), z.record(z.string(), z.json())).describe("Passed to the AI SDK's provider"),
     prices: z.record(z.string(), price).describe("US dollars for a million tokens, by the name of the model"),
     mcpServers: z.record(z.string(), serverSchema),
