@@ -56,7 +56,7 @@ export function Customer() {
       </p>
       {!streaming && (unsent || cutShort) && (
         <p role="alert">
-          {unsent ? `Not sent: "${lastSent.parts[0].text}"` : "Trying again will not repeat a refund."}{" "}
+          {unsent ? `Not sent: "${lastSent.parts[0].text}"` : "The reply did not finish."}{" "}
           <button type="button" onClick={retry} disabled={working || waiting}>
             Try again
           </button>
