@@ -177,8 +177,17 @@ export type Note =
   | { type: "record"; value: Json; message?: string }
   /** The Markdown of a plan that is about to be reviewed or run. `revises` is the key of the one before. A `nested` one is for a step of another. */
   | { type: "plan"; text: string; saved?: true; revises?: string; nested?: boolean }
-  /** `plan` is the key of its plan, `line` its line there, and `scope` the prefix of its calls' keys. */
-  | { type: "step"; plan: string; line: number; scope: string; title: string; status: StepStatus; why?: string }
+  /** `plan` is the key of its plan, `line` its line there, and `scope` the prefix of its calls' keys. `retry` counts the user's retries. */
+  | {
+      type: "step";
+      plan: string;
+      line: number;
+      scope: string;
+      title: string;
+      status: StepStatus;
+      why?: string;
+      retry?: number;
+    }
   | { type: "program"; text: string; saved?: true }
   | { type: "workflow"; text: string; scope?: string }
   /** A look at a draft, by the audit, `verify`, or a check of the user's. */

@@ -13,7 +13,6 @@ export function viewPending(run: RunHistory): PendingView[] {
   const toView = (request: EventOf<"request">): PendingView => ({
     ...toPending(request),
     key: request.key,
-    needsResult: request.needsResult,
     plan: (request.kind === "review" && !hasProgram) || undefined,
   });
   return [...[...requests.values()].filter(({ id }) => waiting.has(id)).map(toView), ...listUnraised(run)];

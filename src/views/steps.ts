@@ -4,7 +4,7 @@ import { SurefootError } from "../core/errors.js";
 import { type Json, textOf } from "../core/json.js";
 import { clip, showCall } from "../core/show.js";
 import { MAX_STEPS } from "../languages/plan/read.js";
-import { stands, within } from "../runtime/writes/ledger.js";
+import { type Call, stands, succeeded, within } from "../runtime/writes/ledger.js";
 import type { RunHistory, StepNote } from "./history.js";
 import { type Paged, type Paging, paginate } from "./paging.js";
 import { firstSteps, type PlacedStep } from "./plan-graph.js";
@@ -31,13 +31,17 @@ export function viewSteps(run: RunHistory, plan: string, steps: PlacedStep[]): S
   const rounds = new Map(steps.map(({ line }) => [line, [] as StepNote[]]));
   for (const note of run.steps.values()) if (note.plan === plan) rounds.get(note.line)?.push(note);
   return steps.map(({ line, depth, title, keys, steps: nested }) => {
-    const notes = rounds.get(line) ?? [];
-    const states = notes.map((note) => stepState(run, note));
+    const all = rounds.get(line) ?? [];
+    const notes = all.filter(({ retry }) => retry === all.at(-1)?.retry);
+    // A retry makes no call again that it can keep from an earlier try.
+    const earlier = all.slice(0, all.length - notes.length).flatMap(({ scope }) => run.callsIn(scope));
+    const kept = earlier.filter(succeeded);
+    const states = notes.map((note) => stepState(run, note, earlier));
     const state = PRIORITY.find((one) => states.includes(one)) ?? "todo";
     const note = notes[states.lastIndexOf(state)];
     const isOneCall = "call" in keys && !("for" in keys) && nested.length === 0;
-    const last = note && isOneCall ? run.callsIn(note.scope).at(-1) : undefined;
-    const calls = nested.length === 0 ? notes.flatMap(({ scope }) => run.callsIn(scope)) : [];
+    const last = note && isOneCall ? (run.callsIn(note.scope).at(-1) ?? kept.at(-1)) : undefined;
+    const calls = nested.length === 0 ? [...kept, ...notes.flatMap(({ scope }) => run.callsIn(scope))] : [];
     const edited = calls.filter(wasEdited).slice(0, MAX_EDITS);
     return {
       line,
@@ -53,9 +57,10 @@ export function viewSteps(run: RunHistory, plan: string, steps: PlacedStep[]): S
   });
 }
 
-export function stepState(run: RunHistory, { status, scope }: StepNote): State {
+/** `earlier` has the calls that the step made before the user retried its plan. */
+export function stepState(run: RunHistory, { status, scope }: StepNote, earlier: Call[] = []): State {
   const { state, running } = run;
-  const writes = run.callsIn(scope).filter(({ write }) => write);
+  const writes = [...earlier, ...run.callsIn(scope)].filter(({ write }) => write);
   if (status === "done" && writes.some(({ undone }) => undone) && !writes.some(stands)) return "undone";
   if (status !== "running") return status;
   if (writes.some((call) => callState(call, running) === "uncertain")) return "uncertain";

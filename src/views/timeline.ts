@@ -69,7 +69,7 @@ function lineState(run: RunHistory, line: Line): State | undefined {
   // The ledger has how a call ended. An earlier try has no result of its own.
   if (call) return callState(event.type === "result" || result ? call : { ...call, status: "uncertain" }, !lost);
   if (event.type === "verdict") return event.passed ? "done" : "failed";
-  return event.type === "stop" ? stopState(event) : undefined;
+  return event.type === "stop" && !event.unaudited ? stopState(event) : undefined;
 }
 
 export function toRow(run: RunHistory, line: Line): Row | undefined {
@@ -157,6 +157,7 @@ function describe({ state }: RunHistory, { event, result }: Line): Words | undef
     case "verdict":
       return ["audit", `${JUDGES[event.by]} ${event.passed ? "passed it" : "sent it back"}`, event.reasons.join(" ")];
     case "stop":
+      if (event.unaudited) return ["note", "Between calls", event.why];
       return [
         "note",
         { done: "Done", paused: "Paused", incomplete: "Not done" }[event.status],

@@ -20,8 +20,8 @@ export type State =
 /** `uncertain` marks a run that was interrupted during a write, and so needs a user. */
 export type RunRow = RunHead & { uncertain?: true };
 
-/** `plan` marks a review whose text is a plan, which the editor can open. `needsResult` marks a write that is known to have happened. */
-export type PendingView = Pending & { key: string; plan?: true; needsResult?: true };
+/** `plan` marks a review whose text is a plan, which the editor can open. */
+export type PendingView = Pending & { key: string; plan?: true };
 
 /** An outcome without its list of calls, and with what there is to see of the run. */
 export type RunView = Omit<Outcome, "calls" | "pending" | "notDone"> & {

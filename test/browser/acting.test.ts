@@ -13,6 +13,7 @@ inBrowser("the app acts on runs", (at) => {
     await at.press("Retry");
     await at.page.locator(".facts").getByText("Done").waitFor();
     await soon(() => at.page.locator('[data-step="done"]').count()).toBe(2);
+    await at.see("→ milk is on the list");
     expect(at.read("writes.log")).toBe("add milk\n");
   });
 

@@ -6,7 +6,7 @@ import { adding, end, inBrowser, soon, step } from "./stage.fixture.js";
 const noTemporal = without("the app's test on Temporal", POSTGRES, TEMPORAL);
 
 inBrowser("what a user looks for in the app is there", (at) => {
-  test.each(["caviar wedding", "wedding "])("a search for %j finds its run", async (search) => {
+  test.each(["caviar wedding", "wedding ", "lastword"])("a search for %j finds its run", async (search) => {
     const id = await at.start({ goal: `A wedding with caviar. ${"And more. ".repeat(300)} Lastword` });
     await at.start({ goal: "Only caviar" });
     await at.open("/runs");

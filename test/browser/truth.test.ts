@@ -45,7 +45,11 @@ inBrowser("the app shows only what happened", (at) => {
     const taken = () => at.page.locator('.edge[data-taken="true"] title').allTextContents();
     await soon(taken).toEqual(["result < 2", "result > 5"]);
     const loop = at.page.locator(".edge").filter({ hasText: "result < 2" }).locator("path");
-    expect(await loop.evaluate((path: SVGPathElement) => path.getTotalLength())).toBeGreaterThan(40);
+    const { start, tip } = await loop.evaluate((path: SVGPathElement) => ({
+      start: path.getPointAtLength(0).x,
+      tip: path.getPointAtLength(path.getTotalLength()).x,
+    }));
+    expect(tip).toBeCloseTo(start);
     await at.page.getByLabel("Follow up").fill("thanks");
     await at.press("Send");
     await at.see("You are welcome.");
@@ -131,7 +135,7 @@ inBrowser("the app shows only what happened", (at) => {
   });
 
   test("a run that is killed during a write keeps its tokens, waits, and is settled with a result", async () => {
-    const child = at.spawn(["run", "Order a cake", "--yes"]);
+    const child = at.spawn(["run", "Order a cake", "--yes", "--quiet"]);
     await soon(() => at.read("writes.log")).toBe("order large\n");
     await at.follow("Runs");
     const row = at.page.getByRole("row").filter({ hasText: "Order a cake" });
@@ -147,6 +151,20 @@ inBrowser("the app shows only what happened", (at) => {
     await at.see("It is ordered.");
     await at.see('→ {"order":"C7"}');
     expect(at.read("writes.log")).toBe("order large\n");
+  });
+
+  test("a write that happened, and whose result a step needs, asks for that result alone", async () => {
+    const steps = step("Pay", "id: paid", "call: card.pay({})") + step("List", "call: shopping.add({ item: paid })");
+    await at.start({ plan: `# Pay\n\n${steps}`, yes: true });
+    await at.press("It happened: go on");
+    const card = at.region("What was its result?");
+    await card.getByLabel("Result, as JSON").fill("tea");
+    expect(await card.getByRole("button").allTextContents()).toEqual(["It happened: go on"]);
+    await at.press("It happened: go on");
+    await at.see(/^The result must be JSON/);
+    await card.getByLabel("Result, as JSON").fill('"tea"');
+    await at.press("It happened: go on");
+    await soon(() => at.read("writes.log")).toBe("add tea\n");
   });
 
   test("a request about an undo says so", async () => {

@@ -33,6 +33,7 @@ export async function retryPlans(parts: readonly Tried[], n: number): Promise<Wa
     walked = await walk(run, {
       ...options,
       progress,
+      retry: n,
       kept: (key, step, frame) => kept.get(identify(key.slice(run.key.length), step, frame)),
       // What a revised plan had not finished was left to its revision.
       skips: isLast ? undefined : (key) => !finished.some((one) => within(one, key.slice(run.key.length))),

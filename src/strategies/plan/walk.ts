@@ -26,6 +26,8 @@ export type Walked = { value: Json };
 
 export type WalkOptions = Executors & {
   planKey: string;
+  /** Which of the user's retries this is, from 1. */
+  retry?: number;
   /** For a retry: what an earlier try came to in the scope with this key, and whether that scope is to be left out. */
   kept?(key: string, step: Step, frame: Frame): Finding | undefined;
   skips?(key: string): boolean;
@@ -89,10 +91,18 @@ class Walker {
       if (step.id) frame.values.set(step.id, null);
       return skip(step, frame);
     }
-    const { progress, planKey } = this.#options;
+    const { progress, planKey, retry } = this.#options;
     const tell = (name: string, status: StepStatus, why?: string) => {
       const title = clip(step.title, 200);
-      const note = { type: "step", plan: planKey, line: step.line, scope: run.key, title, status } as const;
+      const note = {
+        type: "step",
+        plan: planKey,
+        line: step.line,
+        scope: run.key,
+        title,
+        status,
+        ...(retry && { retry }),
+      } as const;
       progress.statuses.set(step, status);
       run.note(name, why ? { ...note, why: clip(why, 1000) } : note);
     };

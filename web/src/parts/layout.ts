@@ -31,8 +31,25 @@ function arranged(count: number, links: Link[], rankdir: "TB" | "LR"): Layout {
     width: graph.graph().width ?? 0,
     height: graph.graph().height ?? 0,
     places: names.map((name) => graph.node(name)),
-    routes: links.map(([from, to], n) => graph.edge(`${from}`, `${to}`, `${n}`)),
+    routes: links.map(([from, to], n) => {
+      const route = graph.edge(`${from}`, `${to}`, `${n}`);
+      return from === to ? { ...route, points: loop(graph.node(`${from}`), route, rankdir) } : route;
+    }),
   };
+}
+
+/** The library leaves room for a node's edge to itself, but its points lead away and never back. */
+function loop({ x, y }: Point, label: Point, rankdir: "TB" | "LR"): Point[] {
+  const [centre, towards] = rankdir === "TB" ? [x, label.x] : [y, label.y];
+  const side = centre + (rankdir === "TB" ? NODE.width : NODE.height) / 2;
+  const far = Math.max(towards, side + 30);
+  const corners = [
+    [side, -16],
+    [far, -22],
+    [far, 22],
+    [side, 16],
+  ] as const;
+  return corners.map(([out, along]) => (rankdir === "TB" ? { x: out, y: y + along } : { x: x + along, y: out }));
 }
 
 /** The library often puts the later of two neighbours first. A mirror mends that, and crosses no more edges. */
