@@ -42,7 +42,7 @@ const external = (id, from) =>
   packages.some((name) => `${id}/`.startsWith(`${name}/`)) &&
   !(id === "@opentelemetry/api" && from.includes("@modelcontextprotocol"));
 
-/** Each MCP package loads Ajv at its start, though only a call with a typed result needs it. This loads it then. */
+/** Each MCP package loads Ajv at its start, though we never have it check a schema. This loads it on first use. */
 const lazyAjv = {
   name: "lazy-ajv",
   resolveId: {
