@@ -1,9 +1,10 @@
-// What ten times the size costs, and the memory that a large result takes: node run.mjs [ROUNDS]
+// What ten times the size costs, and the memory that a large result takes: node run.mjs [ROUNDS] [sqlite]
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { JOBS } from "./jobs.mjs";
 
 const rounds = Number(process.argv[2] ?? 5);
+const journal = process.argv.slice(3);
 const script = fileURLToPath(new URL("measure.mjs", import.meta.url));
 
 function median(...args) {
@@ -13,15 +14,13 @@ function median(...args) {
 
 const rows = {};
 for (const [name, { size }] of Object.entries(JOBS)) {
-  for (const journal of [[], ["sqlite"]]) {
-    const [small, large] = [size, size * 10].map((count) => median(name, String(count), ...journal));
-    rows[[name, ...journal].join(", ")] = {
-      size,
-      "CPU ms": small,
-      "at 10 times": large,
-      ratio: +(large / small).toFixed(1),
-    };
-  }
+  const [small, large] = [size, size * 10].map((count) => median(name, String(count), ...journal));
+  rows[name] = {
+    size,
+    "CPU ms": small,
+    "at 10 times": large,
+    ratio: +(large / small).toFixed(1),
+  };
 }
 console.table(rows);
 console.log(

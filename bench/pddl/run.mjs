@@ -41,10 +41,11 @@ function installPeer() {
 
 const seconds = Number(flags.seconds);
 
-// Node can neither limit nor tell the CPU time of a child and its children. Python can.
+// Node can neither limit nor tell the CPU time of a child and its children. Python can. The system may enforce a limit
+// somewhat early, so it is set higher, and a plan that comes late does not count.
 const TIMER = `
 import json, os, resource, subprocess, sys, time
-resource.setrlimit(resource.RLIMIT_CPU, (${Math.ceil(seconds)},) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (${Math.ceil(seconds * 1.2)},) * 2)
 started = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 usage = os.wait4(child.pid, 0)[2]

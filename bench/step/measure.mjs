@@ -10,13 +10,15 @@ const [name, steps, durable] = process.argv.slice(2);
 const arm = ARMS[name];
 const { load } = await import(pathToFileURL("load.mjs").href);
 
-const before = performance.now();
+const cpuMsSince = (start) => Object.values(process.cpuUsage(start)).reduce((sum, part) => sum + part) / 1000;
+
+const before = process.cpuUsage();
 const { z } = await load("zod");
 const modules = {};
 for (const one of [...arm.modules, ...(durable ? arm.durable : [])]) {
   Object.assign(modules, await (name === "surefoot" ? import(one) : load(one)));
 }
-const result = { importMs: performance.now() - before };
+const result = { importMs: cpuMsSince(before) };
 
 async function cpuMsPerStep(count, file) {
   let asked = 0;
@@ -35,9 +37,9 @@ async function cpuMsPerStep(count, file) {
   const work = arm.prepare(modules, job, file);
   const start = process.cpuUsage();
   const answer = await work();
-  const { user, system } = process.cpuUsage(start);
+  const cpuMs = cpuMsSince(start);
   assert.deepEqual([answer, sum], [job.answer, (count * (count + 1)) / 2]);
-  return (user + system) / 1000 / count;
+  return cpuMs / count;
 }
 
 if (arm.prepare) {

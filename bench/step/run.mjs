@@ -1,4 +1,4 @@
-// The runtime's own cost for a step, beside the AI SDK's and LangGraph's, on Node 24.
+// The runtime's own cost for a step on Node 24: node run.mjs beside the AI SDK's, or node run.mjs sqlite beside LangGraph's.
 import { execFileSync, execSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -17,30 +17,34 @@ const PEERS = {
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const cwd = here("../../.cache/step");
 
+const isDurable = process.argv[2] === "sqlite";
+const npm = (args, more) => execSync(`npm ${args}`, { cwd, stdio: ["ignore", 2, 2], env: { ...process.env, ...more } });
+
 if (!existsSync(join(cwd, "load.mjs"))) {
-  console.error("Installing the peers. LangGraph's SQLite is compiled, which takes minutes.");
+  console.error("Installing the peers.");
   mkdirSync(cwd, { recursive: true });
   writeFileSync(join(cwd, "package.json"), JSON.stringify({ private: true, dependencies: PEERS }));
-  const npm = (args, more) =>
-    execSync(`npm ${args}`, { cwd, stdio: ["ignore", 2, 2], env: { ...process.env, ...more } });
   npm("install --ignore-scripts");
   npm("rebuild node");
+  writeFileSync(join(cwd, "load.mjs"), "export const load = (name) => import(name);\n");
+}
+if (isDurable && !existsSync(join(cwd, "node_modules/better-sqlite3/build/Release/better_sqlite3.node"))) {
+  console.error("Compiling LangGraph's SQLite, which takes minutes.");
   const builds = join(cwd, "node_modules/node/node_modules");
   const headers = readdirSync(builds).find((name) => existsSync(join(builds, name, "include")));
   npm("rebuild better-sqlite3", { npm_config_nodedir: join(builds, headers), npm_config_build_from_source: "true" });
-  writeFileSync(join(cwd, "load.mjs"), "export const load = (name) => import(name);\n");
 }
 
-const CASES = {
-  bare: ["bare"],
-  short: ["surefoot", "50"],
-  shortAi: ["ai-sdk", "50"],
-  memory: ["surefoot", "1000"],
-  long: ["surefoot", "10000"],
-  ai: ["ai-sdk", "1000"],
-  sqlite: ["surefoot", "1000", "durable"],
-  graph: ["langgraph", "1000", "durable"],
-};
+const CASES = isDurable
+  ? { sqlite: ["surefoot", "1000", "durable"], graph: ["langgraph", "1000", "durable"] }
+  : {
+      bare: ["bare"],
+      short: ["surefoot", "50"],
+      shortAi: ["ai-sdk", "50"],
+      memory: ["surefoot", "1000"],
+      long: ["surefoot", "10000"],
+      ai: ["ai-sdk", "1000"],
+    };
 const samples = Object.fromEntries(Object.keys(CASES).map((name) => [name, []]));
 for (let round = 0; round < ROUNDS; round++) {
   for (const [name, args] of Object.entries(CASES)) {
@@ -60,11 +64,17 @@ const row = (ours, theirs) => ({
   against: +theirs.toPrecision(3),
   ratio: +(ours / theirs).toFixed(3),
 });
-console.table({
-  "CPU ms a step at 50 steps, against the AI SDK": row(median("short", "cpuMs"), median("shortAi", "cpuMs")),
-  "the same at 1,000 steps": row(median("memory", "cpuMs"), median("ai", "cpuMs")),
-  "at 10,000 steps, against its own at 1,000": row(median("long", "cpuMs"), median("memory", "cpuMs")),
-  "CPU ms a step with SQLite, against LangGraph": row(median("sqlite", "cpuMs"), median("graph", "cpuMs")),
-  "bytes a step with SQLite, against LangGraph": row(median("sqlite", "bytes"), median("graph", "bytes")),
-  "ms that the import adds, against the AI SDK": row(added("memory"), added("ai")),
-});
+const compare = (ours, theirs, key = "cpuMs") => row(median(ours, key), median(theirs, key));
+console.table(
+  isDurable
+    ? {
+        "CPU ms a step with SQLite, against LangGraph": compare("sqlite", "graph"),
+        "bytes a step with SQLite, against LangGraph": compare("sqlite", "graph", "bytes"),
+      }
+    : {
+        "CPU ms a step at 50 steps, against the AI SDK": compare("short", "shortAi"),
+        "the same at 1,000 steps": compare("memory", "ai"),
+        "at 10,000 steps, against its own at 1,000": compare("long", "memory"),
+        "CPU ms that the import adds, against the AI SDK": row(added("memory"), added("ai")),
+      },
+);

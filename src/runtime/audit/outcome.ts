@@ -39,10 +39,9 @@ function toReportedCall({ tool, args: recorded, status, error }: Call): Outcome[
   return error === undefined ? { tool, args, status } : { tool, args, status, error };
 }
 
-export function listPending({ stop, requests }: RunState): Pending[] {
-  if (!stop?.pending) return [];
-  const waiting = new Set(stop.pending);
-  return [...requests.values()].filter(({ id }) => waiting.has(id)).map(toPending);
+export function listPending({ stop, requestsById }: RunState): Pending[] {
+  const ids = [...new Set(stop?.pending)].sort((a, b) => Number(a) - Number(b));
+  return ids.flatMap((id) => requestsById.get(id) ?? []).map(toPending);
 }
 
 export function toPending(request: EventOf<"request">): Pending {

@@ -127,7 +127,7 @@ export function replyEntry(id: string, state: RunState, said: Said, by?: string)
 }
 
 function findRequest(id: string, state: RunState, requestId: string): EventOf<"request"> {
-  const request = [...state.requests.values()].find((one) => one.id === requestId);
+  const request = state.requestsById.get(requestId);
   if (request) return request;
   throw new SurefootError("not-found", `The run "${id}" has no request "${requestId}". ${listWaiting(state)}`);
 }

@@ -24,6 +24,8 @@ export class RunState {
   readonly pages = new Map<string, Context>();
   readonly asks = new Map<string, EventOf<"ask">>();
   readonly requests = new Map<string, EventOf<"request">>();
+  /** The same by their ids, which count from 1. */
+  readonly requestsById = new Map<string, EventOf<"request">>();
   readonly decisions = new Map<string, EventOf<"decision">>();
   /** The latest request for each call's approval, by the call's key. */
   readonly approvals = new Map<string, EventOf<"request">>();
@@ -143,6 +145,7 @@ export class RunState {
   #request(request: EventOf<"request">): void {
     const { key, kind, call, needsResult, error } = request;
     this.requests.set(key, request);
+    this.requestsById.set(request.id, request);
     this.undecided.set(key, request);
     if (call === undefined) return;
     if (kind === "uncertain" && !needsResult) this.calls.doubt(call, error);
