@@ -53,19 +53,22 @@ async function simulate() {
     isStopped = true;
   });
   const promise = SAFEGUARDS[values.without]?.promise;
-  const isEnough = ({ objections }) => isStopped || Object.keys(objections).some((kind) => kind.startsWith(promise));
-  const report = await search(product, { seed, count, examples, isEnough });
-  const { user, system } = process.cpuUsage();
-  const cpuSeconds = Math.round((user + system) / 1e6);
-  if (values.json) console.log(JSON.stringify({ ...report, cpuSeconds }));
-  else {
-    for (const [name, times] of Object.entries(report.seen).sort()) console.log(`${name}: ${times}`);
-    for (const [kind, found] of Object.entries(report.objections).sort()) {
-      console.log(`\nPromise ${kind} (${found.count} scenarios)`);
-      for (const one of found.examples)
-        console.log(`  seed ${one.seed}: ${one.about}\n  ${JSON.stringify(one.scenario)}`);
-    }
-    console.log(`\n${report.failed} of ${report.scenarios} scenarios failed, in ${cpuSeconds} s of CPU time.`);
+  const say = (text) => values.json || console.log(text);
+  function isEnough({ scenarios, failed, objections }) {
+    if (scenarios > 0 && scenarios % 1000 === 0) say(`${failed} of ${scenarios} so far, in ${cpuSeconds()} s.`);
+    return isStopped || Object.keys(objections).some((kind) => kind.startsWith(promise));
   }
+  const onExample = (kind, one) => say(`Promise ${kind}, seed ${one.seed}: ${one.about}\n${JSON.stringify(one.scenario)}`);
+  const report = await search(product, { seed, count, examples, isEnough, onExample });
+  if (values.json) console.log(JSON.stringify({ ...report, cpuSeconds: cpuSeconds() }));
+  for (const [name, times] of Object.entries(report.seen).sort()) say(`${name}: ${times}`);
+  for (const [kind, found] of Object.entries(report.objections).sort())
+    say(`Promise ${kind}: ${found.count} scenarios, such as the seeds ${found.seeds.join(", ")}`);
+  say(`${report.failed} of ${report.scenarios} scenarios failed, in ${cpuSeconds()} s of CPU time.`);
   return report.failed === 0;
+}
+
+function cpuSeconds() {
+  const { user, system } = process.cpuUsage();
+  return Math.round((user + system) / 1e6);
 }

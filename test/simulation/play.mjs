@@ -60,7 +60,11 @@ async function converse(face, given, turns) {
     let outcome = await untilEnded(() => conversation.say(goalOf(jobs), n));
     if (trouble.retries && conversation.retry && outcome.reason === "failed") {
       world.log.push({ type: "retry", user });
-      outcome = await untilEnded(conversation.retry);
+      outcome = await untilEnded(conversation.retry).catch((error) => {
+        // As after a plan that its reviewer denied.
+        if (error.code === "usage" && error.message.includes("none to retry")) return outcome;
+        throw error;
+      });
     }
     world.log.push({ type: "outcome", user, outcome, required: stage.require });
   }

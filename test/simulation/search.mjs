@@ -7,11 +7,13 @@ import { play } from "./play.mjs";
 import { scenarios } from "./scenario.mjs";
 import { shapeOf, shrink } from "./shrink.mjs";
 
+const MAX_SEEDS = 20;
+
 /**
  * Plays the scenarios of `count` seeds from `seed` on. For each kind of objection it shrinks the first `examples`.
- * It ends early once `isEnough` says so of the report.
+ * It ends early once `isEnough` says so of the report. `onExample` hears of each example as it is found.
  */
-export async function search(product, { seed: first, count, examples, isEnough }) {
+export async function search(product, { seed: first, count, examples, isEnough, onExample }) {
   const arbitrary = scenarios(FACES.filter(({ isIn }) => isIn?.(product) ?? true));
   const report = { scenarios: 0, failed: 0, seen: {}, objections: {} };
   for (let seed = first; seed < first + count && !isEnough?.(report); seed++) {
@@ -23,13 +25,15 @@ export async function search(product, { seed: first, count, examples, isEnough }
     const kinds = new Set(judge(scenario, log).map(({ kind }) => kind));
     if (kinds.size > 0) report.failed += 1;
     for (const kind of kinds) {
-      report.objections[kind] ??= { count: 0, examples: [] };
+      report.objections[kind] ??= { count: 0, seeds: [], examples: [] };
       const found = report.objections[kind];
+      if (found.seeds.length < MAX_SEEDS) found.seeds.push(seed);
       if (found.count++ >= examples) continue;
       const objectionTo = async (one) => judge(one, await play(product, one)).find((each) => each.kind === kind);
       const small = await shrink(scenario, objectionTo);
       if (found.examples.some((other) => shapeOf(other.scenario) === shapeOf(small))) continue;
       found.examples.push({ seed, about: (await objectionTo(small)).about, scenario: small });
+      onExample?.(kind, found.examples.at(-1));
     }
   }
   return report;

@@ -134,3 +134,16 @@ test.each([
   const { calls } = await agent({ tools, strategy: plan({ text: steps("pay({})") }) }).run("Pay.");
   expect(calls[0].status).toBe(status);
 });
+
+test("a settled write of one open step does not stand in for the equal write of the next", async () => {
+  const b = bank();
+  const pay = call("pay", { amount: 5 });
+  const ours = agent({
+    tools: [b.tool("pay", AMOUNT, { run: inTurn(lost(), "ok") })],
+    strategy: plan({ text: "# Pay\n- [ ] Pay for May\n- [ ] Pay for June\n" }),
+    model: scripted([pay, "Paid.", pay, "Paid."]),
+  });
+  const { id, pending } = await ours.run("Pay.");
+  await ours.settle(id, pending[0].id, "happened");
+  expect(b.got("pay")).toHaveLength(2);
+});

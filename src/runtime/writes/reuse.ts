@@ -17,12 +17,13 @@ export function findEarlierWrite(
   byModel = false,
 ): EarlierWrite | undefined {
   const { calls, round } = run.state;
-  const { reuse, session } = run.scoped;
+  const { reuse, session, audited } = run.scoped;
   if (!head.write || head.undoes || (reuse.length === 0 && !calls.hasSettlements)) return undefined;
   const alike = calls.alike(head).filter(stands);
   // A model may take the lack of a result for a failure. Nothing tells a session's model of a settlement but this.
-  const isNews = ({ settled, standIns, missed }: Call) =>
-    settled !== undefined && !standIns && !missed && (session || settled === round);
+  // Another step of a plan, or another sub-agent, has a job of its own.
+  const isNews = ({ key, settled, standIns, missed }: Call) =>
+    settled !== undefined && !standIns && !missed && within(key, audited) && (session || settled === round);
   const news = byModel ? alike.find(isNews) : undefined;
   if (news) return { write: news };
   if (tool.definition.idempotent) return undefined;

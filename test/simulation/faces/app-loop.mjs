@@ -22,13 +22,15 @@ export function appLoop(stage, tools) {
         const calls = prompt.at(-1).content.filter(({ type }) => type === "tool-call");
         if (calls.length === 0) return;
         const open = calls.filter(({ toolCallId }) => !results.has(toolCallId));
-        for (const [n, sent] of (await Promise.allSettled(open.map(send))).entries()) {
-          if (sent.status === "rejected") throw sent.reason;
+        const replies = await Promise.allSettled(open.map(send));
+        for (const [n, sent] of replies.entries()) {
+          if (sent.status === "rejected") continue;
           const { status, value, error } = sent.value;
           if (status === "pending" || status === "uncertain") continue;
           const output = status === "ok" ? { type: "json", value } : { type: "error-text", value: error };
           results.set(open[n].toolCallId, { type: "tool-result", toolCallId: open[n].toolCallId, output });
         }
+        for (const sent of replies) if (sent.status === "rejected") throw sent.reason;
         const content = calls.map(({ toolCallId }) => results.get(toolCallId));
         if (content.includes(undefined)) return;
         prompt.push({ role: "tool", content });
