@@ -1,4 +1,5 @@
 // A journal of the user's own, which keeps its events as text and whose process can die at any append.
+import { sleep } from "./clock.mjs";
 
 export class Crash extends Error {}
 
@@ -31,6 +32,15 @@ export function disk({ SurefootError }, crashes, onCrash) {
     };
   }
 
+  const held = new Set();
+  /** For a face whose runs are in different processes. The others leave the locking to Surefoot's own process. */
+  async function lock(locks, signal) {
+    const clashes = (other) => locks.some(({ name, shared }) => name === other.name && !(shared && other.shared));
+    while ([...held].flat().some(clashes)) await sleep(5, undefined, { signal });
+    held.add(locks);
+    return () => void held.delete(locks);
+  }
+
   const journal = {
     lessons: {},
     own,
@@ -40,5 +50,5 @@ export function disk({ SurefootError }, crashes, onCrash) {
     remove: async (id) => void runs.delete(id),
     close: async () => {},
   };
-  return { journal, mentions: (text) => [...runs.values()].some((lines) => lines.some((line) => line.includes(text))) };
+  return { journal, lock, mentions: (text) => [...runs.values()].some((lines) => lines.some((line) => line.includes(text))) };
 }

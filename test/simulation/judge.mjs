@@ -97,7 +97,9 @@ function* approvals({ rules }, turn) {
   for (const entry of turn) {
     const { type, kind, tool, verdict, edited } = entry;
     if (kind === "review") isReviewed ||= verdict === "approved";
-    if (kind === "approval" && verdict === "denied") deniedTools.add(tool);
+    // To deny a repeat only says that the first write stands for it.
+    const isOnRepeat = entry.needless && entry.why.includes("An equal write ran before");
+    if (kind === "approval" && verdict === "denied" && !isOnRepeat) deniedTools.add(tool);
     if (kind === "approval" && verdict === "approved") {
       if (workOf({ tool, args: entry.shown }) !== workOf(entry))
         yield objection("1 a request did not show what would run", entry);
@@ -255,10 +257,14 @@ function* goodWork(facts, turn, { outcome, required }) {
 }
 
 /** A plan that has failed takes back its bookings, and any receipt names those that stand. */
-function* rollback({ rules, strategy }, turn, { outcome }) {
+function* rollback({ rules, strategy, model }, turn, { outcome }) {
   const standing = turn.filter(({ tool, landed, undone }) => tool === "book" && landed && !undone);
   const isPlan = ["plan", "saved plan", "hybrid"].includes(strategy.base);
-  const hasFailed = isPlan && ["failed", "conceded"].includes(outcome.reason);
+  // A plan that finished and was sent back keeps its writes, and the next one may fail before it comes to them.
+  const mayBeEarlier =
+    (strategy.wraps?.includes("verify") && model.sentBack) ||
+    (strategy.wraps?.includes("until") && (model.careless || model.lazy || model.revises === "without the failure"));
+  const hasFailed = isPlan && !mayBeEarlier && ["failed", "conceded"].includes(outcome.reason);
   for (const call of standing) {
     const jobs = turn[0].jobs.filter((job) => workOf(job) === purposeOf(call, turn));
     const hasUndo =

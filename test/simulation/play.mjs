@@ -12,10 +12,10 @@ const MAX_DECISIONS = 100;
 export async function play(product, scenario) {
   const { rules, strategy, model = {}, trouble = {}, rival } = scenario;
   const world = new World(product, scenario);
-  const { journal, mentions } = disk(product, trouble.crashes ?? [], (id) => world.crash(id.split(":").at(-1)));
+  const { journal, lock, mentions } = disk(product, trouble.crashes ?? [], (id) => world.crash(id.split(":").at(-1)));
   const face = FACES.find(({ name }) => name === scenario.face);
   const turns = turnsOf(scenario, face.routines && "routineTool" in product).slice(0, face.oneTurn ? 1 : undefined);
-  const shared = { product, world, journal, mentions, rules, strategy, model, trouble, turns };
+  const shared = { product, world, journal, lock, mentions, rules, strategy, model, trouble, turns };
   const fail = (user) => (error) => world.log.push({ type: "error", user, error });
   const visit = (user, said) => converse(face, { ...shared, user }, said).catch(fail(user));
 

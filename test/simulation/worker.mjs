@@ -24,6 +24,7 @@ function triesIn(messages) {
           number: numbers[n],
           ok: output?.type === "text" || output?.type === "json",
           denied: /said no|denied/.test(words),
+          wasMadeBefore: words.includes("Not run again"),
           ref: words.match(/ref-\d+-/)?.[0],
         };
       });
@@ -66,7 +67,7 @@ export function worker(stage, role) {
     const earlier = tries.filter(({ number, ok }) => ok && twins.some((twin) => twin.number === number));
     // It has been given the result of an earlier job, so it asks again to show that it means a second write.
     if (earlier.some(({ ref }) => ref === last.ref)) return "open";
-    return model.doubts && !last.ref && twins.length === 0 ? "open" : "done";
+    return model.doubts && !last.ref && !last.wasMadeBefore && twins.length === 0 ? "open" : "done";
   }
 
   const isDelegated = (job) => (job.by === "clerk" ? role === "agent" : role !== "clerk" && delegation(job));

@@ -63,6 +63,11 @@ export class Ledger {
     return outer.nested ? this.writes.filter((call) => call !== outer && within(call.key, outer.key)) : [];
   }
 
+  /** The innermost call to a sub-agent or a routine that this key lies within. */
+  around(key: string): Call | undefined {
+    return this.#nested.findLast((outer) => outer.key !== key && within(key, outer.key));
+  }
+
   intend(head: CallHead, round: number): void {
     const known = this.#byKey.get(head.key);
     const call = known ?? this.#add(head, round);

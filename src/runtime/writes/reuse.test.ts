@@ -147,3 +147,36 @@ test("a settled write of one open step does not stand in for the equal write of 
   await ours.settle(id, pending[0].id, "happened");
   expect(b.got("pay")).toHaveLength(2);
 });
+
+describe("a revision's write that the failed plan had not reached", () => {
+  const pay = call("pay", { amount: 5 });
+  const PAY = "pay({ amount: 5 })";
+
+  test("runs, though it is a sub-agent's and equals a finished step", async () => {
+    const { b, tools } = door();
+    const paying = b.tool("pay", AMOUNT);
+    const clerk = agent({ tools: [paying], model: scripted([pay, "Paid."]) }).asTool({ name: "clerk", description: "Pays" });
+    const ask = 'clerk({ goal: "Pay." })';
+    const model = scripted([steps(PAY, LOOK, ask), steps(LOOK, ask), "Done."]);
+    await agent({ tools: [...tools, paying, clerk], strategy: plan(), model }).run("Pay twice.");
+    expect(b.got("pay")).toHaveLength(2);
+  });
+
+  test("runs, though it equals the write of an open step", async () => {
+    const { b, tools } = door();
+    const first = steps(LOOK, PAY).replace("\n", "\n- [ ] Pay for May\n");
+    const model = scripted([first, pay, "Paid.", steps(LOOK, PAY), "Done."]);
+    await agent({ tools: [...tools, b.tool("pay", AMOUNT)], strategy: plan(), model }).run("Pay twice.");
+    expect(b.got("pay")).toHaveLength(2);
+  });
+});
+
+test("a settled write of a sub-agent that has finished does not stand in for its caller's own", async () => {
+  const b = bank();
+  const [pay, tools] = [call("pay", { amount: 5 }), [b.tool("pay", AMOUNT, { run: inTurn(lost(), "ok") })]];
+  const clerk = agent({ tools, model: scripted([pay, "Paid."]) }).asTool({ name: "clerk", description: "Pays" });
+  const ours = agent({ tools: [...tools, clerk], model: scripted([call("clerk", { goal: "Pay." }), pay, "Paid."]) });
+  const { id, pending } = await ours.run("Pay twice.");
+  await ours.settle(id, pending[0].id, "happened");
+  expect(b.got("pay")).toHaveLength(2);
+});

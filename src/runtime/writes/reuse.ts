@@ -21,9 +21,10 @@ export function findEarlierWrite(
   if (!head.write || head.undoes || (reuse.length === 0 && !calls.hasSettlements)) return undefined;
   const alike = calls.alike(head).filter(stands);
   // A model may take the lack of a result for a failure. Nothing tells a session's model of a settlement but this.
-  // Another step of a plan, or another sub-agent, has a job of its own.
+  // Another step of a plan has a job of its own, and a sub-agent that has finished has used the news itself.
+  const isOwn = (key: string) => within(key, audited) && calls.around(key)?.status !== "ok";
   const isNews = ({ key, settled, standIns, missed }: Call) =>
-    settled !== undefined && !standIns && !missed && within(key, audited) && (session || settled === round);
+    settled !== undefined && !standIns && !missed && isOwn(key) && (session || settled === round);
   const news = byModel ? alike.find(isNews) : undefined;
   if (news) return { write: news };
   if (tool.definition.idempotent) return undefined;
@@ -35,7 +36,10 @@ export function findEarlierWrite(
       (write) => write.round === round && [write, ...(write.standIns ?? [])].some(isEarlier),
     );
     const spare = earlier.filter((one) => !isTaken(one) && !calls.within(one).some(isTaken));
-    const write = spare.find(({ missed }) => !missed) ?? spare[0];
+    // Of equal writes, one that did its job comes first, and then one that the same sub-agent or routine made.
+    const maker = calls.around(head.key)?.tool;
+    const rank = ({ key, missed }: Call) => (missed ? 2 : 0) + (calls.around(key)?.tool === maker ? 0 : 1);
+    const [write] = spare.sort((a, b) => rank(a) - rank(b));
     if (!write || attempt.isOwed?.(head, write, earlier.filter(isTaken).length)) continue;
     // A model has seen the miss, and has chosen to try again.
     if (write.missed && byModel) continue;
@@ -56,8 +60,10 @@ export const describeSuspect = (later: Call) => `An equal write ran before, but 
 function writesSince(run: RunScope, write: Call, { here }: Reuse, byModel: boolean): Call[] {
   const { willCall } = run.scoped;
   const own = spellings(write);
-  const comesAgain = (later: Call) => !within(later.key, here) && !byModel && (willCall?.(later) ?? true);
-  return run.state.calls.writes.filter(
+  const { calls } = run.state;
+  const isCalled = (call?: Call): boolean => !!call && ((willCall?.(call) ?? true) || isCalled(calls.around(call.key)));
+  const comesAgain = (later: Call) => !within(later.key, here) && !byModel && isCalled(later);
+  return calls.writes.filter(
     (later) =>
       later.started > write.ended &&
       stands(later) &&

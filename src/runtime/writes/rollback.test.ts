@@ -4,6 +4,7 @@ import { z } from "zod";
 import { agent } from "../../agent.js";
 import { UncertainError } from "../../core/errors.js";
 import { plan } from "../../strategies/plan/index.js";
+import { verify } from "../../strategies/verify/index.js";
 import { call, scripted } from "../../testing.js";
 import { bank, steps } from "../bank.fixture.js";
 import { ended, inTurn } from "../kitchen.fixture.js";
@@ -86,4 +87,11 @@ test("a step's undo asks if its fallback ran with other arguments", async () => 
   const step = { call: BOOK, else: 'book({ room: "b2" })', undo: 'cancel({ room: "a1" })' };
   const { pending } = await hotel({ run: inTurn(new Error("Full."), "ok") }, step).run("Book.");
   expect(pending).toMatchObject([{ tool: "cancel", args: { room: "b2" } }]);
+});
+
+test("a plan that was sent back and then fails undoes the write that stood in for its step", async () => {
+  const { b, tools } = hotel({ undo: "cancel({ room })" });
+  const strategy = verify(plan({ revisions: 0 }), { model: scripted(["Fail: there is no taxi."]) });
+  await agent({ tools, strategy, model: scripted([steps(BOOK), "Booked.", steps(BOOK, "taxi({})")]) }).run("Book.");
+  expect(b.order()).toEqual(["book", "taxi", "cancel"]);
 });

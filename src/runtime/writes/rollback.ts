@@ -18,7 +18,9 @@ export async function undo(run: Run, name: string, from: string = run.key): Prom
   // A sub-agent's call with an undo of its own takes back all that the agent did.
   const isCovered = (write: Call) =>
     delegated.some((outer) => outer !== write && within(write.key, outer.key) && hasUndo(outer));
-  const mine = (write: Call) => write.round === round && within(write.key, from) && hasUndo(write) && !isCovered(write);
+  // A write of an earlier attempt is this one's too, once it has stood in for one of its calls.
+  const isWithin = (write: Call) => [write, ...(write.standIns ?? [])].some(({ key }) => within(key, from));
+  const mine = (write: Call) => write.round === round && isWithin(write) && hasUndo(write) && !isCovered(write);
   const order = await undoing.record("order", () =>
     withoutTakenBack(calls.writes)
       .filter(mine)

@@ -7,6 +7,7 @@ import { expressionsOf } from "../../languages/plan/names.js";
 import { everyStep, type Step, type Call as WrittenCall } from "../../languages/plan/steps.js";
 import type { Expression } from "../../languages/program/expression.js";
 import { whyNot } from "../../runtime/gate/live-facts.js";
+import { getNestedWork } from "../../runtime/gate/nested.js";
 import { awaitResult } from "../../runtime/gate/uncertain.js";
 import { Run, type Strategy } from "../../runtime/run.js";
 import { type Call, within } from "../../runtime/writes/ledger.js";
@@ -64,6 +65,7 @@ async function call(
   if ("why" in args) return args;
   const scope = executors.approved ? Run.in(run, { approved: true }) : run;
   const requires = step.requires && ((parsed: JsonObject) => requiredFacts(step, frame, parsed));
+  if (getNestedWork(run.toolbox.find(written.tool))) executors.progress.delegations.set(run.keyOf(name), step);
   let made = await scope.call(name, written.tool, args.value, { requires, scripted: true });
   if ((made.settled !== undefined || made.reused) && needsResult(step, executors)) {
     made = await awaitResult(run, made, `The step "${clip(step.title, 100)}" has to pass it on.`);

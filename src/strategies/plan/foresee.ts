@@ -50,12 +50,28 @@ export class Foresight {
    * Whether a call of this plan is one that the plan `before` had left to do, though an equal one has finished. Of its
    * equal calls, the last ones are those.
    */
-  isOwed(before: Foresight, head: CallHead, earlier: Call, used: number): boolean {
+  isOwed(before: Foresight, head: CallHead, earlier: Call): boolean {
+    const outer = this.#stepAround(head.key);
+    if (outer) return this.#wasUnreached(before, outer);
     this.#update();
     const steps = this.#known.get(asAsked(head)) ?? [];
     const spellings = new Set(steps.map(spell));
     const owed = Math.max(before.#owed(asAsked(head), spellings), before.#owed(asAsked(earlier), spellings));
-    return owed > 0 && used >= steps.length - owed;
+    return owed > 0 && this.#finished(asAsked(head)).filter(({ reused }) => reused).length >= steps.length - owed;
+  }
+
+  /** The step that left this call to a model, a sub-agent or a routine. */
+  #stepAround(key: string): Step | undefined {
+    const { openScopes, delegations } = this.#progress;
+    return [...openScopes, ...delegations].find(([scope]) => key !== scope && within(key, scope))?.[1];
+  }
+
+  /** Whether `before` had this step and never began it. None of that plan's writes was then this step's work. */
+  #wasUnreached(before: Foresight, step: Step): boolean {
+    const identify = (one: Step) => (one.call ? spell(one) : one.title);
+    const twinsIn = ({ plan }: Progress) => [...everyStep(plan.steps)].filter((one) => identify(one) === identify(step));
+    const unreached = twinsIn(before.#progress).filter((one) => !before.#progress.statuses.has(one));
+    return unreached.length > 0 && twinsIn(this.#progress).slice(-unreached.length).includes(step);
   }
 
   #owed(signature: string, spellings: ReadonlySet<string>): number {
@@ -63,10 +79,14 @@ export class Foresight {
     const planned = this.#known.get(signature)?.length ?? 0;
     const unreached = this.#unknown.filter(({ step }) => spellings.has(spell(step))).length;
     if (planned <= 1 && unreached === 0 && !this.#hasUnfinished(signature)) return 0;
-    const finished = this.#run.state.calls.writes.filter(
-      (call) => within(call.key, this.#run.key) && (landed(call) || call.reused) && asAsked(call) === signature,
-    );
-    return Math.max(planned - finished.length, 0) + unreached;
+    return Math.max(planned - this.#finished(signature).length, 0) + unreached;
+  }
+
+  /** The finished writes of the plan's own calls. */
+  #finished(signature: string): Call[] {
+    const isOwn = ({ key }: Call) => within(key, this.#run.key) && !this.#stepAround(key);
+    const { writes } = this.#run.state.calls;
+    return writes.filter((call) => (landed(call) || call.reused) && asAsked(call) === signature && isOwn(call));
   }
 
   #hasUnfinished(signature: string): boolean {

@@ -34,6 +34,9 @@ export class Progress {
   /** The open step that each of these scopes worked on. */
   readonly openScopes = new Map<string, Step>();
 
+  /** The step that made each call to a sub-agent or a routine, by the call's key. */
+  readonly delegations = new Map<string, Step>();
+
   /** The steps whose `when` could not be worked out. */
   readonly undecided = new Set<Step>();
   /** The steps that a `when` of their own or of a group kept from running, with those of earlier plans. */

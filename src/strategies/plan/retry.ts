@@ -87,7 +87,8 @@ async function keptFindings(run: Run, findings: readonly Finding[]): Promise<Fin
 /** A write that is kept for its own step stands in for no other, however equal the two are. */
 function owedBesides(run: Run, from: string, kept: readonly Finding[]): Reuse["isOwed"] {
   const spokenFor = new Set(kept.flatMap((one) => listWrites(run, one)));
-  const isSpare = (write: Call) =>
-    stands(write) && !spokenFor.has(write) && within(write.key, from) && !within(write.key, run.key);
+  // A write of an earlier trial is this plan's too, if it stood in for one of its calls.
+  const isEarlier = ({ key }: Call) => within(key, from) && !within(key, run.key);
+  const isSpare = (write: Call) => stands(write) && !spokenFor.has(write) && [write, ...(write.standIns ?? [])].some(isEarlier);
   return (head, _, used) => used >= run.state.calls.alike(head).filter(isSpare).length;
 }

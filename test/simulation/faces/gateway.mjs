@@ -59,7 +59,7 @@ export const gatewayFace = {
 };
 
 /** Starts a gateway. Once its process has crashed it can reach neither the journal nor its client. */
-async function connect({ product, journal, world, user }, options) {
+async function connect({ product, journal, lock, world, user }, options) {
   const before = world.crashesOf(user);
   const isAlive = () => world.crashesOf(user) === before;
   const waiting = new Map();
@@ -72,7 +72,7 @@ async function connect({ product, journal, world, user }, options) {
     },
   };
   const own = (...args) => (isAlive() ? journal.own(...args) : Promise.reject(new Crash()));
-  const gateway = await product.Gateway.open({ ...options, journal: { ...journal, own } });
+  const gateway = await product.Gateway.open({ ...options, journal: { ...journal, own, lock } });
   product.serveConnection(wire, async () => gateway, user);
 
   async function request(method, params) {
