@@ -58,7 +58,8 @@ async function simulate() {
     if (scenarios > 0 && scenarios % 1000 === 0) say(`${failed} of ${scenarios} so far, in ${cpuSeconds()} s.`);
     return isStopped || Object.keys(objections).some((kind) => kind.startsWith(promise));
   }
-  const onExample = (kind, one) => say(`Promise ${kind}, seed ${one.seed}: ${one.about}\n${JSON.stringify(one.scenario)}`);
+  const onExample = (kind, one) =>
+    say(`Promise ${kind}, seed ${one.seed}: ${one.about}\n${JSON.stringify(one.scenario)}`);
   const report = await search(product, { seed, count, examples, isEnough, onExample });
   if (values.json) console.log(JSON.stringify({ ...report, cpuSeconds: cpuSeconds() }));
   for (const [name, times] of Object.entries(report.seen).sort()) say(`${name}: ${times}`);

@@ -50,5 +50,9 @@ export function disk({ SurefootError }, crashes, onCrash) {
     remove: async (id) => void runs.delete(id),
     close: async () => {},
   };
-  return { journal, lock, mentions: (text) => [...runs.values()].some((lines) => lines.some((line) => line.includes(text))) };
+  return {
+    journal,
+    lock,
+    mentions: (text) => [...runs.values()].some((lines) => lines.some((line) => line.includes(text))),
+  };
 }

@@ -106,7 +106,10 @@ export async function judge(
     }),
   );
   // A probe that was cut short says nothing of the world.
-  return run.execution.halted ? never() : { ...decision, sources: demands?.sources };
+  if (run.execution.halted) return never();
+  // The first write may be the very reason why a precondition fails, and the approver can still let it stand.
+  if (again && demands && decision.verdict === "refuse") return { verdict: "ask", ...demands };
+  return { ...decision, sources: demands?.sources };
 }
 
 /** An uncertain write has released its locks and may still land, so what it could change cannot be checked yet. */

@@ -39,6 +39,7 @@ export function dependenciesOf(tool: ReadyTool, toolbox: Toolbox): Dependencies 
   // A function can look at the world in ways that the gate does not see.
   found.reads ||= tool.rules.some(({ test }) => typeof test === "function");
   for (const name of found.facts) scan(toolbox.probes.get(name)?.test);
+  found.reads ||= [...found.facts].some((name) => toolbox.probes.has(name));
   dependencies.set(tool, found);
   return found;
 }

@@ -3,25 +3,30 @@ import { within } from "../writes/call.js";
 
 /** The execution that a session's overlapping calls share. A call that has to wait goes back to its caller. */
 export class SessionExecution extends Execution {
-  readonly #waiters = new Map<string, () => void>();
+  /** Several can wait for one key: a call that is made again, and other work that finds it in doubt. */
+  readonly #waiters = new Set<{ key: string; wake(): void }>();
 
   /** What `work` gives, or `undefined` as soon as the call with this key has to wait for a decision. */
   async unlessWaiting<T>(key: string, work: () => Promise<T>): Promise<T | undefined> {
-    const waits = new Promise<undefined>((resolve) => this.#waiters.set(key, () => resolve(undefined)));
+    const waiter = { key, wake() {} };
+    const waits = new Promise<undefined>((resolve) => {
+      waiter.wake = () => resolve(undefined);
+    });
+    this.#waiters.add(waiter);
     try {
       return await Promise.race([work(), waits]);
     } finally {
-      this.#waiters.delete(key);
+      this.#waiters.delete(waiter);
     }
   }
 
   override pause(request: string): Promise<never> {
     const { call } = this.state.requests.get(request) ?? {};
-    const own = this.#waiters.get(call ?? "");
-    // A request from within a sub-agent or a plan goes back only when its other work has ended.
-    const outer = own ? undefined : [...this.#waiters].find(([key]) => within(request, key))?.[1];
-    if (outer) void this.idle().then(outer);
-    own?.();
+    for (const { key, wake } of this.#waiters) {
+      if (key === call) wake();
+      // A request from within a sub-agent or a plan goes back only when its other work has ended.
+      else if (within(request, key)) void this.idle().then(wake);
+    }
     return never();
   }
 

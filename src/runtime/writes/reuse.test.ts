@@ -155,7 +155,10 @@ describe("a revision's write that the failed plan had not reached", () => {
   test("runs, though it is a sub-agent's and equals a finished step", async () => {
     const { b, tools } = door();
     const paying = b.tool("pay", AMOUNT);
-    const clerk = agent({ tools: [paying], model: scripted([pay, "Paid."]) }).asTool({ name: "clerk", description: "Pays" });
+    const clerk = agent({ tools: [paying], model: scripted([pay, "Paid."]) }).asTool({
+      name: "clerk",
+      description: "Pays",
+    });
     const ask = 'clerk({ goal: "Pay." })';
     const model = scripted([steps(PAY, LOOK, ask), steps(LOOK, ask), "Done."]);
     await agent({ tools: [...tools, paying, clerk], strategy: plan(), model }).run("Pay twice.");
@@ -179,4 +182,13 @@ test("a settled write of a sub-agent that has finished does not stand in for its
   const { id, pending } = await ours.run("Pay twice.");
   await ours.settle(id, pending[0].id, "happened");
   expect(b.got("pay")).toHaveLength(2);
+});
+
+test("a write that may be a repeat asks, though the first one has used up its limit", async () => {
+  const { b, tools } = door();
+  const pay = b.tool("pay", AMOUNT, { requires: ['calls("pay").length < 2'] });
+  const [five, six] = ["pay({ amount: 5 })", "pay({ amount: 6 })"];
+  const model = scripted([steps(five, six, LOOK), steps(five, LOOK), "Done."]);
+  const ours = agent({ tools: [...tools, pay], strategy: plan(), model });
+  expect(ended(await ours.deny((await ours.run("Pay.")).id))).toBe("done");
 });

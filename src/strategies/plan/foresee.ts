@@ -30,6 +30,7 @@ export class Foresight {
 
   /** Whether the plan has a call that may equal this one. */
   mayCall(call: Call): boolean {
+    if (!call.scripted && [...everyStep(this.#progress.plan.steps)].some(({ kind }) => kind === "open")) return true;
     this.#update();
     return this.#known.has(asAsked(call)) || this.#unknown.some(({ tool }) => tool === call.tool);
   }
@@ -69,7 +70,8 @@ export class Foresight {
   /** Whether `before` had this step and never began it. None of that plan's writes was then this step's work. */
   #wasUnreached(before: Foresight, step: Step): boolean {
     const identify = (one: Step) => (one.call ? spell(one) : one.title);
-    const twinsIn = ({ plan }: Progress) => [...everyStep(plan.steps)].filter((one) => identify(one) === identify(step));
+    const twinsIn = ({ plan }: Progress) =>
+      [...everyStep(plan.steps)].filter((one) => identify(one) === identify(step));
     const unreached = twinsIn(before.#progress).filter((one) => !before.#progress.statuses.has(one));
     return unreached.length > 0 && twinsIn(this.#progress).slice(-unreached.length).includes(step);
   }

@@ -89,6 +89,7 @@ function owedBesides(run: Run, from: string, kept: readonly Finding[]): Reuse["i
   const spokenFor = new Set(kept.flatMap((one) => listWrites(run, one)));
   // A write of an earlier trial is this plan's too, if it stood in for one of its calls.
   const isEarlier = ({ key }: Call) => within(key, from) && !within(key, run.key);
-  const isSpare = (write: Call) => stands(write) && !spokenFor.has(write) && [write, ...(write.standIns ?? [])].some(isEarlier);
+  const isSpare = (write: Call) =>
+    stands(write) && !spokenFor.has(write) && [write, ...(write.standIns ?? [])].some(isEarlier);
   return (head, _, used) => used >= run.state.calls.alike(head).filter(isSpare).length;
 }
