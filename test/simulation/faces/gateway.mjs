@@ -25,6 +25,7 @@ export const gatewayFace = {
     const options = { tools, contracts, probes, input, plans: true, waitSeconds: 0, warn() {} };
     const loop = appLoop(stage, tools);
     const limits = product.resolveLimits();
+    const inDoubt = new Map();
     let client;
 
     /** The client sends a routine's text as a plan or program of its own. */
@@ -37,7 +38,9 @@ export const gatewayFace = {
     async function send(call) {
       const { content, isError } = await client.request("tools/call", toParams(call));
       const text = content.map((part) => part.text).join("\n");
-      if (!isError) return { status: "ok", value: text };
+      // A model that was told of the doubt knows that the news of a settlement is about this call, and no equal one.
+      if (!isError) return { status: "ok", value: `${text}${inDoubt.get(call.toolCallId) ?? ""}` };
+      if (/^It is not known/m.test(text)) inDoubt.set(call.toolCallId, ` ref-00${inDoubt.size}-`);
       return { status: /^(It has not run|It is not known)/m.test(text) ? "pending" : "error", error: text };
     }
 
