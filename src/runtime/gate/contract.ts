@@ -4,8 +4,9 @@ import { errorMessage } from "../../core/errors.js";
 import type { CallHead } from "../../core/events.js";
 import { type Fact, type FactPattern, factKey, ground } from "../../core/facts.js";
 import { isObject, type Json, type JsonObject, textOf } from "../../core/json.js";
-import { clip } from "../../core/show.js";
+import { clip, showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
+import type { Expression } from "../../languages/program/expression.js";
 import type { RunScope } from "../run-scope.js";
 import { compiled, compiledUndo, contractNames } from "./expressions.js";
 import type { Result } from "./result.js";
@@ -82,12 +83,29 @@ function noteUndo(run: RunScope, tool: ReadyTool, head: CallHead, result: Json |
   if (!undo || (result === undefined && undo.args.names.includes("result"))) return;
   const key = `${head.key}/contract-undo`;
   if (run.state.calls.get(head.key)?.undo) return;
+  const note = (args: JsonObject, problem?: string) => {
+    const doubt = problem && `This is to undo ${showCall(head)}, but ${problem}. Check its arguments.`;
+    run.execution.append({ type: "undoable", key, call: head.key, tool: undo.tool, args, ...(doubt && { doubt }) });
+  };
   try {
     const args = undo.args.evaluate(contractNames(tool, head.args, { input: run.input, result: result ?? null }));
     if (!isObject(args)) throw new Error("its arguments are no object");
-    run.execution.append({ type: "undoable", key, call: head.key, tool: undo.tool, args });
+    const lost = findLostArgument(undo.args, args);
+    note(args, lost && `it has no value for "${lost}"`);
   } catch (error) {
     const text = `A call cannot be undone with ${undo.tool}: ${errorMessage(error)}`;
-    run.execution.append({ type: "warning", key, text });
+    run.execution.append({ type: "warning", key: `${key}/warning`, text });
+    // A rollback must not pass over it as if it had no undo.
+    note({}, `its arguments could not be worked out: ${errorMessage(error)}`);
   }
+}
+
+/** An argument whose value was missing, so that the undoing tool would use its default. `?.` allows that on purpose. */
+function findLostArgument({ node }: Expression, args: JsonObject): string | undefined {
+  const names = (node.type === "ObjectExpression" ? node.properties : []).flatMap((one) =>
+    one.type === "Property" && !one.computed && one.value.type === "MemberExpression"
+      ? String("name" in one.key ? one.key.name : Object(one.key).value)
+      : [],
+  );
+  return names.find((name) => !Object.hasOwn(args, name));
 }

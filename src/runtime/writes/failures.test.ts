@@ -84,3 +84,10 @@ test.each([
   const strategy = program({ text: "return await pay({ amount: 5 });" });
   expect((await paying(() => result, [], { strategy })).value).toEqual(kept);
 });
+
+test("a write that missed its step's expect replaces no failed one", async () => {
+  const tools = [bank().tool("book", { room: z.string() }, { run: inTurn(new Error("Full."), { price: 900 }) })];
+  const other = `${steps({ call: 'book({ room: "b2" })', expect: "result.price < 100" })}  - optional: true\n`;
+  const model = scripted([steps('book({ room: "a1" })'), other, "Done.", "Done.", "Done."]);
+  expect((await agent({ tools, model, strategy: plan() }).run("Book.")).status).toBe("incomplete");
+});

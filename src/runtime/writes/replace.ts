@@ -8,14 +8,23 @@ export type FailedAttempt = { key: string; foresaw(write: Call): boolean };
 /**
  * Settles the failed writes of earlier attempts that a revised plan or a repaired program has done in another way.
  * Leaving a write out is no way of doing it: each needs a new write of its own, which ran afterwards and stands.
+ * `missed` has the keys of writes that succeeded and yet did not do their job.
  */
-export function settleReplaced(run: Run, last: Run, attempts: readonly FailedAttempt[], by: string): void {
+export function settleReplaced(
+  run: Run,
+  last: Run,
+  attempts: readonly FailedAttempt[],
+  by: string,
+  missed?: ReadonlySet<string>,
+): void {
   // Runs of the first release recorded all of this in one entry.
   if (run.state.made.has(last.keyOf("settled"))) return;
   const { unsettled, writes } = run.state.calls;
   const mine = writes.filter((write) => within(write.key, run.key));
   const inner = new Set(mine.flatMap((write) => run.state.calls.within(write)));
-  const later = mine.filter((write) => succeeded(write) && !write.replaces && !inner.has(write));
+  const later = mine.filter(
+    (write) => succeeded(write) && !write.replaces && !inner.has(write) && !missed?.has(write.key),
+  );
   for (const attempt of attempts) {
     const spare = later.filter((write) => !within(write.key, attempt.key));
     for (const failed of [...unsettled].reverse()) {

@@ -4,6 +4,8 @@ import { z } from "zod";
 import { agent } from "../../agent.js";
 import { UncertainError } from "../../core/errors.js";
 import { plan } from "../../strategies/plan/index.js";
+import { react } from "../../strategies/react/index.js";
+import { reflect } from "../../strategies/reflect/index.js";
 import { verify } from "../../strategies/verify/index.js";
 import { call, scripted } from "../../testing.js";
 import { bank, steps } from "../bank.fixture.js";
@@ -94,4 +96,29 @@ test("a plan that was sent back and then fails undoes the write that stood in fo
   const strategy = verify(plan({ revisions: 0 }), { model: scripted(["Fail: there is no taxi."]) });
   await agent({ tools, strategy, model: scripted([steps(BOOK), "Booked.", steps(BOOK, "taxi({})")]) }).run("Book.");
   expect(b.order()).toEqual(["book", "taxi", "cancel"]);
+});
+
+test("an undo asks if the result lacks one of its arguments, and does not fall back on a default", async () => {
+  const b = bank();
+  const tools = [
+    b.tool("book", ROOM, { undo: "cancel({ room: result.room })", run: () => ({}) }),
+    b.tool("cancel", { room: z.string().default("all") }),
+    b.tool("taxi", {}, { run: inTurn(new Error("No driver.")) }),
+  ];
+  const { pending } = await agent({ tools, strategy: plan({ text: steps(BOOK, "taxi({})") }) }).run("Book.");
+  expect(pending).toMatchObject([{ tool: "cancel", why: expect.stringContaining('no value for "room"') }]);
+});
+
+function trials(contract, cancelling) {
+  const model = scripted([call("book", { room: "a1" }), call("concede", { answer: "No." }), "Done."]);
+  return agent({ tools: hotel(contract, BOOK, cancelling).tools, model, strategy: reflect(react(), { lessons: 0 }) });
+}
+
+test("a run whose undo could not be worked out is not done", async () => {
+  expect((await trials({ undo: "cancel({ room: result.a.b })" }).run("Book.")).status).toBe("incomplete");
+});
+
+test("a trial's undo that is denied is listed in notDone", async () => {
+  const ours = trials({ undo: "cancel({ room })" }, { approval: true });
+  expect((await ours.deny((await ours.run("Book.")).id)).notDone).toMatchObject([{ tool: "cancel" }]);
 });

@@ -58,6 +58,13 @@ export class Progress {
     return this.#calls.has(call);
   };
 
+  /** The keys of the calls whose steps failed. Some of them succeeded, and then missed their step's `expect`. */
+  failedCalls(): Set<string> {
+    return new Set(
+      this.findings.flatMap(({ call, why }) => (call && why !== undefined ? (call.reused ?? call.key) : [])),
+    );
+  }
+
   /** The steps that failed or have not had their turn. */
   unfinished(): Step[] {
     const isOver = (step: Step | undefined): boolean => !!step && (this.over.has(step) || isOver(step.parent));

@@ -133,7 +133,7 @@ class PlanRunner {
       openScopes.push(...progress.openScopes);
 
       if ("value" in walked) {
-        if (failures.length > 0) settleReplaced(run, scope, failures, "a revised plan");
+        if (failures.length > 0) settleReplaced(run, scope, failures, "a revised plan", progress.failedCalls());
         return this.#ending(options, walked) ?? (text === undefined ? this.#answer(progress) : done(null));
       }
       const openStep = (write: Call) => openScopes.find(([key]) => within(write.key, key))?.[1];
@@ -176,7 +176,7 @@ class PlanRunner {
       const { scope, options, latest } = parts.at(-1) as Tried;
       if ("value" in walked) {
         latest.settle("retried", "a retry", ({ key }) => within(key, scope.key) && !within(key, latest.key));
-        settleReplaced(run, latest, superseded, "a revised plan");
+        settleReplaced(run, latest, superseded, "a revised plan", options.progress.failedCalls());
         return this.#ending(options, walked) ?? done(null, run.scoped.output && walked.value);
       }
       await this.#rollBack(`rollback-${n}`, parts);

@@ -11,6 +11,9 @@ export function noteStepUndo(run: Run, name: string, step: Step, made: Call, fra
   const back = evaluateArguments(step.undo, withResult(step, made.value, frame));
   if ("why" in back) {
     run.note(`${name}/no-undo`, { type: "warning", text: `${showCall(made)} cannot be undone: ${back.why}` });
+    // A rollback must not pass over it as if it had no undo.
+    const doubt = `This is to undo ${showCall(made)}, but its arguments could not be worked out: ${back.why}`;
+    if (!run.toolbox.find(made.tool)?.definition.undo) run.undoable(made, step.undo.tool, {}, doubt);
     return;
   }
   const write = run.state.calls.get(made.reused ?? made.key) ?? made;

@@ -59,7 +59,7 @@ export function reflect(strategy: Strategy, options: ReflectOptions = {}): Strat
       const calls = run.state.calls.all.filter((call) => within(call.key, own.key) && !call.aside && !call.undoes);
       if (ending.status === "done") return notebook.score(after, true).then(() => ending);
       const { faults } = own.note("shortfall", findShortfall(own, ending));
-      if (!couldDoBetter(own, ending)) return ending;
+      if (!(await couldDoBetter(own, ending))) return ending;
       // A trial with no fault of its own says nothing against its lessons.
       if (faults.length > 0) await notebook.score(after, false);
 
@@ -92,8 +92,9 @@ async function audited(run: Run, ending: Ending): Promise<Ending> {
 }
 
 /** A limit and a proof are final. So is a person's no, which a fresh context would not know of. */
-function couldDoBetter(trial: Run, { reason }: Extract<Ending, { status: "incomplete" }>): boolean {
-  return reason !== "limit" && reason !== "unsolvable" && !trial.wasDenied();
+async function couldDoBetter(trial: Run, { reason }: Extract<Ending, { status: "incomplete" }>): Promise<boolean> {
+  // Recorded, or a replay would also see a denial of the undo that comes next.
+  return reason !== "limit" && reason !== "unsolvable" && !(await trial.record("denied", () => trial.wasDenied()));
 }
 
 /** New words are no change to work that is done by writes. Otherwise the answer is the work. */
