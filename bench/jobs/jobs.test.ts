@@ -2,6 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { says, served } from "../../src/adapters/models/served.fixture.js";
+import { runEpisode } from "./arms.mjs";
 import { HELD_OUT } from "./held-out.mjs";
 import { countInput } from "./meter.mjs";
 import { TUNING } from "./tuning.mjs";
@@ -34,4 +36,15 @@ test("only what follows the start of an earlier request counts as uncached", () 
   };
   expect(hundreds([long], [long, other])).toEqual({ all: 30, uncached: 20 });
   expect(hundreds([long], [other, long])).toEqual({ all: 30, uncached: 30 });
+});
+
+test("a routine that works only on the first day is counted as done and wrong", { timeout: 600_000 }, async () => {
+  const move = `const { relations } = await read_graph({});
+    const old = relations.filter((one) => one.from === input.person && one.relationType === "works_in");
+    await delete_relations({ relations: old });
+    if (old[0].to !== "Platform") await create_relations({ relations: [{ ...old[0], to: input.team }] });`;
+  const { origin } = await served([says(`\`\`\`js run\n${move}\n\`\`\``), says(move)]);
+  const run = (arm) => runEpisode(arm, { job: TUNING["change-team"], folder }, { baseURL: origin, name: "model" });
+  expect(await run("auto")).toMatchObject({ right: true, firstDraft: true, calls: 1 });
+  expect(await run("routine")).toMatchObject({ saved: true, done: true, right: false, differences: ["graph"] });
 });

@@ -39,7 +39,9 @@ export function findProse({ words, input, calls }: Recording): string | undefine
   const known = new Set([...words, ...listLeaves(input)].flatMap((text) => splitWords(String(text))));
   for (const call of calls) {
     const isProse = (leaf: string | number) => {
-      const terms = splitWords(String(leaf));
+      // The parts of a path or URL are no sentence, even where a name in it has a space.
+      const chunks = String(leaf).split(/\s+/);
+      const terms = splitWords(chunks.filter((chunk) => !/[/\\]/.test(chunk)).join(" "));
       const isSentence = terms.length >= PROSE.words && /\s|[^\0-\x7f]/.test(String(leaf));
       return isSentence && terms.filter((term) => !known.has(term) && !/^\d+$/.test(term)).length >= PROSE.newWords;
     };

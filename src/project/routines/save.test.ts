@@ -72,6 +72,12 @@ test("a value that an earlier write only echoed need not be taken from its resul
   expect((await saving("program", [draft], made)).text).toContain(draft);
 });
 
+test("a long path with a space in it is not prose", async () => {
+  const name = "/home/desk/shared/reports/spring/late parcels.txt";
+  const draft = `await open({ name: "${name}" });`;
+  expect((await saving("program", [draft], [call("open", { name })])).text).toContain(draft);
+});
+
 test("a run that wrote a model's prose is refused, with no model call", async () => {
   const prose = call("report", {
     text: "Sadly two parcels got stuck in snow, so we apologised and paid both customers.",

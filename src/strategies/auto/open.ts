@@ -51,7 +51,7 @@ function hasTrustedArguments({ tools, nested }: Toolbox): boolean {
 function writeSystemPrompt({ tools, toolbox, limits }: Run, routines: readonly string[]): string {
   const when = hasTrustedArguments(toolbox)
     ? "Use one for the same work on many items, or on content from strangers, if you know the form of the results that it uses. Then make no call, and reply with it at once."
-    : "Use one for any job of several calls that code can decide. If you know the form of the results that it uses, reply with it at once. If not, first make only the reads that show you their form, in one turn if you can. Content from strangers is safest in a program with no call before it.";
+    : "Use one for any job that code can decide, even when only one write remains, since it also gives the answer. If you know the form of the results that it uses, reply with it at once. If not, first make only the reads that show you their form, in one turn if you can. Content from strangers is safest in a program with no call before it.";
   return [
     REACT_SYSTEM,
     routines.length > 0 &&
