@@ -43,7 +43,11 @@ export async function testRoutine(
 
   const stride = Math.ceil(dependencies.length / MAX_CHANGES);
   for (const { value, from, whole } of dependencies.filter((_, n) => n % stride === 0)) {
-    const change = { ...UNCHANGED, [from === "input" ? "input" : "results"]: (json: Json) => replaced(json, value) };
+    const sources = from === "input" ? recording.input : recording.calls.map((call) => call.value ?? null);
+    // A line of a diff follows a "-", and so stands whole nowhere. With nothing changed, no routine could pass.
+    const anywhere = !listLeaves(sources).some((leaf) => standsIn(value, String(leaf)));
+    const replace = (json: Json) => replaced(json, value, anywhere);
+    const change = { ...UNCHANGED, [from === "input" ? "input" : "results"]: replace };
     const changed = (await replay(routine, recording, tools, change)).writes;
     const isKept = whole && changed.some(({ args }) => listLeaves(args).includes(value));
     if (!isKept && changed.map(callSignature).join() !== writes.map(callSignature).join()) continue;
@@ -104,8 +108,8 @@ async function isSame(made: Made, recorded: Recorded, tools: readonly ReadyTool[
   return !parsed.issues && canonical(parsed.args) === canonical(recorded.args);
 }
 
-/** `json` with another value of the same form wherever `value` stands whole. */
-function replaced(json: Json, value: string): Json {
+/** `json` with another value of the same form wherever `value` stands whole, or `anywhere` that it occurs. */
+function replaced(json: Json, value: string, anywhere: boolean): Json {
   const other = value.replace(/\d(?=\D*$)|\p{L}(?=[^\p{L}\d]*$)/u, (last) => {
     if (/\d/.test(last)) return last === "9" ? "8" : String(Number(last) + 1);
     return last.toLowerCase() === "q" ? "z" : "q";
@@ -114,7 +118,7 @@ function replaced(json: Json, value: string): Json {
     if (typeof part === "number") return String(part) === value ? Number(other) : part;
     if (typeof part === "string") {
       const near = (at: number) => part.slice(Math.max(0, at - 3), at + value.length + 8).replaceAll("\\n", "  ");
-      return part.replaceAll(value, (found, at) => (standsIn(value, near(at)) ? other : found));
+      return part.replaceAll(value, (found, at) => (anywhere || standsIn(value, near(at)) ? other : found));
     }
     if (typeof part !== "object" || part === null) return part;
     if (Array.isArray(part)) return part.map(swap);

@@ -17,6 +17,7 @@ async function saving(kind, drafts, made = refunds) {
     b.tool("late", {}, { effect: "read", run: () => LATE }),
     b.tool("order", ID, { effect: "read", run: ({ id }) => LATE.find((one) => one.id === id) }),
     b.tool("refund", { ...ID, amount: z.number(), note: z.string().default("late") }),
+    b.tool("diff", {}, { effect: "read", run: () => "-timeout = 30\n+timeout = 2" }),
     b.tool("open", { name: z.string() }, { run: ({ name }) => `Opened ${name}` }),
     b.tool("report", { text: z.string().optional(), total: z.number().optional() }),
   ];
@@ -70,6 +71,14 @@ test("a value that an earlier write only echoed need not be taken from its resul
   const draft = 'const name = "batch" + (await late({})).length; await open({ name }); await report({ text: name });';
   const made = [call("open", { name: "batch2" }), call("report", { text: "batch2" })];
   expect((await saving("program", [draft], made)).text).toContain(draft);
+});
+
+test("a line that was copied from a diff goes back to the model, and one that is read from it is saved", async () => {
+  const drafts = ['"timeout = 30"', '(await diff({})).split("\\n")[0].slice(1)'].map(
+    (text) => `await report({ text: ${text} });`,
+  );
+  const made = [call("diff"), call("report", { text: "timeout = 30" })];
+  expect((await saving("program", drafts, made)).text).toContain(drafts[1]);
 });
 
 test("a long path with a space in it is not prose", async () => {
