@@ -117,6 +117,7 @@ inBrowser("the app shows only what happened", (at) => {
     expect(await card.innerText()).toContain("failed 0");
     await card.getByRole("button", { name: "Edit" }).click();
     await at.page.getByRole("textbox", { name: "Lesson" }).fill("My own words.");
+    await at.page.reload();
     await at.press("Save");
     await card.getByRole("paragraph").filter({ hasText: "My own words." }).waitFor();
     await at.start({ goal: "Learn to shop", reflect: 2, yes: true });

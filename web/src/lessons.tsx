@@ -3,6 +3,7 @@ import { type FormEvent, useState } from "react";
 import type { Lesson, LessonRule } from "../../src/core/lessons";
 import type { Paged } from "../../src/server/views";
 import { query, refresh, runPath, send, useAction, useApi } from "./api";
+import { useDraft } from "./drafts";
 import { ago } from "./format";
 import { Confirm } from "./parts/dialog";
 import { takeFocus } from "./parts/focus";
@@ -46,7 +47,7 @@ function ruleText(rule: LessonRule): string {
 }
 
 function Card({ lesson }: { lesson: Lesson }) {
-  const [editing, setEditing] = useState(false);
+  const [draft, setDraft] = useDraft<string>(`lesson ${lesson.id}`);
   const { act, busy, error } = useAction();
   const path = `/lessons/${encodeURIComponent(lesson.id)}`;
 
@@ -54,17 +55,24 @@ function Card({ lesson }: { lesson: Lesson }) {
     event.preventDefault();
     const fields = new FormData(event.currentTarget);
     act(async () => {
-      await send("PATCH", path, { text: fields.get("text"), ...(!fields.has("rule") && { rule: null }) });
+      await send("PATCH", path, { text: draft, ...(!fields.has("rule") && { rule: null }) });
       await refresh("/lessons");
-      setEditing(false);
+      setDraft(undefined);
     });
   }
 
-  if (editing) {
+  if (draft !== undefined) {
     return (
       <li className="card padded">
         <form className="stack" onSubmit={save}>
-          <textarea name="text" aria-label="Lesson" rows={3} required defaultValue={lesson.text} ref={takeFocus} />
+          <textarea
+            aria-label="Lesson"
+            rows={3}
+            required
+            value={draft}
+            onChange={({ target }) => setDraft(target.value)}
+            ref={takeFocus}
+          />
           {lesson.rule && (
             <label className="tick">
               <input name="rule" type="checkbox" defaultChecked /> Keep its rule: {ruleText(lesson.rule)}
@@ -75,7 +83,7 @@ function Card({ lesson }: { lesson: Lesson }) {
             <button type="submit" className="primary" disabled={busy}>
               Save
             </button>
-            <button type="button" onClick={() => setEditing(false)}>
+            <button type="button" onClick={() => setDraft(undefined)}>
               Discard changes
             </button>
           </div>
@@ -101,7 +109,7 @@ function Card({ lesson }: { lesson: Lesson }) {
           {ago(lesson.created)} · helped {lesson.helped}, failed {lesson.failed}
           {lesson.scope && ` · scope ${lesson.scope}`}
         </span>
-        <button type="button" onClick={() => setEditing(true)}>
+        <button type="button" onClick={() => setDraft(lesson.text)}>
           Edit
         </button>
         <Confirm

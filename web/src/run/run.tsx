@@ -107,7 +107,7 @@ function Heading({ run }: { run: RunView }) {
           </div>
         </div>
         <div className="buttons">
-          {run.status === "done" && calls > 0 && !run.elsewhere && <SaveRun path={path} />}
+          {run.status === "done" && calls > 0 && modelCalls > 0 && !run.elsewhere && <SaveRun path={path} />}
           {run.canRetry && (
             <button type="button" className="primary" disabled={busy} onClick={() => act(() => post("retry"))}>
               <RotateCw size={15} /> Retry
