@@ -9,6 +9,18 @@ import { fileURLToPath } from "node:url";
 export const path = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 export const BIN = path("dist/cli/bin.cjs");
 
+// A check that is stopped must still remove its folders and end its processes.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+process.setMaxListeners(200);
+
+/** Starts a Node program that ends with this process. */
+export function start(args, stdio) {
+  const child = spawn(process.execPath, args, { stdio });
+  const end = () => child.kill();
+  process.once("exit", end);
+  return child.once("exit", () => process.off("exit", end));
+}
+
 const PEERS = path(".cache/gateway");
 // The suite needs a newer Node than Surefoot does.
 const NPM = ["@modelcontextprotocol/conformance@0.2.0-alpha.12", "@ai-sdk/mcp@2.0.108", "node@24"];
@@ -50,7 +62,7 @@ export function configure(folder, config) {
 
 /** Starts a Node program that prints a URL. */
 export async function listen(args) {
-  const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "pipe"] });
+  const child = start(args, ["ignore", "pipe", "pipe"]);
   const exited = once(child, "exit");
   let said = "";
   const url = await new Promise((resolve, reject) => {

@@ -1,5 +1,4 @@
 // Kills the gateway, its client and its server with SIGKILL while payments are being made. See docs/gateway.md.
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { session } from "surefoot";
 import { sqlite } from "surefoot/sqlite";
-import { BIN, configure, listen, path, scratch } from "../stage.mjs";
+import { BIN, configure, listen, path, scratch, start } from "../stage.mjs";
 import { judge, payments, readLog } from "./judge.mjs";
 
 const { values: flags } = parseArgs({ options: { kills: { type: "string", default: "1000" } } });
@@ -38,15 +37,14 @@ async function stage(transport, kills) {
     log,
     stop,
   });
-  const startClient = () =>
-    spawn(process.execPath, [path("bench/gateway/campaign/payer.mjs"), settings], { stdio: "inherit" });
+  const startClient = () => start([path("bench/gateway/campaign/payer.mjs"), settings], "inherit");
   let client = startClient();
   const latest = (file, key) => readLog(file).findLast((entry) => entry[key])[key];
 
   /** Waits, and meanwhile does what a person would with a payment in doubt: looks at the bank, and settles it. */
   async function until(isTime) {
-    for (const start = Date.now(); !isTime(); await sleep(25)) {
-      if (Date.now() - start > 300_000)
+    for (const began = Date.now(); !isTime(); await sleep(25)) {
+      if (Date.now() - began > 300_000)
         throw new Error(`Stuck on ${transport}: ${JSON.stringify(readLog(log).at(-1))}`);
       const [, request] = /surefoot settle pay (\S+)/.exec(readLog(log).at(-1)?.error) ?? [];
       if (!request || settled.has(request)) continue;
