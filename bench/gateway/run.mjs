@@ -1,7 +1,7 @@
 // What the gateway costs: its start, a read's round trip beside a direct one, and memory under 50 clients.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -55,13 +55,37 @@ async function start() {
   );
 }
 
-async function roundTrips(title, call, clients) {
+/** The CPU milliseconds of a process, without its children's. Only Linux tells them finely enough. */
+function cpuOf(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) * 10;
+}
+
+function cpuOfTree(pid) {
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+  return children.reduce((sum, child) => sum + cpuOfTree(child), cpuOf(pid));
+}
+
+/** On a busy machine a round trip is mostly waiting for a core, while its CPU time stays much the same. */
+async function compareCpu(gateway, rounds, pair) {
+  const read = () => [cpuOfTree(process.pid), cpuOf(gateway)];
+  const before = read();
+  for (let round = 0; round < rounds; round++) for (const measure of pair) await measure();
+  const [all, own] = read().map((now, at) => (now - before[at]) / rounds);
+  const alone = (all - own) / 2;
+  console.log(
+    `  CPU of all processes: ${(alone + own).toFixed(2)} ms against ${alone.toFixed(2)} ms, ${(1 + own / alone).toFixed(1)} times`,
+  );
+}
+
+async function roundTrips(title, call, clients, gateway = clients[1].transport.pid) {
   const timed = (client) => async () => {
     const began = performance.now();
     if ((await client.callTool(call)).isError) throw new Error("The read failed.");
     return performance.now() - began;
   };
   await compare(title, 1500, ...clients.map(timed));
+  if (process.platform === "linux") await compareCpu(gateway, 1000, clients.map(timed));
   await Promise.all(clients.map((client) => client.close()));
 }
 
@@ -80,10 +104,12 @@ async function reads() {
     tools: { test_simple_text: { effect: "read" } },
   });
   const gateway = await listen([BIN, "serve", "--port", "0", ...config]);
-  await roundTrips("A short text over HTTP", { name: "test_simple_text" }, [
-    await connect(server),
-    await connect(gateway),
-  ]);
+  await roundTrips(
+    "A short text over HTTP",
+    { name: "test_simple_text" },
+    [await connect(server), await connect(gateway)],
+    gateway.child.pid,
+  );
   await Promise.all([gateway.stop(), server.stop()]);
 }
 
