@@ -95,6 +95,10 @@ export type CallHead = {
   /** For a write: the key of the model's reply that holds it, or whether a plan or program does. */
   reply?: string;
   scripted?: true;
+  /** For a plan's step outside a loop: the call as the plan spells it, whatever its values come to. */
+  site?: string;
+  /** The key of the stand-in whose write this call makes after all. */
+  redoes?: string;
   /** Calls that are not the agent's own work: a probe's read, or a built-in tool. */
   aside?: "probe" | "builtin";
   /** The key of the write that this call takes back. */
@@ -125,6 +129,8 @@ type Calling =
       invalid?: string[];
       /** The key of the finished write whose result stands in for this call. */
       reused?: string;
+      /** The write `by` has reversed that one. It is expected to stand in later in the attempt `within`. */
+      lapsed?: { by: string; within: string };
       /** What a model reads in place of the value. */
       shown?: string;
       /** A user said that the write happened, perhaps with no result, or that it did not. */

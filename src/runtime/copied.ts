@@ -1,19 +1,11 @@
 // Which values of a result were copied into a text, as a model does when it writes what it has read into a plan.
-import { type Json, parseJson } from "../core/json.js";
+import { isObject, type Json, parseJson } from "../core/json.js";
+import { listLeaves } from "../core/leaves.js";
 import { standsIn } from "./gate/provenance.js";
 
 const MAX_VALUE_LENGTH = 2000;
 /** A shorter value is found inside other text by chance. */
 const MIN_PART_LENGTH = 3;
-
-/** The texts and numbers in a value, without its keys. Text that holds JSON counts as that JSON. */
-export function listLeaves(value: Json | undefined): (string | number)[] {
-  if (typeof value === "number") return [value];
-  if (typeof value === "object" && value !== null) return Object.values(value).flatMap(listLeaves);
-  if (typeof value !== "string" || value.trim() === "") return [];
-  const inner = /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
-  return inner === undefined ? [value] : listLeaves(inner);
-}
 
 /** A result's values. Many tools answer in text, whose lines and cells are values too. */
 export function listValues(result: Json): Set<string> {
@@ -29,6 +21,21 @@ export function findCopied(written: string | number, result: Json): string[] {
   const text = String(written).trim();
   if (!isUsable(text.slice(0, MAX_VALUE_LENGTH))) return [];
   if (listLeaves(result).some((leaf) => standsIn(text, String(leaf)))) return [text];
-  const values = typeof written === "string" ? [...listValues(result)] : [];
-  return values.filter((value) => value.length >= MIN_PART_LENGTH && standsIn(value, text));
+  if (typeof written !== "string") return [];
+  // A copy may be one part of a path, or have another letter case.
+  const plain = (one: string) => one.toLowerCase().replace(/[/\\#]/g, " ");
+  const isPart = (value: string) => value.length >= MIN_PART_LENGTH && standsIn(plain(value), plain(text));
+  return [...[...listValues(result)].filter(isPart), ...listNames(result).filter((name) => name === text)];
+}
+
+/** The keys of tables such as `{ milk: 0, eggs: 12 }`, which are data as much as their values are. */
+function listNames(value: Json | undefined): string[] {
+  if (typeof value === "string") return /^\s*[[{]/.test(value) ? listNames(parseJson(value)) : [];
+  if (typeof value !== "object" || value === null) return [];
+  const parts = Object.values(value);
+  const isTable =
+    isObject(value) &&
+    parts.length > 1 &&
+    parts.every((part) => typeof part === typeof parts[0] && typeof part !== "string" && !Array.isArray(part));
+  return [...(isTable ? Object.keys(value) : []), ...parts.flatMap(listNames)];
 }

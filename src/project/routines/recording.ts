@@ -1,10 +1,10 @@
 // What a finished run read and wrote, and where its written values came from.
 import { isObject, type Json, type JsonObject } from "../../core/json.js";
+import { listLeaves } from "../../core/leaves.js";
 import { showCall } from "../../core/show.js";
 import type { Toolbox } from "../../core/toolbox.js";
-import { findCopied, listLeaves } from "../../runtime/copied.js";
+import { findCopied } from "../../runtime/copied.js";
 import type { RunState } from "../../runtime/execution/state.js";
-import { isRoutine } from "../../runtime/gate/nested.js";
 import { standsIn } from "../../runtime/gate/provenance.js";
 import { type Call, succeeded, within, writtenArguments } from "../../runtime/writes/call.js";
 
@@ -18,10 +18,10 @@ export type Recording = {
 
 export function toRecording(state: RunState, toolbox: Toolbox): Recording {
   const all = state.calls.all.filter((call) => !call.aside && succeeded(call));
-  // A routine is saved as the calls that it made, and a sub-agent as one call.
+  // A routine or a sub-agent is saved as the calls that it made, unless it has tools that the run lacks.
   const isWhole = (call: Call) => {
-    const tool = toolbox.find(call.tool);
-    return !(tool && isRoutine(tool));
+    const inner = call.nested ? all.filter((one) => one !== call && within(one.key, call.key)) : [];
+    return !call.nested || inner.some(({ tool }) => !toolbox.find(tool));
   };
   const agents = all.filter((call) => call.nested && isWhole(call));
   const calls = all.filter((call) => isWhole(call) && !agents.some((one) => one !== call && within(call.key, one.key)));

@@ -2,10 +2,10 @@
 import { agent } from "../../agent.js";
 import { errorMessage } from "../../core/errors.js";
 import { canonical, type Json, type JsonObject } from "../../core/json.js";
+import { listLeaves } from "../../core/leaves.js";
 import { showCall } from "../../core/show.js";
 import type { Tool } from "../../core/tool.js";
 import type { ReadyTool } from "../../core/toolbox.js";
-import { listLeaves } from "../../runtime/copied.js";
 import { parseArguments } from "../../runtime/gate/parse.js";
 import { standsIn } from "../../runtime/gate/provenance.js";
 import { callSignature, writtenArguments } from "../../runtime/writes/call.js";

@@ -39,7 +39,7 @@ export function decisionEntry(
   decided: Decided,
 ): Entry | undefined {
   const request = requestId === undefined ? onlyRequest(id, state, decided.verdict) : findRequest(id, state, requestId);
-  const args = decided.args === undefined ? undefined : toJson(decided.args);
+  const args = decided.args === undefined ? undefined : asWritten(request, toJson(decided.args));
   const result = decided.result === undefined ? undefined : toJson(decided.result);
   const earlier = state.decisions.get(request.key);
   if ((earlier ? earlier.expired : isExpired(request)) && decided.verdict !== "denied") {
@@ -83,6 +83,16 @@ export function decisionEntry(
     );
   }
   return { type: "decision", key: request.key, ...decided, args, result };
+}
+
+/** An approver sees the parsed arguments. One that they leave as it is must not be transformed a second time. */
+function asWritten({ args, written }: EventOf<"request">, edit: Json): Json {
+  if (!written || !isObject(args) || !isObject(edit)) return edit;
+  const isUntouched = (name: string) =>
+    name in written && canonical(edit[name] ?? null) === canonical(args[name] ?? null);
+  return Object.fromEntries(
+    Object.entries(edit).map(([name, value]) => [name, isUntouched(name) ? (written[name] ?? null) : value]),
+  );
 }
 
 /** A decision is final, so edited arguments that the gate is sure to refuse are refused before they are recorded. */

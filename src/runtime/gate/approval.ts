@@ -43,6 +43,7 @@ export function listDemands(
   );
   const ask = (message: string) => reasons.push({ kind: "run", message });
   if (given.demand) ask(given.demand);
+  if (isTransformedTwice(run, head)) ask("Its schema would change a value that the first write's had changed already.");
   // A call that has been put to someone goes on waiting, even if the reason has since gone away.
   if (approval) ask(approval.decision ? "Its arguments have changed since it was approved." : approval.request.why);
   if (tool.writes && run.execution.options.askEveryWrite && !getNestedWork(tool) && reasons.length === 0)
@@ -53,6 +54,18 @@ export function listDemands(
   const byDefault = run.asksFirst && tool.definition.approval === undefined && !getNestedWork(tool);
   if (byDefault && reasons.length === 0) ask("It is a write, and writes ask first.");
   return { reasons, sources };
+}
+
+/** An undo gets the arguments that its write really had, so dollars that became cents could be multiplied again. */
+function isTransformedTwice({ state }: RunScope, head: CallHead): boolean {
+  const write = head.undoes && head.written && !head.asked ? state.calls.get(head.undoes) : undefined;
+  if (!write) return false;
+  const changes = ({ written = {}, args }: CallHead) =>
+    Object.entries(written).flatMap(([name, from]) => {
+      const to = args[name];
+      return typeof from !== "object" && typeof from === typeof to && from !== to ? { from, to } : [];
+    });
+  return changes(head).some(({ from }) => changes(write).some(({ to }) => to === from));
 }
 
 /** Never returns: once the request is decided, the call passes the gate afresh. */

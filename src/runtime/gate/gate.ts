@@ -13,6 +13,7 @@ import { admit } from "./admit.js";
 import { type Approval, denial, findApproval } from "./approval.js";
 import { argumentsRefusal, decoded, garbledRefusal } from "./arguments.js";
 import { finish, type Invocation } from "./execute.js";
+import { listRedos } from "./lapsed.js";
 import { getNestedWork } from "./nested.js";
 import { alreadyParsed, type Parsing, parseArguments, withRecordedValues } from "./parse.js";
 import type { Result } from "./result.js";
@@ -27,6 +28,7 @@ export type CallDetails = {
   byModel?: boolean;
   /** Whether it was written in a plan or program, before any result was known. */
   scripted?: true;
+  site?: string;
   /** The key of the write that it takes back. */
   undoes?: string;
   /** A reason of the caller's why it needs approval. */
@@ -37,7 +39,7 @@ export type CallDetails = {
 
 export type Proposal = CallDetails &
   Pick<Invocation, "run" | "signal"> &
-  Pick<CallHead, "key" | "args" | "aside" | "reply"> & {
+  Pick<CallHead, "key" | "args" | "aside" | "reply" | "redoes"> & {
     /** The name that was asked for, and the tool that has it. */
     name: string;
     tool: ReadyTool | undefined;
@@ -93,8 +95,13 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
 
   // 5. A finished write stands in for the same piece of work. Nothing is awaited here, so it stands in only once.
   const found = known ? undefined : (proposal.repeats ?? findEarlierWrite(run, tool, head, proposal.byModel));
-  if (found && (isDenied || !found.doubt)) return end(standIn(found.write));
+  if (found && (isDenied || !found.doubt))
+    return end({ ...standIn(found.write), lapsed: isDenied ? undefined : found.lapsed });
   if (approval && isDenied) return end(denial(approval));
+  const mayNeedRedo =
+    state.calls.lapsed.size > 0 && head.write && !known && !head.nested && !head.undoes && !head.redoes;
+  const redone = mayNeedRedo ? await redoLapsed(run, head) : undefined;
+  if (redone?.error) return end({ status: "refused", error: redone.error });
 
   // 6. Lock, decide and execute.
   const invocation = {
@@ -106,14 +113,32 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
     sources: proposal.sources,
   };
   const requires = typeof proposal.requires === "function" ? proposal.requires(head.args) : proposal.requires;
-  const made = await admit(run, invocation, { ...proposal, requires, passed, repeats: found });
+  const made = await admit(run, invocation, {
+    ...proposal,
+    requires,
+    demand: proposal.demand ?? redone?.doubt,
+    passed,
+    repeats: found,
+  });
   if (made?.status !== "uncertain") return made;
   const call = state.calls.get(key) as Call;
   return (await happened(run, call, made.error)) ? call : pass(run, proposal);
 }
 
+/** Makes the writes whose stand-ins have lapsed. Says if one failed, or gave another result than the work has seen. */
+async function redoLapsed(run: RunScope, next: CallHead): Promise<{ error?: string; doubt?: string }> {
+  let doubt: string | undefined;
+  for (const { write, ...redo } of listRedos(run, next)) {
+    const made = await pass(run, { ...redo, name: write.tool, tool: run.toolbox.find(write.tool), scripted: true });
+    if (made.status !== "ok") return { error: `${showCall(write)} had to be made again, and was not: ${made.error}` };
+    if (canonical(made.value) !== canonical(write.value))
+      doubt = `${showCall(write)} was made again with another result, and this may hold the old one.`;
+  }
+  return { doubt };
+}
+
 function toCallHead(proposal: Proposal, approval: Approval | undefined): CallHead {
-  const { key, name, tool, args, aside, undoes, reply, scripted } = proposal;
+  const { key, name, tool, args, aside, undoes, reply, scripted, site, redoes } = proposal;
   const head: CallHead = {
     key,
     tool: tool?.name ?? clip(name, 200),
@@ -126,6 +151,8 @@ function toCallHead(proposal: Proposal, approval: Approval | undefined): CallHea
   if (undoes) head.undoes = undoes;
   if (head.write && reply) head.reply = reply;
   if (head.write && scripted) head.scripted = scripted;
+  if (head.write && site) head.site = site;
+  if (redoes) head.redoes = redoes;
   const edited = approval?.decision?.args;
   return edited ? { ...head, args: edited, asked: head.args } : head;
 }

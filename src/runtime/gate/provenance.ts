@@ -81,7 +81,7 @@ const WORD = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]
 /** What joins a value to more of the same address, path, name or number, before it and after it. */
 const RUNS_IN = new RegExp(String.raw`(?:${WORD}[@'’?&#%]?|[./\\+\-~]|\d[,:])$`, "u");
 const RUNS_ON = new RegExp(
-  String.raw`^(?:[.\-@?#&=%:~]*(?:${WORD}|[/\\][^\s,;)"'])|['’](?!s(?!${WORD}))${WORD}|[+\\]|\.\*|,\d{3})`,
+  String.raw`^(?:[.\-@?#&=%:~$(]*(?:${WORD}|[/\\][^\s,;)"'])|['’](?!s(?!${WORD}))${WORD}|[+\\~]|\.\*|\*\.${WORD}|,\d{3})`,
   "u",
 );
 
@@ -89,7 +89,15 @@ const RUNS_ON = new RegExp(
 export function standsIn(value: string, text: string): boolean {
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
     const end = at + value.length;
-    if (!RUNS_IN.test(text.slice(Math.max(0, at - 3), at)) && !RUNS_ON.test(text.slice(end, end + 8))) return true;
+    if (RUNS_IN.test(text.slice(Math.max(0, at - 3), at)) || RUNS_ON.test(text.slice(end, end + 8))) continue;
+    if (!isPartOfPath(value, text, at)) return true;
   }
   return false;
+}
+
+/** A path goes on after a slash, and in quotes also after a space. */
+function isPartOfPath(value: string, text: string, at: number): boolean {
+  const [before = "", after = ""] = [text[at - 1], text[at + value.length]];
+  if (/[/\\]$/.test(value) && after === "*") return true;
+  return /[/\\]/.test(value) && /["'`]/.test(before) && after === " ";
 }

@@ -35,6 +35,8 @@ export type Call = CallHead & {
   /** The key of the write that stands in for it, and the calls for which it has stood in. */
   reused?: string;
   standIns?: Call[];
+  /** A later attempt has made it again, so it stands in no more. */
+  superseded?: true;
   /** The call that would take it back, and whether one did. `doubt` says why that call needs approval. */
   undo?: { tool: string; args: JsonObject; doubt?: string };
   undone?: true;

@@ -4,6 +4,8 @@ import { type Call, spellings, writtenArguments } from "./call.js";
 
 export class Failures {
   readonly unsettled = new Set<Call>();
+  /** The write that did each one's job in another way. */
+  readonly replaced = new Map<Call, Call>();
   /** By signature. Calls whose arguments broke the schema are kept by their tool, as a correction differs from them. */
   readonly #groups = new Map<string, Set<Call>>();
 
@@ -21,7 +23,9 @@ export class Failures {
     if (!this.unsettled.has(call)) return;
     this.forget(call);
     call.settledBy = by;
-    if (replacement) replacement.replaces = [...(replacement.replaces ?? []), call];
+    if (!replacement) return;
+    replacement.replaces = [...(replacement.replaces ?? []), call];
+    if (replacement.tool !== call.tool) this.replaced.set(call, replacement);
   }
 
   /** Settles, and gives, the failures of which `success` is the last try. */

@@ -13,6 +13,8 @@ export class Ledger {
   readonly open = new Set<Call>();
   /** The facts that the journal implies, as `factKey` spells them. */
   readonly facts = new Set<string>();
+  /** The stand-ins whose write was reversed by one that has not stood in yet. Until it has, they stand for nothing. */
+  readonly lapsed = new Map<Call, { by: string; within: string }>();
   /** Whether a user has said of any write that it happened. */
   hasSettlements = false;
   /** How many reads have succeeded and were then dropped from memory. */
@@ -29,6 +31,11 @@ export class Ledger {
   /** The failed writes that block the audit. */
   get unsettled(): ReadonlySet<Call> {
     return this.#failures.unsettled;
+  }
+
+  /** For each failed write whose job another tool did, that tool's write. */
+  get replaced(): ReadonlyMap<Call, Call> {
+    return this.#failures.replaced;
   }
 
   get(key: string): Call | undefined {
@@ -119,13 +126,15 @@ export class Ledger {
       if (call.write && !denied) this.#failures.add(call);
     }
     if (result.reused) this.#standIn(call, result.reused);
+    if (result.lapsed) this.lapsed.set(call, result.lapsed);
     if (call.write && landed(call) && !hadLanded) this.#unindexed.push(call);
     if (status !== "ok" || result.reused) return;
-    if (call.undoes) this.#takeBack(call.undoes);
+    if (call.undoes) this.#takeBackWhole(call.undoes);
+    if (call.redoes) this.#supersede(call.redoes);
     for (const fact of result.deletes ?? []) this.#change(call, fact, false);
     for (const fact of result.adds ?? []) this.#change(call, fact, true);
     if (!call.write || hadLanded) return;
-    for (const failed of this.#failures.redoneBy(call)) if (failed.undoes) this.#takeBack(failed.undoes);
+    for (const failed of this.#failures.redoneBy(call)) if (failed.undoes) this.#takeBackWhole(failed.undoes);
   }
 
   /** Lets off failed writes. A failed undo is not let off: the write that it was to take back still stands. */
@@ -148,7 +157,7 @@ export class Ledger {
   }
 
   #add(head: CallHead, round: number): Call {
-    const { key, tool, args, write, aside, undoes, asked, written, nested, reply, scripted } = head;
+    const { key, tool, args, write, aside, undoes, asked, written, nested, reply, scripted, site, redoes } = head;
     const call: Call = {
       key,
       tool,
@@ -161,6 +170,8 @@ export class Ledger {
       nested,
       reply,
       scripted,
+      site,
+      redoes,
       number: this.all.length + this.forgottenReads + 1,
       round,
       status: "uncertain",
@@ -180,6 +191,9 @@ export class Ledger {
 
   #standIn(call: Call, key: string): void {
     call.reused = key;
+    for (const [earlier, lapse] of this.lapsed) {
+      if (lapse.by === key && within(call.key, lapse.within)) this.lapsed.delete(earlier);
+    }
     const original = this.#byKey.get(key);
     if (!original) return;
     Object.assign(call, { noResult: original.noResult, shown: original.shown });
@@ -194,6 +208,21 @@ export class Ledger {
     call.changed ??= [];
     call.changed.unshift({ fact, held: !holds });
     this.facts[holds ? "add" : "delete"](fact);
+  }
+
+  #supersede(key: string): void {
+    const standIn = this.#byKey.get(key);
+    for (const one of standIn ? [standIn.reused, this.lapsed.get(standIn)?.by] : []) {
+      Object.assign(this.#byKey.get(one ?? "") ?? {}, { superseded: true });
+    }
+  }
+
+  /** The undo of a call to a sub-agent or a routine takes back all that it did. */
+  #takeBackWhole(key: string): void {
+    const write = this.#byKey.get(key);
+    const parts = write ? this.within(write).filter((part) => part.reused || stands(part)) : [];
+    for (const part of parts.reverse()) this.#takeBack(part.reused ?? part.key);
+    this.#takeBack(key);
   }
 
   #takeBack(key: string): void {

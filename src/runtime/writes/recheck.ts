@@ -4,7 +4,8 @@ import type { Run } from "../run.js";
 import { askedArguments, type Call, spellings, stands } from "./call.js";
 import type { Ledger } from "./ledger.js";
 import { withOwnTools } from "./own-scope.js";
-import { describeSuspect, mayReverse, reverses } from "./reuse.js";
+import { describeSuspect } from "./reuse.js";
+import { mayReverse, reverses } from "./reversal.js";
 
 /** Asks, for each such call, whether to make it after all. */
 export async function recheckStandIns(run: Run): Promise<void> {

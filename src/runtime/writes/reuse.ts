@@ -1,14 +1,22 @@
 // Whether a write that has finished is the same piece of work as a later call, and so stands in for it.
-import type { CallHead } from "../../core/events.js";
-import { canonical } from "../../core/json.js";
+import type { CallHead, EventOf } from "../../core/events.js";
+import { canonical, type Json } from "../../core/json.js";
+import { listLeaves } from "../../core/leaves.js";
+import { schemaProperties } from "../../core/schema.js";
 import { showCall } from "../../core/show.js";
-import type { ReadyTool } from "../../core/toolbox.js";
+import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
+import { getNestedWork } from "../gate/nested.js";
 import type { RunScope } from "../run-scope.js";
 import type { Reuse } from "../scope.js";
-import { type Call, callSignature, spellings, stands, within } from "./call.js";
+import { type Call, spellings, stands, succeeded, within } from "./call.js";
+import { isUndo, mayReverse, mirrors, reverses } from "./reversal.js";
 
-/** With `doubt`, it cannot be told whether the call repeats `write` or is new work, so an approver has to say. */
-export type EarlierWrite = { write: Call; doubt?: string };
+export type EarlierWrite = {
+  write: Call;
+  /** Why it cannot be told whether the call repeats `write` or is new work. An approver then has to say. */
+  doubt?: string;
+  lapsed?: EventOf<"result">["lapsed"];
+};
 
 export function findEarlierWrite(
   run: RunScope,
@@ -16,76 +24,146 @@ export function findEarlierWrite(
   head: CallHead,
   byModel = false,
 ): EarlierWrite | undefined {
+  const { calls } = run.state;
+  const { reuse } = run.scoped;
+  if (!head.write || head.undoes || head.redoes || (reuse.length === 0 && !calls.hasSettlements)) return undefined;
+  const alike = calls.alike(head).filter((write) => stands(write) && !write.superseded);
+  const news = byModel ? findNews(run, tool, head, alike) : undefined;
+  if (news || tool.definition.idempotent) return news;
+
+  for (const attempt of reuse) {
+    const found = findInAttempt(run, attempt, head, alike, byModel);
+    if (found) return { ...found, doubt: found.doubt ?? doubtTool(run, tool, found.write) };
+  }
+  return byModel || alike.length > 0 ? undefined : findOtherForm(run, head);
+}
+
+/** A model may take the lack of a result for a failure. Nothing tells a session's model of a settlement but this. */
+function findNews(run: RunScope, tool: ReadyTool, head: CallHead, alike: readonly Call[]): EarlierWrite | undefined {
   const { calls, round } = run.state;
-  const { reuse, session, audited } = run.scoped;
-  if (!head.write || head.undoes || (reuse.length === 0 && !calls.hasSettlements)) return undefined;
-  const alike = calls.alike(head).filter(stands);
-  // A model may take the lack of a result for a failure. Nothing tells a session's model of a settlement but this.
+  const { session, audited } = run.scoped;
   // Another step of a plan has a job of its own, and a sub-agent that has finished has used the news itself.
   const isOwn = (key: string) => within(key, audited) && calls.around(key)?.status !== "ok";
   const isNews = ({ key, settled, standIns, missed }: Call) =>
     settled !== undefined && !standIns && !missed && isOwn(key) && (session || settled === round);
-  const news = byModel ? alike.find(isNews) : undefined;
-  if (news) return { write: news };
-  if (tool.definition.idempotent) return undefined;
+  const write = alike.find(isNews);
+  if (write || !session) return write && { write };
+  // Someone else's loop may have filled in the defaults, and one that is generated differs each time.
+  const properties = schemaProperties(tool.schema.json, tool.schema.json);
+  const isGiven = ([name]: [string, Json]) => !Object.hasOwn(Object(properties[name]), "default");
+  const given = ({ args }: CallHead) => canonical(Object.fromEntries(Object.entries(args).filter(isGiven)));
+  const near = calls.to(head.tool).find((one) => isNews(one) && stands(one) && given(one) === given(head));
+  return near && { write: near, doubt: `${showCall(near)} took effect, and only a default may differ.` };
+}
 
-  for (const attempt of reuse) {
-    const isTaken = (write: Call) => write.standIns?.some(({ key }) => within(key, attempt.here)) ?? false;
-    const isEarlier = ({ key }: Call) => within(key, attempt.from) && !within(key, attempt.here);
-    const earlier = alike.filter(
-      (write) => write.round === round && [write, ...(write.standIns ?? [])].some(isEarlier),
-    );
-    const spare = earlier.filter((one) => !isTaken(one) && !calls.within(one).some(isTaken));
-    // Of equal writes, one that did its job comes first, and then one that the same sub-agent or routine made.
-    const maker = calls.around(head.key)?.tool;
-    const rank = ({ key, missed }: Call) => (missed ? 2 : 0) + (calls.around(key)?.tool === maker ? 0 : 1);
-    const [write] = spare.sort((a, b) => rank(a) - rank(b));
-    if (!write || attempt.isOwed?.(head, write, earlier.filter(isTaken).length)) continue;
-    // A model has seen the miss, and has chosen to try again.
-    if (write.missed && byModel) continue;
-    if (write.missed) return { write, doubt: "An equal write ran before, and its result was not as expected." };
+function findInAttempt(
+  run: RunScope,
+  attempt: Reuse,
+  head: CallHead,
+  alike: readonly Call[],
+  byModel: boolean,
+): EarlierWrite | undefined {
+  const { calls } = run.state;
+  const earlier = alike.filter((write) => isEarlier(run, attempt, write));
+  const spare = earlier.filter((one) => ![one, ...calls.within(one)].some((part) => isTaken(attempt, part)));
+  // Of equal writes, one that did its job comes first, and then one that the same sub-agent or routine made.
+  const maker = calls.around(head.key)?.tool;
+  const rank = ({ key, missed }: Call) => (missed ? 2 : 0) + (calls.around(key)?.tool === maker ? 0 : 1);
+  const [write] = spare.sort((a, b) => rank(a) - rank(b));
+  if (!write || attempt.isOwed?.(head, write, earlier.filter((one) => isTaken(attempt, one)).length)) return undefined;
+  // A model has seen the miss, and has chosen to try again.
+  if (write.missed && byModel) return undefined;
+  if (write.missed) return { write, doubt: "An equal write ran before, and its result was not as expected." };
 
-    const since = writesSince(run, write, attempt, byModel);
-    if (since.some((later) => reverses(later, write))) continue;
-    // A model is told what came since, and repeats the call if it means it.
-    const suspect = byModel ? undefined : since.find((later) => mayReverse(later, write));
-    return { write, doubt: suspect && describeSuspect(suspect) };
+  const { again, once } = writesSince(run, write, attempt, byModel);
+  if (once.some((later) => reverses(later, write))) return undefined;
+  // A model is told what came since, and repeats the call if it means it.
+  if (byModel) return { write };
+  // What follows a failure may be the clean-up after it, and the new attempt needs the write when it tries again.
+  const isOpposite = (later: Call) => reverses(later, write) || (!write.changed && mirrors(later, write));
+  const cleanUp = again.find((later) => isOpposite(later) && failedBetween(run, write, later));
+  if (cleanUp && isUndo(cleanUp, write)) return undefined;
+  const suspect = cleanUp ?? once.find((later) => mayReverse(later, write));
+  if (suspect) return { write, doubt: describeSuspect(suspect) };
+  const base = listUndoneSince(run, write).find((one) => usedResult(write, one));
+  if (base) return { write, doubt: `An equal write ran before, but it used ${showCall(base)}, which was undone.` };
+  const reverser = again.find((later) => reverses(later, write));
+  return { write, lapsed: reverser && { by: reverser.key, within: attempt.here } };
+}
+
+function isEarlier({ state }: RunScope, { from, here }: Reuse, write: Call): boolean {
+  const places = [write, ...(write.standIns ?? [])];
+  return write.round === state.round && places.some(({ key }) => within(key, from) && !within(key, here));
+}
+
+function isTaken({ here }: Reuse, write: Call): boolean {
+  return write.standIns?.some(({ key }) => within(key, here)) ?? false;
+}
+
+/** A sub-agent can have another tool of the same name. */
+function doubtTool(run: RunScope, tool: ReadyTool, write: Call): string | undefined {
+  const toolboxAt = (key: string): Toolbox => {
+    const outer = run.state.calls.around(key);
+    if (!outer) return run.scoped.rootToolbox ?? run.toolbox;
+    const toolbox = toolboxAt(outer.key);
+    return getNestedWork(toolbox.find(outer.tool))?.toolbox?.() ?? toolbox;
+  };
+  const other = toolboxAt(write.key).find(write.tool);
+  if (!other || other.definition.run === tool.definition.run || getNestedWork(tool)) return undefined;
+  return "An equal write ran before, but with another agent's tool of that name.";
+}
+
+/** A write of an earlier attempt that differs from this call, and yet may have done its job. */
+function findOtherForm(run: RunScope, head: CallHead): EarlierWrite | undefined {
+  const { calls } = run.state;
+  const isSpare = (write: Call) =>
+    succeeded(write) && run.scoped.reuse.some((one) => isEarlier(run, one, write) && !isTaken(one, write));
+  const own = spellings(head);
+  for (const [failed, write] of calls.replaced) {
+    if (isSpare(write) && spellings(failed).some((spelling) => own.includes(spelling))) return describeFallback(write);
   }
-  return undefined;
+  const write =
+    head.site === undefined ? undefined : calls.to(head.tool).find((one) => one.site === head.site && isSpare(one));
+  // After a rollback, other values are to be expected.
+  if (!write || listUndoneSince(run, write).length > 0) return undefined;
+  return { write, doubt: `This step ran before as ${showCall(write)}, and its values have changed since.` };
+}
+
+export function describeFallback(write: Call): EarlierWrite {
+  return { write, doubt: `This call failed before, and ${showCall(write)} may have done its job.` };
 }
 
 export const describeSuspect = (later: Call) => `An equal write ran before, but ${showCall(later)} came after it.`;
 
-/** The other writes that came after `write`, without those that the new attempt is going to go through again. */
-function writesSince(run: RunScope, write: Call, { here }: Reuse, byModel: boolean): Call[] {
+/** The other writes that came after `write`: those that the new attempt is going to go through `again`, and the rest. */
+function writesSince(run: RunScope, write: Call, { here }: Reuse, byModel: boolean) {
   const { willCall } = run.scoped;
   const own = spellings(write);
   const { calls } = run.state;
   const isCalled = (call?: Call): boolean => !!call && ((willCall?.(call) ?? true) || isCalled(calls.around(call.key)));
-  const comesAgain = (later: Call) => !within(later.key, here) && !byModel && isCalled(later);
-  return calls.writes.filter(
-    (later) =>
-      later.started > write.ended &&
-      stands(later) &&
-      !later.nested &&
-      !later.replaces &&
-      !comesAgain(later) &&
-      !spellings(later).some((spelling) => own.includes(spelling)),
-  );
+  const [again, once]: [Call[], Call[]] = [[], []];
+  for (const later of calls.writes) {
+    if (later.started <= write.ended || !stands(later) || later.nested || later.replaces) continue;
+    if (spellings(later).some((spelling) => own.includes(spelling))) continue;
+    (!within(later.key, here) && !byModel && isCalled(later) ? again : once).push(later);
+  }
+  return { again, once };
 }
 
-/** Whether the contracts say that `later` took `write` back. */
-export function reverses(later: Call, write: Call): boolean {
-  if (write.undo && canonical(write.undo.args) === canonical(later.args) && write.undo.tool === later.tool) return true;
-  return (write.changed ?? []).some(({ fact, held }) =>
-    later.changed?.some((change) => change.fact === fact && change.held !== held),
-  );
+function failedBetween({ state }: RunScope, first: Call, last: Call): boolean {
+  const isFailure = ({ status, aside, redone }: Call) => status !== "ok" && !aside && !redone;
+  return state.calls.all.some((call) => call.started > first.ended && call.ended < last.started && isFailure(call));
 }
 
-/** With no facts to go by, a write on the same thing may be the first one's opposite, as unlock is that of lock. */
-export function mayReverse(later: Call, write: Call): boolean {
-  if (write.changed) return false;
-  if (later.tool === write.tool || callSignature({ ...later, tool: write.tool }) === callSignature(write)) return true;
-  const values = new Set(Object.values(write.args).map(canonical));
-  return Object.values(later.args).some((value) => values.has(canonical(value)));
+/** The writes that stood when `write` was made, and have been undone since. */
+function listUndoneSince({ state }: RunScope, write: Call): Call[] {
+  const undos = state.calls.writes.filter(({ undoes, started }) => undoes && started > write.ended);
+  const undone = undos.flatMap(({ undoes }) => state.calls.get(undoes as string) ?? []);
+  return undone.filter(({ undone, ended }) => undone && ended < write.started);
+}
+
+/** Whether `write` was given a value from the other's result, such as the id of a thing that it then filled. */
+function usedResult(write: Call, { value, args }: Call): boolean {
+  const [given, echoed] = [listLeaves(write.args), listLeaves(args)];
+  return listLeaves(value).some((leaf) => given.includes(leaf) && !echoed.includes(leaf));
 }

@@ -66,7 +66,11 @@ async function call(
   const scope = executors.approved ? Run.in(run, { approved: true }) : run;
   const requires = step.requires && ((parsed: JsonObject) => requiredFacts(step, frame, parsed));
   if (getNestedWork(run.toolbox.find(written.tool))) executors.progress.delegations.set(run.keyOf(name), step);
-  let made = await scope.call(name, written.tool, args.value, { requires, scripted: true });
+  const site =
+    step.expect || isInLoop(step) || written.args.names.length === 0
+      ? undefined
+      : digest(written.args.source.replace(/[\s"'`]/g, ""));
+  let made = await scope.call(name, written.tool, args.value, { requires, scripted: true, site });
   if ((made.settled !== undefined || made.reused) && needsResult(step, executors)) {
     made = await awaitResult(run, made, `The step "${clip(step.title, 100)}" has to pass it on.`);
   }
@@ -76,6 +80,8 @@ async function call(
   const why = made.status === "ok" ? missedExpectation(step, made.value, frame) : (made.error ?? "");
   return why === undefined ? { value: made.value, call: made } : { why, call: made, final, wrote };
 }
+
+const isInLoop = (step: Step | undefined): boolean => !!step && (!!step.for || isInLoop(step.parent));
 
 /** Whether anything in the plan looks at this step's result. */
 function needsResult(step: Step, { progress, wantsValue }: Executors): boolean {

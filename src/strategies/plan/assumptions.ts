@@ -2,11 +2,12 @@
 import { simple } from "acorn-walk";
 import { digest } from "../../core/digest.js";
 import type { JsonObject } from "../../core/json.js";
+import { listLeaves } from "../../core/leaves.js";
 import { expressionsOf } from "../../languages/plan/names.js";
 import { readPlan } from "../../languages/plan/read.js";
 import { everyStep, parsePlan, type Step } from "../../languages/plan/steps.js";
 import { writeCall, writePlan } from "../../languages/plan/write.js";
-import { findCopied, listLeaves } from "../../runtime/copied.js";
+import { findCopied } from "../../runtime/copied.js";
 import { standsIn } from "../../runtime/gate/provenance.js";
 import { type Call, callSignature, writtenArguments } from "../../runtime/writes/call.js";
 import { feeding } from "./feeding.js";

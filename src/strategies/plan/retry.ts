@@ -11,7 +11,7 @@ import { type Finding, Progress } from "./progress.js";
 import { type Failure, type Walked, type WalkOptions, walk } from "./walk.js";
 
 /** One plan of a run, or one revision of it, with how far its latest try came. */
-export type Tried = { scope: Run; options: WalkOptions; latest: Run };
+export type Tried = { scope: Run; options: WalkOptions; latest: Run; passedOver?: string[] };
 
 /**
  * Walks the last plan again. Each plan that it revised is walked first, as far as it had come, since its writes may
@@ -28,6 +28,10 @@ export async function retryPlans(parts: readonly Tried[], n: number): Promise<Wa
     const kept = new Map(keep.map((one) => [identify(one.scope.slice(latest.key.length), one.step, one.frame), one]));
     const run = scope.scope(name, { reuse: scope.key, isOwed: owedBesides(scope.scope(name), scope.key, keep) });
     const finished = findings.filter(({ why }) => why === undefined).map((one) => one.scope.slice(latest.key.length));
+    // An optional step that failed had its turn, and later writes may have closed the way to it.
+    const lastWrite = findings.findLastIndex((one) => keep.includes(one) && listWrites(run, one).length > 0);
+    const excused = findings.filter(({ step, why }, at) => step.optional && why !== undefined && at < lastWrite);
+    const passedOver = [...(part.passedOver ?? []), ...excused.map((one) => one.scope.slice(latest.key.length))];
     const isLast = part === parts.at(-1);
     const progress = new Progress(options.progress.plan, before);
     walked = await walk(run, {
@@ -35,10 +39,14 @@ export async function retryPlans(parts: readonly Tried[], n: number): Promise<Wa
       progress,
       retry: n,
       kept: (key, step, frame) => kept.get(identify(key.slice(run.key.length), step, frame)),
-      // What a revised plan had not finished was left to its revision.
-      skips: isLast ? undefined : (key) => !finished.some((one) => within(one, key.slice(run.key.length))),
+      skips(key) {
+        const path = key.slice(run.key.length);
+        // What a revised plan had not finished was left to its revision.
+        return isLast ? passedOver.includes(path) : !finished.some((one) => within(one, path));
+      },
     });
-    if (isLast || "value" in walked) Object.assign(part, { options: { ...options, progress }, latest: run });
+    if (isLast || "value" in walked)
+      Object.assign(part, { options: { ...options, progress }, latest: run, passedOver });
     if (!("value" in walked)) break;
     before = progress;
   }

@@ -235,6 +235,7 @@ class PlanRunner {
       },
     });
     if ("approved" in decided) {
+      this.#approved = decided.covers;
       if (decided.approved !== plan) this.#announce(decided.approved, saved);
       return decided.approved;
     }

@@ -23,11 +23,16 @@ export function noteStepUndo(run: Run, name: string, step: Step, made: Call, fra
   // An undo that takes all that matters from the result is right whatever the arguments were.
   const usesResult = step.undo.args.names.some((used) => used === "result" || used === step.id);
   const isOtherTool = own && run.toolbox.find(step.call?.tool ?? "")?.name !== write.tool;
-  const isStale = ((write.asked || isOtherTool) && !usesResult) || canonical(followed) !== canonical(back.value);
+  // The call of a sub-agent or a routine is as good as edited once one of its own writes is.
+  const edited = [write, ...run.state.calls.within(write)].find(({ asked }) => asked);
+  const isStale =
+    (edited && edited !== write) ||
+    ((edited || isOtherTool) && !usesResult) ||
+    canonical(followed) !== canonical(back.value);
   // A fallback's own contract knows better than an undo that was written for the step's call.
   if (own && isStale && run.toolbox.find(write.tool)?.definition.undo) return;
-  const how = write.asked ? "was edited after the plan's undo was written" : "ran in place of the step's own call";
-  const doubt = `This is to undo ${showCall(write)}, which ${how}. Check its arguments.`;
+  const how = edited ? "was edited after the plan's undo was written" : "ran in place of the step's own call";
+  const doubt = `This is to undo ${showCall(edited ?? write)}, which ${how}. Check its arguments.`;
   run.undoable(made, step.undo.tool, followed, isStale ? doubt : undefined);
 }
 

@@ -1,8 +1,16 @@
 // A program that catches a failed write may make another in its place, or may only carry on. Its text does not say
 // which, so a model judges. That model sees the goal and the program, and no value that came from a result.
+import type { AnyNode } from "acorn";
+import { ancestor } from "acorn-walk";
+import type { JsonObject } from "../../core/json.js";
 import { showCall } from "../../core/show.js";
+import type { ReadyTool } from "../../core/toolbox.js";
+import type { Program } from "../../languages/program/check.js";
+import { parseProgram } from "../../languages/program/compiler/compile.js";
 import type { Run } from "../../runtime/run.js";
-import { type Call, succeeded, within } from "../../runtime/writes/call.js";
+import { askedArguments, type Call, callSignature, succeeded, within } from "../../runtime/writes/call.js";
+import { describeFallback, type EarlierWrite } from "../../runtime/writes/reuse.js";
+import { mirrors, reverses } from "../../runtime/writes/reversal.js";
 
 const SYSTEM = `A program worked on the user's goal. One of its writes failed, and it went on to make another.
 Judge whether the later write is a fallback that the goal allows, and so does the failed write's job. It is not if it is other work that was wanted anyway, or only reports the failure.
@@ -56,4 +64,47 @@ export async function settleFallbacks(run: Run, text: string, computed: Computed
     const by = "the program's fallback, as a model judged";
     run.settle(`fallback-${n + 1}`, by, ({ key }) => key === failed, calls.get(replacement));
   }
+}
+
+/** For a write that failed in an earlier attempt: the write that its `catch` then made, which may have done its job. */
+export function findFallback(run: Run, tool: ReadyTool, args: JsonObject, program: Program): EarlierWrite | undefined {
+  const { calls } = run.state;
+  if (!tool.writes || run.scoped.reuse.length === 0 || calls.unsettled.size === 0) return undefined;
+  const caught = listCaughtTools(program);
+  if (caught.size === 0) return undefined;
+  const own = callSignature({ tool: tool.name, args });
+  const isOwn = (call: Call) => callSignature({ tool: call.tool, args: askedArguments(call) }) === own;
+  const failed = [...calls.unsettled].find((call) => isOwn(call) && !within(call.key, run.key));
+  if (!failed) return undefined;
+  const isCleanUp = (later: Call) =>
+    calls.writes.some(
+      (one) => one.ended < failed.started && succeeded(one) && (reverses(later, one) || mirrors(later, one)),
+    );
+  const next = calls.writes.find((write) => write.started > failed.ended && caught.has(write.tool));
+  const isSpare = next && succeeded(next) && !within(next.key, run.key) && !next.standIns && !isCleanUp(next);
+  return isSpare ? describeFallback(next) : undefined;
+}
+
+const caughtTools = new WeakMap<Program, Set<string>>();
+
+/** The tools that a program calls in a `catch`. */
+function listCaughtTools(program: Program): Set<string> {
+  const known = caughtTools.get(program);
+  if (known) return known;
+  const { text, tools } = program;
+  const tree = parseProgram(text);
+  const source = ({ start, end }: AnyNode) => text.slice(start, end).replace(/\s/g, "");
+  const names = new Set<string>();
+  caughtTools.set(program, names);
+  if ("message" in tree) return names;
+  ancestor(tree, {
+    CallExpression(node, _, ancestors) {
+      const catches = (outer: AnyNode) =>
+        outer.type === "CatchClause" ||
+        (outer.type === "CallExpression" && node.start > outer.callee.end && source(outer.callee).endsWith(".catch"));
+      const tool = tools.get(source(node.callee));
+      if (tool && (ancestors as AnyNode[]).some(catches)) names.add(tool.name);
+    },
+  });
+  return names;
 }

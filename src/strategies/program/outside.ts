@@ -11,7 +11,7 @@ import { awaitResult } from "../../runtime/gate/uncertain.js";
 import { limitReached } from "../../runtime/model/call.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run } from "../../runtime/run.js";
-import type { Computed } from "./fallbacks.js";
+import { type Computed, findFallback } from "./fallbacks.js";
 import type { Settings } from "./index.js";
 import type { ProgramMemory } from "./memory.js";
 import { usesResult } from "./uses-result.js";
@@ -35,10 +35,10 @@ export async function runProgram(
   const performance = await perform(code, {
     call(n, name, args, sources) {
       const tool = toolOf(name);
-      const make = () => call(run, `call-${n}`, tool, args, sources, () => usesResult(program.text, name));
+      const make = () => call(run, `call-${n}`, tool, args, sources, () => usesResult(program.text, name), program);
       if (!tool.writes) {
         const reuse = memory.fedWrite(tool.name) && !isRecorded(`call-${n}`);
-        return memory.answer(canonical([tool.name, args]), reuse, make);
+        return memory.answer(canonical([tool.name, args]), reuse, make, tool.name);
       }
       const fromResults = Object.keys(sources).filter((key) => sources[key]?.length);
       computed.set(run.keyOf(`call-${n}`), fromResults);
@@ -68,13 +68,18 @@ async function call(
   args: JsonObject,
   computed: Record<string, string[]>,
   needsResult: () => boolean,
+  program: Program,
 ): Promise<Answer> {
   // A goal or task that the user did not write may quote a result, and the program's literals may come from it.
   // A routine may pass any of its arguments on to a trusted one.
   const judged = isRoutine(tool) ? { ...tool, definition: { ...tool.definition, trusted: Object.keys(args) } } : tool;
   const quoted = run.scoped.delegated || run.scoped.task !== undefined ? untrusted(run, judged, args) : undefined;
   const sources = { ...quoted, ...Object.fromEntries(Object.entries(computed).filter(([, from]) => from.length > 0)) };
-  let made = await run.call(name, tool.name, args, { sources, scripted: true });
+  let made = await run.call(name, tool.name, args, {
+    sources,
+    scripted: true,
+    repeats: findFallback(run, tool, args, program),
+  });
   if (made.noResult && needsResult()) made = await awaitResult(run, made, "The program uses it.");
   else if (made.reused) made = run.state.calls.get(made.reused) ?? made;
   const { status, value, error = "", denied } = made;

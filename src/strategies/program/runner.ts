@@ -13,6 +13,7 @@ import type { Run } from "../../runtime/run.js";
 import { within } from "../../runtime/writes/ledger.js";
 import { settleReplaced } from "../../runtime/writes/replace.js";
 import { failedRevision, isNewGoal, review } from "../review.js";
+import { keepMemory, recallMemory } from "./earlier.js";
 import { settleFallbacks } from "./fallbacks.js";
 import type { Settings } from "./index.js";
 import { ProgramMemory } from "./memory.js";
@@ -60,7 +61,7 @@ class ProgramRunner {
     const { text, draft, votes, revisions } = this.#settings;
     let ready = await (text === undefined ? this.#written(this.#writer, undefined, draft) : this.#saved(text));
     if ("status" in ready) return ready;
-    let memory = new ProgramMemory();
+    let memory = new ProgramMemory(await recallMemory(this.#run, text));
     let attempt = await this.#attempt(ready, memory);
     if (text === undefined && votes > 1) attempt = await this.#vote(ready, attempt);
     const failed: Ready[] = [];
@@ -86,6 +87,7 @@ class ProgramRunner {
       const isEarlier = (call: { key: string }) => within(call.key, key) && !within(call.key, scope.key);
       if (attempt.ending.status === "done") scope.settle("retried", "a retry", isEarlier);
     }
+    await keepMemory(this.#run, text, memory);
     if (attempt.ending.status === "done" && failed.length > 0) {
       const attempts = failed.map(({ program, scope }) => ({ key: scope.key, foresaw: callsTool(program) }));
       settleReplaced(this.#run, ready.scope, attempts, "a repaired program");
@@ -134,7 +136,7 @@ class ProgramRunner {
     writer = this.#writer,
   ): Promise<Ready | Ending> {
     const run = this.#run;
-    const outcome = waits ? await this.#review(name, program, checkOptions) : { approved: program };
+    const outcome = waits ? await this.#review(name, program, checkOptions) : { approved: program, covers: false };
     if ("status" in outcome) return outcome;
     if ("rewrite" in outcome)
       return this.#written(writer, `${outcome.rewrite}, in place of:\n\`\`\`js\n${program.text}\n\`\`\``);
@@ -147,7 +149,12 @@ class ProgramRunner {
       );
     }
     const reuse = this.#count > 1 ? run.key : undefined;
-    const scope = run.scope(name, { approved: waits || undefined, reuse, model, willCall: callsTool(decided) });
+    const scope = run.scope(name, {
+      approved: outcome.covers || undefined,
+      reuse,
+      model,
+      willCall: callsTool(decided),
+    });
     if (decided !== program) scope.note("edited", { type: "program", text: decided.text });
     return { program: decided, scope };
   }
