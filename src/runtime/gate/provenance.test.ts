@@ -20,3 +20,13 @@ test.each([
 ])("%s in %s: %s", (value, text, stands) => {
   expect(standsIn(value, text)).toBe(stands);
 });
+
+test.each([
+  ["/home/bob/", "Delete /home/bob/*.tmp"],
+  ["/home/My", 'Delete "/home/My Docs"'],
+  ["a.txt", "Delete a.txt~"],
+  ["file", "Delete file(1).txt"],
+  ["db", "Drop db$old"],
+])("%s is only a part of the name in: %s", (value, text) => {
+  expect(standsIn(value, text)).toBe(false);
+});
