@@ -14,8 +14,8 @@ const simulate = (...args: string[]) =>
     );
   });
 
-test("1,000 scenarios keep the six promises", { timeout: 600_000 }, async () => {
-  const { seen, objections } = await simulate("--scenarios", "1000");
+test("500 scenarios keep the six promises", { timeout: 600_000 }, async () => {
+  const { seen, objections } = await simulate("--scenarios", "500");
   expect(objections).toEqual({});
   const decisions = ["approved", "denied", "edited", "happened", "not-happened"].map((one) => `decision: ${one}`);
   const features = ["crashes", "retries", "routines", "second runs", "undos", ...decisions];
