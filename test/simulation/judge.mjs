@@ -40,6 +40,7 @@ export function judge(scenario, log) {
 
 const objection = (kind, about) => ({ kind, about: typeof about === "string" ? about : workOf(about) });
 const isDenial = ({ type, verdict }) => type === "decision" && verdict === "denied";
+const isMove = ({ tool }) => tool === "lock" || tool === "unlock";
 const crashed = (turn) => turn.some(({ type }) => type === "crash");
 
 function* configError({ log }) {
@@ -66,7 +67,7 @@ function* preconditions({ log, rules, rival, turns }) {
       if (earlier.some((other) => workOf(other) === workOf(call))) yield broken("a once-only write ran again", call);
     }
     if (call.tool === "arm" && rules.doorFacts) {
-      const moves = own.filter(({ tool }) => tool === "lock" || tool === "unlock");
+      const moves = own.filter(isMove);
       if (moves.at(-1)?.tool !== "lock" && (!mayRace || moves.every(isKnown)))
         yield broken("a required fact did not hold", call);
     }
@@ -124,10 +125,17 @@ function* approvals({ rules }, turn) {
   }
 }
 
-function* repeats(_, turn) {
+function* repeats({ rules }, turn) {
+  // Lock, unlock, lock is three writes, so a new attempt may make a move again that the contracts say was reversed.
+  const moves = rules.doorFacts ? turn.filter((call) => isMove(call) && call.landed) : [];
+  const isRedo = (call) => {
+    const before = moves.filter(({ landed }) => landed < call.landed).sort((a, b) => a.landed - b.landed);
+    return before.some(({ tool }) => tool === call.tool) && before.at(-1).tool !== call.tool;
+  };
   for (const { work, wanted, standing } of tally(turn).values()) {
     const good = standing.filter(({ ending }) => ending !== "dear");
-    if (wanted > 0 && good.length > wanted) yield objection("4 a write ran more often than it was wanted", work);
+    if (wanted > 0 && good.length - good.filter(isRedo).length > wanted)
+      yield objection("4 a write ran more often than it was wanted", work);
   }
 }
 
@@ -194,7 +202,6 @@ function* completion({ log, model, strategy }, turn, { outcome, required, user }
       yield objection("5 done though a write was refused", work);
     }
   }
-  const isMove = ({ tool }) => tool === "lock" || tool === "unlock";
   const { jobs } = turn[0];
   const isInOrder = !skips && !turn.some(isDenial) && !jobs.some(({ together }) => together);
   const lastMove = turn.filter((call) => isMove(call) && call.landed).at(-1);
@@ -226,7 +233,7 @@ function isAllowed({ log, rules, rival }, turn) {
       return isOwn && (!rules.once || all.filter((other) => workOf(other) === workOf(job)).length === 1);
     }
     if (job.tool !== "arm" || !rules.doorFacts) return true;
-    const moves = [...own, ...jobs.slice(0, n)].filter(({ tool }) => tool === "lock" || tool === "unlock");
+    const moves = [...own, ...jobs.slice(0, n)].filter(isMove);
     // A plan's check cannot know what a sub-agent or an open step will do.
     return (
       moves.at(-1)?.tool === "lock" &&

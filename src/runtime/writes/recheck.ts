@@ -31,7 +31,7 @@ export async function recheckStandIns(run: Run): Promise<void> {
 /** The last word on the matter, if that is a write which may have taken back the one that stood in. */
 function findSuspect(calls: Ledger, standIn: Call): Call | undefined {
   const write = calls.get(standIn.reused as string);
-  if (!write || write.nested || !stands(write)) return undefined;
+  if (!write || write.nested || write.superseded || !stands(write)) return undefined;
   const own = spellings(write);
   const isEqual = (other: Call) => spellings(other).some((spelling) => own.includes(spelling));
   const isOpposite = (other: Call) =>
