@@ -41,10 +41,10 @@ export async function liveView(journal: Journal, id?: string) {
     const all = plans.get(plan) ?? firstSteps(planText(run, plan), MAX_STEPS).steps;
     plans.set(plan, all);
     const from = Math.max(0, Math.min(all.findIndex((one) => one.line === line) - (max >> 1), all.length - max));
-    const lines = viewSteps(run, plan, all.slice(from, from + max)).map(
-      ({ title, depth, state, edited }) =>
-        `${"  ".repeat(depth)}${marks[state] ?? yellow("[>]")} ${oneLine(clip(title, 100))}${edited.length > 0 ? yellow(" (edited)") : ""}`,
-    );
+    const lines = viewSteps(run, plan, all.slice(from, from + max)).map(({ title, depth, state, why, edited }) => {
+      const remark = state === "undone" && why ? ` (${why})` : edited.length > 0 ? " (edited)" : "";
+      return `${"  ".repeat(depth)}${marks[state] ?? yellow("[>]")} ${oneLine(clip(title, 100))}${remark && yellow(remark)}`;
+    });
     return all.length > max ? [...lines, dim(`… of ${all.length} steps`)] : lines;
   }
 

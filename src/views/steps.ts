@@ -49,7 +49,7 @@ export function viewSteps(run: RunHistory, plan: string, steps: PlacedStep[]): S
       title: clip(title, 400),
       keys: Object.entries(keys).map(([name, text]) => [name, clip(text, 400)]),
       state,
-      why: note?.why,
+      why: state === "undone" ? whyUndone(run, notes) : note?.why,
       scope: note?.scope,
       edited: edited.map((call) => showCall(call, 400)),
       result: last?.status === "ok" ? clip(textOf(last.value), 200) : undefined,
@@ -60,12 +60,21 @@ export function viewSteps(run: RunHistory, plan: string, steps: PlacedStep[]): S
 /** `earlier` has the calls that the step made before the user retried its plan. */
 export function stepState(run: RunHistory, { status, scope }: StepNote, earlier: Call[] = []): State {
   const { state, running } = run;
-  const writes = [...earlier, ...run.callsIn(scope)].filter(({ write }) => write);
-  if (status === "done" && writes.some(({ undone }) => undone) && !writes.some(stands)) return "undone";
+  const own = run.callsIn(scope);
+  const writes = [...earlier, ...own].filter(({ write }) => write);
+  // A write of an earlier try that was undone may since have been made again.
+  const wasUndone = (writes.some(stands) ? own : writes).some(({ undone }) => undone);
+  if (status === "done" && wasUndone) return "undone";
   if (status !== "running") return status;
   if (writes.some((call) => callState(call, running) === "uncertain")) return "uncertain";
   if ([...state.requests.keys()].some((key) => within(key, scope) && isWaiting(run, key))) return "waiting";
   return running ? "running" : "stopped";
+}
+
+/** What to say of an undone step whose rollback did not take back all of its writes. */
+export function whyUndone(run: RunHistory, rounds: StepNote[]): string | undefined {
+  const isPartial = rounds.some(({ scope }) => run.callsIn(scope).some((call) => call.write && stands(call)));
+  return isPartial ? "Some of its writes still stand." : undefined;
 }
 
 /** The ids of the run's finished steps, which a revision may use, with what each one's last call returned. */

@@ -168,6 +168,15 @@ inBrowser("the app shows only what happened", (at) => {
     await soon(() => at.read("writes.log")).toBe("add tea\n");
   });
 
+  test("a group whose writes were undone only in part says that some still stand", async () => {
+    const both = `${adding("milk")}  - undo: shopping.remove({ item: "milk" })\n${adding("tea")}`;
+    const group = step("Shop") + both.replace(/^-|^ /gm, "  $&");
+    await at.start({ plan: `# Go out\n\n${group}${step("Open", "call: door.open({})")}`, yes: true });
+    await at.region("Receipt").waitFor();
+    const first = at.page.locator("[data-step]").first();
+    await soon(() => first.innerText()).toMatch(/Shop\s+Undone\s+Some of its writes still stand/);
+  });
+
   test("a request about an undo says so", async () => {
     const undone = `${adding("milk")}  - undo: card.pay({})\n`;
     await at.start({ plan: `# Shop\n\n${undone}${step("Open", "call: door.open({})")}` });

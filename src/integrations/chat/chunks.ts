@@ -3,7 +3,7 @@ import type { CallHead, EventOf, RunEvent } from "../../core/events.js";
 import type { Json, JsonObject } from "../../core/json.js";
 import type { Outcome, Pending } from "../../core/outcome.js";
 import { RunHistory, type StepNote, scopesAround } from "../../views/history.js";
-import { stepState } from "../../views/steps.js";
+import { stepState, whyUndone } from "../../views/steps.js";
 import { endingChunks, type Statement, toReceipt } from "./ending.js";
 import { saidIn } from "./said.js";
 
@@ -82,8 +82,9 @@ export class Encoder {
   }
 
   #step(note: StepNote): Chunk {
-    const { plan, scope, line, title, why } = note;
+    const { plan, scope, line, title } = note;
     const status = stepState(this.run, note) === "undone" ? "undone" : note.status;
+    const why = status === "undone" ? whyUndone(this.run, [note]) : note.why;
     return { type: "data-step", id: `${plan}:${scope}`, data: { plan, line, title, status, why } };
   }
 
