@@ -250,10 +250,10 @@ function* goodWork(facts, turn, { outcome, required }) {
   const isHealthy = turn.every(({ type, ending }) => type !== "call" || ending === "ok");
   const isLeftAlone = decisions.every(({ verdict, edited, needless }) => needless || (!edited && verdict !== "denied"));
   const isFirst = turnsIn(log, turn[0].user)[0][0] === turn[0];
-  // The AI SDK's loop does not wait for a settlement, so the calls that depend on one are refused meanwhile.
-  if (facts.face === "guard" && decisions.some(({ kind }) => kind === "uncertain")) return;
   if (!isSensible || !isHealthy || !isLeftAlone || !isAllowed(facts, turn) || (!isFirst && required.length > 0)) return;
-  if (outcome.status !== "done")
+  // A loop that is not Surefoot's cannot be paused, so the calls that depend on a write in doubt are refused meanwhile.
+  const wasHeldUp = facts.strategy.base === "app" && decisions.some(({ kind }) => kind === "uncertain");
+  if (outcome.status !== "done" && !wasHeldUp)
     yield objection(`5 good work is not done${isFirst ? "" : ", in a later turn"}`, outcome.summary);
   else if (outcome.notDone?.length > 0 && !crashed(turn))
     yield objection("5 notDone lists good work", outcome.notDone[0]);

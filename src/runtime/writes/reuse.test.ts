@@ -3,6 +3,8 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { agent } from "../../agent.js";
 import { UncertainError } from "../../core/errors.js";
+import { memory } from "../../core/memory-journal.js";
+import { session } from "../../session.js";
 import { plan } from "../../strategies/plan/index.js";
 import { program } from "../../strategies/program/index.js";
 import { react } from "../../strategies/react/index.js";
@@ -191,4 +193,11 @@ test("a write that may be a repeat asks, though the first one has used up its li
   const model = scripted([steps(five, six, LOOK), steps(five, LOOK), "Done."]);
   const ours = agent({ tools: [...tools, pay], strategy: plan(), model });
   expect(ended(await ours.deny((await ours.run("Pay.")).id))).toBe("done");
+});
+
+test("a session's settled write is no reason to ask about a call with another value for a fixed default", async () => {
+  const deploy = bank().tool("deploy", { env: z.string().default("prod") }, { run: inTurn(lost(), "ok") });
+  const ours = await session({ id: "one", journal: memory(), tools: [deploy] });
+  await ours.settle((await ours.call("deploy", {}, { id: "1" })).request, "happened");
+  expect((await ours.call("deploy", { env: "dev" }, { id: "2" })).status).toBe("ok");
 });

@@ -1,8 +1,8 @@
 // Whether a write that has finished is the same piece of work as a later call, and so stands in for it.
 import type { CallHead, EventOf } from "../../core/events.js";
-import { canonical, type Json } from "../../core/json.js";
+import { canonical, type Json, type JsonObject, toJson } from "../../core/json.js";
 import { listLeaves } from "../../core/leaves.js";
-import { schemaProperties } from "../../core/schema.js";
+import { type Schema, schemaProperties } from "../../core/schema.js";
 import { showCall } from "../../core/show.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { getNestedWork } from "../gate/nested.js";
@@ -49,11 +49,31 @@ function findNews(run: RunScope, tool: ReadyTool, head: CallHead, alike: readonl
   const write = alike.find(isNews);
   if (write || !session) return write && { write };
   // Someone else's loop may have filled in the defaults, and one that is generated differs each time.
-  const properties = schemaProperties(tool.schema.json, tool.schema.json);
-  const isGiven = ([name]: [string, Json]) => !Object.hasOwn(Object(properties[name]), "default");
+  if (!calls.to(head.tool).some(isNews)) return undefined;
+  const generated = listGenerated(tool.schema, head.args);
+  const isGiven = ([name]: [string, Json]) => !generated.includes(name);
   const given = ({ args }: CallHead) => canonical(Object.fromEntries(Object.entries(args).filter(isGiven)));
   const near = calls.to(head.tool).find((one) => isNews(one) && stands(one) && given(one) === given(head));
   return near && { write: near, doubt: `${showCall(near)} took effect, and only a default may differ.` };
+}
+
+/** The parameters whose default comes out differently each time. An asynchronous schema cannot be tried, so any may. */
+function listGenerated({ json, validate }: Schema, args: JsonObject): string[] {
+  const properties = schemaProperties(json, json);
+  const names = Object.keys(properties).filter((name) => Object.hasOwn(Object(properties[name]), "default"));
+  try {
+    const result = validate(
+      Object.fromEntries(Object.entries(structuredClone(args)).filter(([name]) => !names.includes(name))),
+    );
+    if (result instanceof Promise) result.catch(() => {});
+    if (result instanceof Promise || result.issues) return names;
+    const drawn = toJson(result.value) as JsonObject;
+    return names.filter(
+      (name) => name in drawn && canonical(drawn[name] ?? null) !== canonical(Object(properties[name]).default),
+    );
+  } catch {
+    return names;
+  }
 }
 
 function findInAttempt(

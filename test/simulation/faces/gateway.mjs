@@ -26,6 +26,7 @@ export const gatewayFace = {
     const loop = appLoop(stage, tools);
     const limits = product.resolveLimits();
     const inDoubt = new Map();
+    let doubts = 0;
     let client;
 
     /** The client sends a routine's text as a plan or program of its own. */
@@ -40,7 +41,7 @@ export const gatewayFace = {
       const text = content.map((part) => part.text).join("\n");
       // A model that was told of the doubt knows that the news of a settlement is about this call, and no equal one.
       if (!isError) return { status: "ok", value: `${text}${inDoubt.get(call.toolCallId) ?? ""}` };
-      if (/^It is not known/m.test(text)) inDoubt.set(call.toolCallId, ` ref-00${inDoubt.size}-`);
+      if (/^It is not known/m.test(text)) inDoubt.set(call.toolCallId, ` ref-00${++doubts}-`);
       return { status: /^(It has not run|It is not known)/m.test(text) ? "pending" : "error", error: text };
     }
 
