@@ -36,7 +36,9 @@ export function fromAiSdk(name: string, given: AiSdkTool): Tool {
       const { signal, idempotencyKey: toolCallId, input } = options;
       const sdk = { toolCallId, messages: [], abortSignal: signal, context: input, experimental_context: input };
       const output = await runAiSdkTool(given, args, sdk, options);
-      if (given.toModelOutput) await showModelOutput(given, { toolCallId, input: args, output }, options);
+      if (!given.toModelOutput) return output;
+      const failure = await showModelOutput(given, { toolCallId, input: args, output }, options);
+      if (failure !== undefined) throw new Error(failure);
       return output;
     },
   });
@@ -53,12 +55,18 @@ export async function runAiSdkTool(given: AiSdkTool, args: unknown, sdk: object,
 
 type OutputPart = { type: string; text?: string; mediaType?: string; data?: string | { data?: unknown } };
 
-async function showModelOutput(given: AiSdkTool, call: object, { attach, showModel }: CallOptions): Promise<void> {
+/** Gives the reason, if the tool says there that the call failed. */
+async function showModelOutput(
+  given: AiSdkTool,
+  call: object,
+  { attach, showModel }: CallOptions,
+): Promise<string | undefined> {
   try {
     const { type, value, reason } = await (given.toModelOutput as (call: object) => Promise<Record<string, unknown>>)(
       call,
     );
-    if (type !== "content") return showModel?.(textOf(toJson(value ?? reason)));
+    if (type === "error-text" || type === "error-json") return textOf(toJson(value));
+    if (type !== "content") return void showModel?.(textOf(toJson(value ?? reason)));
     const texts = (value as OutputPart[]).flatMap(({ type: kind, text, mediaType, data }) => {
       const bytes = typeof data === "object" ? data.data : data;
       if (!mediaType || !(typeof bytes === "string" || bytes instanceof Uint8Array)) return text ?? `[${kind}]`;
@@ -70,6 +78,7 @@ async function showModelOutput(given: AiSdkTool, call: object, { attach, showMod
     // The call has done its work, and its raw result may hold what the model must not see.
     showModel?.("The call succeeded, but its toModelOutput failed, so its result cannot be shown.");
   }
+  return undefined;
 }
 
 function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {

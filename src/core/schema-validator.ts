@@ -1,7 +1,7 @@
 // Checks values against a JSON Schema as servers really write them. An odd schema refuses a value, and never throws.
 import { format, Validator } from "@cfworker/json-schema";
 import { errorMessage } from "./errors.js";
-import type { JsonObject } from "./json.js";
+import { isObject, type JsonObject } from "./json.js";
 import type { Issue, Schema } from "./schema.js";
 import { compilePattern, mapSubschemas, standardized } from "./subschemas.js";
 
@@ -28,6 +28,11 @@ function checkable(written: JsonObject): JsonObject {
   const schema = mapSubschemas(standardized(written), checkable);
   // The validator's own test for "url" can take exponential time.
   if (schema.format === "url") schema.format = "uri";
+  if (isObject(schema.patternProperties)) {
+    const entries = Object.entries(schema.patternProperties);
+    schema.patternProperties = Object.fromEntries(entries.map(([key, inner]) => [strictly(key), inner]));
+  }
+  if (typeof schema.pattern === "string") schema.pattern = withoutPosixClasses(schema.pattern);
   const { pattern, ...rest } = schema;
   const loose = typeof pattern === "string" && !compilePattern(pattern, "u") && readLoosePattern(pattern);
   if (!loose) return schema;
@@ -39,16 +44,54 @@ function checkable(written: JsonObject): JsonObject {
 /** Reads needless backslashes, and Python's and Go's ways to write named groups, anchors and flags. */
 function readLoosePattern(pattern: string): RegExp | undefined {
   const [, flags = "", body = ""] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern) ?? [];
-  const source = body.replace(/\\.|\(\?P<|\(\?P=(\w+)\)/gs, (token, group) =>
-    group ? `\\k<${group}>` : (SPELLINGS[token] ?? token),
-  );
+  const source = respelled(body);
   // Without the `u` flag, `\p{L}` would silently mean the letter p.
   const hasClasses = /\\p\{/i.test(source);
-  const escaped = source.replace(/\\([^\w\u0080-\uffff])|\\./gs, (token, sign?: string) =>
-    sign ? `\\x${sign.charCodeAt(0).toString(16).padStart(2, "0")}` : token,
-  );
-  return hasClasses ? compilePattern(escaped, `${flags}u`) : compilePattern(source, flags);
+  return hasClasses ? compilePattern(withHexEscapes(source), `${flags}u`) : compilePattern(source, flags);
 }
+
+/** A pattern as the validator can read it, for a place where no format can stand in. */
+function strictly(written: string): string {
+  const pattern = withoutPosixClasses(written);
+  return compilePattern(pattern, "u") ? pattern : withHexEscapes(respelled(pattern));
+}
+
+const respelled = (source: string) =>
+  source.replace(/\\.|\(\?P<|\(\?P=(\w+)\)/gs, (token, group) =>
+    group ? `\\k<${group}>` : (SPELLINGS[token] ?? token),
+  );
+
+/** The `u` flag refuses a needless backslash, and a dash after a class as in `[\w-.]`. */
+const withHexEscapes = (source: string) =>
+  source.replace(/\\([^\w\u0080-\uffff])|(\\[wds])-|\\./gs, (token, sign?: string, set?: string) => {
+    if (set) return `${set}\\x2d`;
+    return sign ? `\\x${sign.charCodeAt(0).toString(16).padStart(2, "0")}` : token;
+  });
+
+/** Go and Rust read `[[:alpha:]]` as a class of letters, where JavaScript reads a list of signs. */
+const withoutPosixClasses = (source: string) =>
+  source.replace(/\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\./gs, (set) =>
+    set.replace(/(?!^)\[:(\w+):\]/g, (token, name) => POSIX_CLASSES.get(name) ?? token),
+  );
+
+const POSIX_CLASSES = new Map(
+  Object.entries({
+    alnum: "A-Za-z0-9",
+    alpha: "A-Za-z",
+    ascii: "\\x00-\\x7f",
+    blank: " \\t",
+    cntrl: "\\x00-\\x1f\\x7f",
+    digit: "0-9",
+    graph: "!-~",
+    lower: "a-z",
+    print: " -~",
+    punct: "!-\\x2f:-@\\x5b-`\\x7b-~",
+    space: "\\s",
+    upper: "A-Z",
+    word: "\\w",
+    xdigit: "0-9A-Fa-f",
+  }),
+);
 
 const SPELLINGS: Record<string, string> = { "(?P<": "(?<", "\\A": "^", "\\Z": "$", "\\z": "$" };
 

@@ -9,6 +9,7 @@ test.each([
   ["^[\\w-.]+$", "a-b.c", "a b"],
   ["^(?P<y>\\d)(?P=y)$", "11", "12"],
   ["\\Aab\\Z", "ab", "AabZ"],
+  ["^[[:alpha:]][[:digit:]_]+$", "k1_", "a]:]"],
   ["(?i)^yes$", "YES", "no"],
   ["^\\p{L}+\\-$", "é-", "p{L}-"],
 ])("the pattern %s takes %s and refuses %s", async (pattern, fits, unfit) => {
@@ -55,4 +56,10 @@ test.each([
   { properties: { id: { type: "integer" } } },
 ])("a long id is never rounded into a number (%#)", async (schema) => {
   expect(await faultOf(schema, { id: "9130000000000000517" })).toMatch(/^id: has more digits/);
+});
+
+test.each(["^x\\-", "\\Ax[\\w-.]"])("the pattern %s for names judges the properties that it matches", async (name) => {
+  const schema = { patternProperties: { [name]: { type: "number" } } };
+  expect(await faultOf(schema, { "x-a": 1, other: "text" })).toBe("");
+  expect(await faultOf(schema, { "x-a": "text" })).toMatch(/expected number/);
 });

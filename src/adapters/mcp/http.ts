@@ -11,7 +11,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { Lines } from "./lines.js";
-import { markLongNumbers } from "./numbers.js";
+import { readable } from "./messages.js";
 
 export type HttpServer = {
   url: string;
@@ -55,7 +55,7 @@ const fetchExactly: FetchLike = async (url, init) => {
   const response = await fetch(url, init);
   if (response.status !== 200 || !response.body) return response;
   if (!/event-stream/i.test(response.headers.get("content-type") ?? "")) {
-    return Object.assign(response, { json: async () => JSON.parse(markLongNumbers(await response.text())) });
+    return Object.assign(response, { json: async () => JSON.parse(readable(await response.text())) });
   }
   return new Response(response.body.pipeThrough(markEvents()), response);
 };
@@ -77,7 +77,7 @@ function markEvents(): TransformStream<Uint8Array, Uint8Array> {
   const rewrite = (line: string) => {
     if (line.startsWith("data:")) return void data.push(line.slice(5).trim());
     if (line.trim() !== "" || data.length === 0) return `${line}\n`;
-    return `data: ${markLongNumbers(data.splice(0).join(" "))}\n\n`;
+    return `data: ${readable(data.splice(0).join(" "))}\n\n`;
   };
   return new TransformStream({
     transform(chunk, stream) {

@@ -10,7 +10,7 @@ import {
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { type ProcessGroup, startGroup } from "../../core/process-group.js";
 import { Lines, MAX_MESSAGE_BYTES } from "./lines.js";
-import { markLongNumbers } from "./numbers.js";
+import { readable } from "./messages.js";
 
 export type StdioServer = {
   command: string;
@@ -92,7 +92,7 @@ export class StdioTransport implements Transport {
     }
     for (const line of this.#lines.take(text)) {
       try {
-        this.onmessage?.(deserializeMessage(markLongNumbers(line)));
+        this.onmessage?.(deserializeMessage(readable(line)));
       } catch (error) {
         // Servers log to the wrong stream, and such a line harms nothing.
         this.onerror?.(error as Error);

@@ -31,6 +31,15 @@ test.each([
   ['else: `shopping.add({ item: "${input.item}" })`', /\$\{input.item\} is not filled in/],
   ['else: `shopping.add({ item: "${{ steps.jars.output }}" })`', /is not filled in/],
   ["when: `new Date().getDay() === 1`", /clock/],
+  ['when: "jars < 5"', /no quotes/],
+  ["when: `() => jars < 5`", /always true/],
+  ["expect: `[result.ok]`", /always true/],
+  ["approval: true", /nobody would be asked/],
+  ["Requires approval: yes", /nobody would be asked/],
+  ["enabled: false", /would run/],
+  ["skip: `true`", /when: /],
+  ["when: `jars === 02134`", /would be read as 1116/],
+  ["when: `jars === 0x7FFFFFFFFFFFFFF1`", /as text/],
   ["when: `Math.random() < 0.5`", /random/],
   ["when: `jars === 9130000000000000517`", /as text/],
 ])("%s on a call is a problem that leads to its fix", async (line, message) => {
@@ -165,4 +174,42 @@ test("more open steps than turns is a warning at the first step too many", async
     );
   expect(await overLimit(2)).toMatchObject([{ line: 2 }]);
   expect(await overLimit(4)).toEqual([]);
+});
+
+test("a loop over a field that is not there fails, and one over null is skipped", () => {
+  const { list } = parsePlan(afterCounting("for: jar of jars.items", ADD)).steps[1].for;
+  expect(() => list.evaluate((name) => ({ jars: { item: [1] } })[name])).toThrow(/`jars.items` is missing/);
+  expect(list.evaluate((name) => ({ jars: { items: null } })[name])).toBeNull();
+});
+
+test("a bare field of a number fails its condition, and one of an object is false", () => {
+  expect(() => evaluate("when", "jars.low", 17)).toThrow(/is missing/);
+  expect(evaluate("when", "jars.low", {})).toBeNull();
+});
+
+test("a question that joins a list is worked out", () => {
+  expect(evaluate("ask", '["Keep", jars].join(" ")', 17)).toBe("Keep 17");
+});
+
+test("a question that is only a step's field is reported", async () => {
+  const { warnings } = await check(afterCounting("ask: `jars.question`"));
+  expect(warnings).toMatchObject([{ line: 5, message: expect.stringContaining("${jars.question}") }]);
+});
+
+test.each([
+  ["---\nsteps:\n  - Sand\n---\n- Paint", [2]],
+  ['+++\ntodos = ["Sand"]\n+++\n- Paint', [2]],
+  ["## Step 1: Sand\nBy hand.\n## Step 2: Paint\n### How\n- Use white", [1]],
+  ["- Paint\n\n| Step | Who |\n|-|-|\n| Sand | me |", [3]],
+  ["---\nsteps: 3\ntasks: []\n---\n- Paint", []],
+])("the tasks outside the list of %j are reported on the lines %j", (text, lines) => {
+  expect(readPlan(text).warnings.map(({ line }) => line)).toEqual(lines);
+});
+
+test("a nested task with a drawn box is a step", () => {
+  const [{ steps }] = readPlan("- Prepare\n  - ☐ Sand\n  - ☑ Tape").steps;
+  expect(steps).toMatchObject([
+    { title: "Sand", ticked: false },
+    { title: "Tape", ticked: true },
+  ]);
 });

@@ -39,6 +39,8 @@ const MEANT = new Map<string, Key>(
 );
 
 const OPPOSITES = ["unless", "skip if", "skip_if", "skip when", "skip", "except if", "except when", "not if", "if not"];
+/** Switches of other formats. As notes they would leave a call to run unasked. */
+const SWITCHES = /^(?:(?:needs?|requires?)[ _]?)?(?:approv(?:al|e)|confirm(?:ation)?)(?:[ _]?required)?$/;
 const CALL_PARTS = ["tool", "args", "arguments", "params", "parameters"];
 
 /** Words one slip away from a key that begin an ordinary note. */
@@ -72,6 +74,13 @@ export function slipIn(text: string): string | undefined {
   if (label && OPPOSITES.includes(label) && (label !== "skip" || isCode(given))) {
     const condition = clip(given.replaceAll("`", "").trim(), 80) || "…";
     return `"${label}" is not a key. "when" says when a step runs, so write the opposite: when: \`!(${condition})\`.`;
+  }
+  const setting = given.replaceAll("`", "").trim().toLowerCase();
+  if (label && SWITCHES.test(label) && /^(true|yes|required|always)$/.test(setting)) {
+    return `"${label}" is not a key, so nobody would be asked. Set "approval" in the tool's contract, or add a step with "ask".`;
+  }
+  if (/^(?:(?:skip|skipped|disabled):(?:true|yes)|enabled:(?:false|no))$/.test(`${label}:${setting}`)) {
+    return `"${label}" is not a key, so the step would run. To leave it out, write when: \`false\`.`;
   }
   if (label && CALL_PARTS.includes(label)) {
     const tool = (label === "tool" && /[\w.-]+/.exec(given)?.[0]) || "the_tool";

@@ -4,6 +4,7 @@ import { isProse, type Key, keyIn, looksLikeCode, slipIn } from "./keys.js";
 import { type Item, outline } from "./outline.js";
 import { findSections } from "./sections.js";
 import { readTodos, type Todo } from "./todos.js";
+import { findUnlisted } from "./unlisted.js";
 
 export type WrittenStep = {
   line: number;
@@ -34,8 +35,8 @@ export type WrittenPlan = {
 export const MAX_CHARACTERS = 10_000_000;
 export const MAX_STEPS = 20_000;
 
-const CHECKBOX = /^[[［【]\s{0,3}([xX✓✔√]?|[-~/>?!*.])\s{0,3}[\]］】](?![(:[])\s*/;
-const TICK = /[xX✓✔√]/;
+const CHECKBOX = /^(?:[[［【]\s{0,3}([xX✓✔√]?|[-~/>?!*.])\s{0,3}[\]］】](?![(:[])|[☐⬜]\uFE0F?|([☑☒])\uFE0F?)\s*/;
+const TICK = /[xX✓✔√☑☒]/;
 /** A plan without this mark is of version 1, so only a later format has to carry it. */
 const VERSION = /^\s*<!--\s*surefoot plan (\d+)\s*-->/i;
 const LISTS: readonly Key[] = ["after", "requires", "tools"];
@@ -61,6 +62,7 @@ export function readPlan(text: string): WrittenPlan {
       message: "The todos in the front matter do not run, as the plan lists its own steps.",
     });
   }
+  for (const warning of findUnlisted(text, whole.items, front?.line)) warnings.push(warning);
   const reader = new StepReader({ problems, warnings });
   const { preface, goal, rest } = splitAtHeading(items[0]?.above ?? closing);
   const listed = usesTodos
@@ -165,7 +167,7 @@ class StepReader {
     const step: WrittenStep = {
       line: item.line,
       title,
-      ticked: TICK.test(box?.[1] ?? ""),
+      ticked: TICK.test(box?.[1] ?? box?.[2] ?? ""),
       above: joined(item.above),
       notes: "",
       keys: {},

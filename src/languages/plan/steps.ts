@@ -4,7 +4,7 @@ import { type FactPattern, readFact } from "../../core/facts.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Problem } from "../../core/problem.js";
 import { parseProgram } from "../program/compiler/compile.js";
-import { type Expression, parseCall, parseExpression } from "../program/expression.js";
+import { type Expression, ExpressionError, parseCall, parseExpression } from "../program/expression.js";
 import { KEYS, type Key } from "./keys.js";
 import { type Loop, parseLoop } from "./loop.js";
 import { linkNames } from "./names.js";
@@ -63,11 +63,11 @@ const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
   id: (text) => name(text, /^[\p{ID_Continue}$-]+$/u),
   after: words,
   for(text) {
-    const loop = parseLoop(text, parseValue);
+    const loop = parseLoop(text, parseList);
     for (const one of loop.names) name(one, /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u);
     return loop;
   },
-  when: parseValue,
+  when: parseCondition,
   requires: (text) =>
     text.split(/(?<=\))\s*(?:[,，、;]|&&|and )\s*/).map((part) => {
       const fact = readFact(part);
@@ -86,7 +86,7 @@ const MEANINGS: { [K in Key]: (text: string) => Meanings[K] } = {
       `Write a JSON Schema, such as { type: "array", items: { type: "string" } }, or ${TYPES.join(", ")}.`,
     );
   },
-  expect: parseValue,
+  expect: parseCondition,
   digest: (text) => text,
   retry(text) {
     const digits = /^(\d+)(?: times?)?$/i.exec(text.normalize("NFKC"))?.[1];
@@ -105,6 +105,33 @@ function parseValue(source: string): Expression {
   return refuseImpure(parseExpression(source, { strict: "fields" }));
 }
 
+/** A text, a list or a function counts as true whatever it holds, so it would let every call through. */
+function parseCondition(source: string): Expression {
+  const expression = parseValue(source);
+  const { node } = expression;
+  const isText = node.type === "TemplateLiteral" || (node.type === "Literal" && typeof node.value === "string");
+  if (isText) throw new Error("This is a text, and a text is no test. Write the condition with no quotes around it.");
+  if (!/^(Array|Object|Function|ArrowFunction)Expression$/.test(node.type)) return expression;
+  throw new Error("A list, an object or a function is always true. Write the condition alone, such as jars < 5.");
+}
+
+/** A field that is not there would give null, and skip the loop as a skipped step does. */
+function parseList(source: string): Expression {
+  const list = parseValue(source);
+  if (list.node.type !== "MemberExpression") return list;
+  const isMissing = parseValue(`(${source}\n) === undefined`);
+  return {
+    ...list,
+    evaluate(...given) {
+      const value = list.evaluate(...given);
+      if (value !== null || !isMissing.evaluate(...given)) return value;
+      throw new ExpressionError(
+        `\`${list.source}\` is missing. Check the field's name, or give it a default with ?? []`,
+      );
+    },
+  };
+}
+
 function parseStepCall(source: string): Call {
   const { tool, args } = parseCall(source, { strict: "fields" });
   return { tool, args: refuseImpure(args) };
@@ -121,7 +148,8 @@ function refuseImpure(expression: Expression): Expression {
 /** Plain words with `${…}` in them, or an expression that joins texts, such as `"Keep " + jars + "?"`. */
 function parseQuestion(text: string): Expression {
   const isJoined =
-    /["']\s*\+|\+\s*["']|\?\s*["'].*["']\s*:\s*["']|^`.*`$/s.test(text) && !("message" in parseProgram(`(${text}\n)`));
+    /["']\s*\+|["'\]]\.\w+\(|\+\s*["']|\?\s*["'].*["']\s*:\s*["']|^`.*`$/s.test(text) &&
+    !("message" in parseProgram(`(${text}\n)`));
   return parseValue(isJoined ? text : `\`${text.replace(/[`\\]/g, "\\$&")}\``);
 }
 

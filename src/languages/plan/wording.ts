@@ -13,6 +13,7 @@ const COMPARES = /[<>≤≥≠]|==|!=|\b(?:more|less|fewer|greater) than\b|\b(?:
 /** Such as `jars < 5`, which is a condition in any language if a step has the id `jars`. */
 const COMPARED_NAME = /([\p{ID_Start}_]\p{ID_Continue}*)[\w.[\]]*\s*(?:[<>≤≥≠]|[=!]=)/gu;
 const BARE_CONDITION = /^(?:only (?:if|when)|unless|skip if)\b[^,，]*$/i;
+const PATH = /^([\p{ID_Start}_]\p{ID_Continue}*)(?:\.\w+|\[\d+\])*$/u;
 const MARKED_NOTE = /^(?:- )?[*_]*note[*_]*[:：]/i;
 
 export function checkWording(plan: Plan, report: Report): void {
@@ -23,6 +24,11 @@ export function checkWording(plan: Plan, report: Report): void {
     // A model reads an open step's words. Nothing reads those of a call.
     if ([...everyStep([step])].some(({ call }) => call)) checkConditions(step, names, lines, report);
     checkPlaceholders(step, names, report);
+    const [path, name = ""] = PATH.exec(step.keys.ask ?? "") ?? [];
+    if (names.has(name)) {
+      const message = `${path} is not filled in, and would be asked as it stands. Write \${${path}}.`;
+      report.warnings.push({ line: step.lines.ask ?? step.line, message });
+    }
   }
   for (const [n, { kind, title, line }] of plan.steps.entries()) {
     if (kind !== "open" || !plan.steps[n - 1]?.call || !BARE_CONDITION.test(title)) continue;

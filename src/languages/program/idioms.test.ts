@@ -30,6 +30,8 @@ test.each([
   "const { length: count } = await count({}); return count;",
   `${MAIN}\nmain().catch(console.error);`,
   `${MAIN}\nmain().then((n) => n).catch((error) => { console.error(error); process.exit(1); });`,
+  `${MAIN}\nmain().then(console.log).catch(console.error);`,
+  `${MAIN}\nvoid main();`,
   `export default ${MAIN}`,
   `export default ${MAIN}\nawait main();`,
   `export ${MAIN}\nexport default main;`,
@@ -75,4 +77,9 @@ test.each([
 
 test.each(['add(item="milk")', 'add({ item = "milk" })', 'add(item: "milk")'])("%s is shown as an object", (source) => {
   expect(() => parseCall(source)).toThrow('add({ item: "milk" })');
+});
+
+test("a closing then that logs a call's result still makes the call", async () => {
+  const { calls } = await run("(async () => {})().then(async () => console.log(await count({})));");
+  expect(calls).toEqual(["count"]);
 });

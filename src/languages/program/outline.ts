@@ -1,5 +1,6 @@
 // What the top level of a program defines, and what it does.
 import type { AnyNode, Expression, Program } from "acorn";
+import { findNodeAt } from "acorn-walk";
 import type { Problem } from "../../core/problem.js";
 import { lineOf } from "./compiler/builder.js";
 import { dottedPath } from "./compiler/variables.js";
@@ -21,9 +22,10 @@ const acts = (node: AnyNode) => node.type !== "EmptyStatement" && definedBy(node
 export function withResult({ body }: Program): AnyNode[] {
   const last = body.findLast(acts);
   if (last?.type !== "ExpressionStatement") return body;
-  const result = withoutLogging(
-    last.expression.type === "AwaitExpression" ? last.expression.argument : last.expression,
-  );
+  const { expression } = last;
+  const isWrapped =
+    expression.type === "AwaitExpression" || (expression.type === "UnaryExpression" && expression.operator === "void");
+  const result = withoutLogging(isWrapped ? expression.argument : expression);
   let call = result;
   for (let link = promiseLink(call); link; link = promiseLink(call)) call = link.promise;
   if (call.type !== "CallExpression") return body;
@@ -40,13 +42,25 @@ function promiseLink(node: Expression) {
     return undefined;
   const [method = ""] = dottedPath(node.callee.property) ?? [];
   if (!["then", "catch", "finally"].includes(method)) return undefined;
-  return { promise: node.callee.object as Expression, method, handler: node.arguments[0] };
+  return { promise: node.callee.object as Expression, method, handlers: node.arguments };
 }
 
-/** A closing `.catch(console.error)` is meant to report a failure, and would turn it into a result. */
+/** A closing `.catch(console.error)` would turn a failure into a result, and `.then(console.log)` would lose the result. */
 function withoutLogging(node: Expression): Expression {
   const link = promiseLink(node);
-  return link?.method === "catch" && link.handler && onlyLogs(link.handler) ? link.promise : node;
+  if (!link || link.method === "finally" || link.handlers.length === 0) return node;
+  const isIdle =
+    link.method === "catch" ? onlyLogs : (handler: AnyNode) => onlyLogs(handler) && !hasOtherCalls(handler);
+  return link.handlers.every(isIdle) ? withoutLogging(link.promise) : node;
+}
+
+/** `console.log(await save(result))` does more than log. */
+function hasOtherCalls(handler: AnyNode): boolean {
+  const isOther = (type: string, node: AnyNode) =>
+    type === "CallExpression" &&
+    node.type === type &&
+    !/^(console\.|process\.exit|JSON\.)/.test(dottedPath(node.callee)?.join(".") ?? "");
+  return findNodeAt(handler, undefined, undefined, isOther as never) !== undefined;
 }
 
 function onlyLogs(node: AnyNode): boolean {

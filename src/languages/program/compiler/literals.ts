@@ -26,6 +26,15 @@ export function literal(builder: Builder, node: Literal): void {
   if (/^[1-9]\d{15,}$/.test(digits) && isInexactNumber(digits) && String(node.value) !== digits) {
     builder.problem(node, tooManyDigits(digits));
   }
+  if (/^0[box]/i.test(digits) && typeof node.value === "number" && !Number.isSafeInteger(node.value)) {
+    builder.problem(node, tooManyDigits(digits));
+  }
+  if (/^0\d/.test(digits)) {
+    builder.problem(
+      node,
+      `${digits} would be read as ${node.value}. Drop its leading zeros, or write it as text: "${digits}".`,
+    );
+  }
   if (typeof node.value === "string") builder.findings.keys.add(node.value);
   if (!node.regex) {
     constant(builder, node.value as Primitive);

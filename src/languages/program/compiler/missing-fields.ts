@@ -21,11 +21,14 @@ export class MissingFieldChecks extends ValueChecks {
   /** An object may lack a field now and then. A number, a text or an array never has one. */
   override checkOwner(builder: Builder, node: MemberExpression, name: string): void {
     const parent = this.parentOf(node);
-    if (parent?.type !== "BinaryExpression" || !EQUALITY.has(parent.operator) || name === "length") return;
-    if (isAbsenceLiteral(parent.left) || isAbsenceLiteral(parent.right)) return;
+    const isCompared = parent?.type === "BinaryExpression" && EQUALITY.has(parent.operator);
+    if (name === "length" || (parent && !isCompared)) return;
+    if (isCompared && (isAbsenceLiteral(parent.left) || isAbsenceLiteral(parent.right))) return;
     builder.unary((_, value) => {
       const owner = innerOf(value) ?? null;
       if (owner === null || (owner instanceof Thing && owner.kind !== "Array")) return value;
+      // A bare `reply.error` is a fair test of a tool that gives either a text or an object.
+      if (!isCompared && (typeof owner !== "number" || node.optional)) return value;
       throw this.doubt(node, `is missing, because \`${this.textOf(node.object)}\` is ${describe(owner)}`);
     });
   }
