@@ -15,6 +15,8 @@ export const SAFEGUARDS = {
   "failed-writes": { promise: 5, file: "src/runtime/writes/ledger.ts", edit: ["this.#failures.add(call)", "void 0"] },
   "contract-undo": {
     promise: 6,
+    // Few scenarios end in a rollback, so the test starts its search at one that does.
+    seed: 2999,
     file: "src/runtime/gate/contract.ts",
     edit: ["noteUndo(run, tool, head, value)", "void 0"],
   },

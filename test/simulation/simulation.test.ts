@@ -9,7 +9,7 @@ const RUN = fileURLToPath(new URL("../../bench/simulation/run.mjs", import.meta.
 
 const simulate = (...args: string[]) =>
   new Promise<{ seen: object; objections: object }>((resolve, reject) => {
-    execFile(process.execPath, [RUN, "--json", "--seed", "1", ...args], (error, stdout) =>
+    execFile(process.execPath, [RUN, "--json", ...args], (error, stdout) =>
       stdout ? resolve(JSON.parse(stdout)) : reject(error),
     );
   });
@@ -25,8 +25,17 @@ test("500 scenarios keep the six promises", { timeout: 600_000 }, async () => {
 test.each(Object.entries(SAFEGUARDS))(
   "without the safeguard %s, the judge objects",
   { timeout: 600_000 },
-  async (name, { promise }) => {
-    const { objections } = await simulate("--scenarios", "2000", "--examples", "0", "--without", name);
+  async (name, { promise, seed = 1 }) => {
+    const { objections } = await simulate(
+      "--seed",
+      `${seed}`,
+      "--scenarios",
+      "5000",
+      "--examples",
+      "0",
+      "--without",
+      name,
+    );
     expect(Object.keys(objections).map((kind) => Number.parseInt(kind, 10))).toContain(promise);
   },
 );
