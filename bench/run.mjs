@@ -1,4 +1,4 @@
-// `npm run bench`: the speed comparisons, one after another. See docs/speed.md.
+// `npm run bench`: the speed comparisons, one after another. See docs/reference/speed.md.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";

@@ -24,7 +24,7 @@ export function programs() {
     try {
       execFileSync("micromamba", create, { stdio: ["ignore", 2, 2] });
     } catch (error) {
-      throw new Error(`micromamba could not install the servers (${error.message}). See docs/deploy.md.`);
+      throw new Error(`micromamba could not install the servers (${error.message}). See docs/guides/deploy.md.`);
     }
   }
   return join(prefix, "bin");

@@ -22,7 +22,7 @@ export type ScriptedRequest = {
   messages: LanguageModelV3Message[];
   /** The names of the tools on offer, as a provider sees them. */
   tools: string[];
-  /** All the words of the page, results too. */
+  /** All the text of the prompt, results too. */
   text: string;
 };
 

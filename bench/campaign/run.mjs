@@ -1,4 +1,4 @@
-// The long campaign. It prints a report, and exits 1 if that holds any fault. See docs/deploy.md.
+// The long campaign. It prints a report, and exits 1 if that holds any fault. See docs/guides/deploy.md.
 //   node bench/campaign/run.mjs sqlite   [--seed N] [--kills 1000] [--small-disk FOLDER] [--without intent|locks]
 //   node bench/campaign/run.mjs temporal [--seed N] [--runs 500] [--without fence|locks]
 import { parseArgs } from "node:util";

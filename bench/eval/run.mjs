@@ -1,4 +1,4 @@
-// Does Surefoot finish more tasks than the AI SDK's own loop? See docs/evaluation.md.
+// Does Surefoot finish more tasks than the AI SDK's own loop? See docs/reference/evaluation.md.
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Option, program } from "commander";

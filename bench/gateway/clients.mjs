@@ -1,4 +1,4 @@
-// Real clients, through the gateway, on the official filesystem, memory and git servers. See docs/gateway.md.
+// Real clients, through the gateway, on the official filesystem, memory and git servers. See docs/reference/gateway.md.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";

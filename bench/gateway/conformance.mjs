@@ -1,4 +1,4 @@
-// Runs the official MCP conformance suite on one server, directly and through the gateway. See docs/gateway.md.
+// Runs the official MCP conformance suite on one server, directly and through the gateway. See docs/reference/gateway.md.
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,5 +1,5 @@
 // Jobs on real MCP servers: the AI SDK's loop, Surefoot's `auto`, and the saved routine on a changed world.
-// See docs/evaluation.md.
+// See docs/reference/evaluation.md.
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";

@@ -1,4 +1,4 @@
-// Runs each sample of docs/sessions.md against the real framework.   node bench/sessions/run.mjs
+// Runs each sample of docs/guides/sessions.md against the real framework.   node bench/sessions/run.mjs
 // Needs `npm run build`. The frameworks are installed into .cache/, apart from the package.
 import { execSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -26,9 +26,9 @@ if (!existsSync(join(cwd, "load.mjs"))) {
   writeFileSync(join(cwd, "load.mjs"), "export const load = (name) => import(name);\n");
 }
 
-const page = readFileSync(here("../../docs/sessions.md"), "utf8");
+const page = readFileSync(here("../../docs/guides/sessions.md"), "utf8");
 const samples = [...page.matchAll(/^## (.+)\n+```js\n([^`]+)```/gm)];
-if (samples.length !== 3) throw new Error(`docs/sessions.md has ${samples.length} samples, and not three.`);
+if (samples.length !== 3) throw new Error(`docs/guides/sessions.md has ${samples.length} samples, and not three.`);
 // Nothing of this machine's environment gets in, so no framework finds a key or sends a trace.
 const env = { OPENAI_AGENTS_DISABLE_TRACING: "1", MASTRA_TELEMETRY_DISABLED: "1", MASTRA_OFFLINE: "1" };
 

@@ -1,4 +1,4 @@
-// The long simulation. It prints a report, and exits 1 if the judge objects to anything. See docs/promises.md.
+// The long simulation. It prints a report, and exits 1 if the judge objects to anything. See docs/concepts/promises.md.
 //   node bench/simulation/run.mjs [--scenarios 100000] [--seed 1] [--examples 1] [--json]
 //   node bench/simulation/run.mjs --replay 'SCENARIO'...
 // It tests the source, or with --package FOLDER a built release. --without NAME switches a safeguard off, and stops at

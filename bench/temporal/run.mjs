@@ -1,4 +1,4 @@
-// Workers on real servers, which this starts for itself. It needs Linux. See docs/deploy.md.
+// Workers on real servers, which this starts for itself. It needs Linux. See docs/guides/deploy.md.
 //   node bench/temporal/run.mjs [takeover] [throughput] [paused]
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";

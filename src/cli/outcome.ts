@@ -1,4 +1,4 @@
-// An outcome as a person reads it.
+// An outcome as a user reads it.
 import { textOf } from "../core/json.js";
 import type { NotDone, Outcome, Pending, Usage } from "../core/outcome.js";
 import { showCost } from "../core/prices.js";
@@ -60,7 +60,7 @@ function showUsage({ modelCalls, inputTokens, outputTokens, cachedTokens, cost }
   return `${calls}, ${tokens}, ${cost === undefined ? "cost unknown" : showCost(cost)}`;
 }
 
-/** Arguments are shown whole, since a person approves just what they see. */
+/** Arguments are shown whole, since a user approves just what they see. */
 export function showPending({ id, kind, tool, args, why, text }: Pending): string {
   const subject = tool === null ? text : showCall({ tool, args }, Number.POSITIVE_INFINITY);
   return [`Request ${id} (${kind}): ${why}`, subject && indented(subject)].filter(Boolean).join("\n");

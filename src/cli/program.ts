@@ -1,4 +1,4 @@
-// The command's list of commands, and how it ends.
+// The CLI's list of commands, and how it ends.
 import { Command, CommanderError } from "commander";
 import { errorMessage, SurefootError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";

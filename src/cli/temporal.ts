@@ -1,4 +1,4 @@
-// How the command reaches Temporal.
+// How the CLI reaches Temporal.
 import { Option } from "commander";
 import type { TemporalAgent } from "../adapters/temporal/index.js";
 import type { TemporalServer } from "../adapters/temporal/server.js";

@@ -8,7 +8,7 @@
  */
 export type ErrorCode = "usage" | "config" | "not-found" | "busy" | "journal" | "replay";
 
-/** A fault that a person can fix. Its message names the cause and what to do, so it is shown with no stack. */
+/** A fault that a user can fix. Its message names the cause and what to do, so it is shown with no stack. */
 export class SurefootError extends Error {
   override name = "SurefootError";
   readonly code: ErrorCode;

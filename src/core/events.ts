@@ -13,7 +13,7 @@ export type RunSettings = {
   input: JsonObject;
   /** Tools that must have been called, and facts that must hold at the end. */
   require: string[];
-  /** Whether a write with no `approval` of its own waits for a person. */
+  /** Whether a write with no `approval` of its own waits for a user. */
   askBeforeWrites: boolean;
   /** The JSON Schema of the run's `value`. */
   output?: JsonObject;
@@ -103,7 +103,7 @@ export type CallHead = {
   aside?: "probe" | "builtin";
   /** The key of the write that this call takes back. */
   undoes?: string;
-  /** What the strategy asked for, where a person changed the arguments. */
+  /** What the strategy asked for, where a user changed the arguments. */
   asked?: JsonObject;
 };
 
@@ -121,7 +121,7 @@ type Calling =
       media?: Media[];
       adds?: string[];
       deletes?: string[];
-      /** A person said no. */
+      /** A user said no. */
       denied?: true;
       /** The tool returned, but its result missed the contract's `expect`. */
       missed?: true;

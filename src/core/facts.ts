@@ -45,7 +45,7 @@ export function ground({ name, terms, negated }: FactPattern, values: JsonObject
   return { name, negated, args: terms.map((term) => ("value" in term ? term.value : valueAt(values, term.path))) };
 }
 
-/** A fact that a person typed as a goal, where a bare word stands for itself: `listed(milk)`. */
+/** A fact that a user typed as a goal, where a bare word stands for itself: `listed(milk)`. */
 export function goalFact({ name, terms, negated }: FactPattern): Fact {
   return { name, negated, args: terms.map((term) => ("value" in term ? term.value : term.path.join("."))) };
 }

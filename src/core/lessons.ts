@@ -18,7 +18,7 @@ export type Lesson = {
   retired?: boolean;
   /** A user changed its text, so no model rewords it. */
   edited?: boolean;
-  /** The goal and the run that it came from. A lesson that a person added has no run. */
+  /** The goal and the run that it came from. A lesson that a user added has no run. */
   goal: string;
   run: string | null;
   /** Trials that had it in view and passed, and that failed. */

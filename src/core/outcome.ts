@@ -5,7 +5,7 @@ export type Status = "done" | "incomplete" | "paused";
 /** Why a strategy fell short. */
 export type Shortfall = "unverified" | "conceded" | "stuck" | "limit" | "failed" | "invalid" | "unsolvable";
 
-/** Why a run waits for a person. */
+/** Why a run waits for a user. */
 export type Pause = "approval" | "review" | "question" | "uncertain";
 
 /** A run that stopped with `model` or `interrupted` can be resumed. `running` means that it has a live owner. */
@@ -13,7 +13,7 @@ export type Reason = Shortfall | Pause | "model" | "cancelled" | "interrupted" |
 
 export type CallStatus = "ok" | "error" | "refused" | "uncertain";
 
-/** Something that waits for a person. */
+/** Something that waits for a user. */
 export type Pending = {
   id: string;
   kind: Pause;

@@ -22,7 +22,7 @@ export function checkPrices(prices: Prices = {}): void {
   }
 }
 
-/** An amount as a person reads it, such as `$1.25` or `$0.00042`. */
+/** An amount as a user reads it, such as `$1.25` or `$0.00042`. */
 export function showCost(dollars: number): string {
   const digits = dollars >= 0.1 || dollars === 0 ? { minimumFractionDigits: 2 } : { maximumSignificantDigits: 2 };
   return dollars.toLocaleString("en-US", { style: "currency", currency: "USD", ...digits });

@@ -15,7 +15,7 @@ export type Problem = { code: ProblemCode; line: number; message: string };
 /** What a check found. `warnings` stop nothing: a ticked step, or a step that could not be judged. */
 export type Report = { problems: Problem[]; warnings: { line: number; message: string; code?: ProblemCode }[] };
 
-/** Each problem with its source line under it, for a person or a model. */
+/** Each problem with its source line under it, for a user or a model. */
 export function showProblems(problems: readonly Problem[], source: string, file?: string): string {
   const lines = source.split(/\r\n?|\n/);
   return problems

@@ -1,4 +1,4 @@
-// Drafts the type of a tool's results from those in the journal. A draft is only printed, for a person to put in the
+// Drafts the type of a tool's results from those in the journal. A draft is only printed, for a user to put in the
 // config: its keys were written by results, and a program's writer must see nothing that a result wrote.
 import type { Journal } from "../core/journal.js";
 import { isObject, type Json, type JsonObject } from "../core/json.js";

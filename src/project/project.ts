@@ -1,4 +1,4 @@
-// The folder that the command works in: its config, its journal, and the runs there.
+// The folder that the CLI works in: its config, its journal, and the runs there.
 
 import { once } from "node:events";
 import { existsSync } from "node:fs";

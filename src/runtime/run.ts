@@ -53,12 +53,12 @@ export class Run extends RunScope {
     return ask(this, this.keyOf(name), options);
   }
 
-  /** Waits for a person's review or answer. */
+  /** Waits for a user's review or answer. */
   wait(name: string, request: Request): Promise<Decision> {
     return wait(this.execution, this.keyOf(name), request);
   }
 
-  /** Does `work` once in the run's life, and gives its value on every replay. `work` must not wait for a person. */
+  /** Does `work` once in the run's life, and gives its value on every replay. `work` must not wait for a user. */
   async record<T extends Json>(name: string, work: () => T | PromiseLike<T>): Promise<T> {
     const key = this.keyOf(name);
     const known = this.state.notes.get(key);

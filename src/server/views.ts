@@ -1,4 +1,4 @@
-// What the HTTP API sends. The browser app imports these types, and docs/web.md describes them.
+// What the HTTP API sends. The browser app imports these types, and docs/reference/web.md describes them.
 import type { LanguageModelV3Message } from "@ai-sdk/provider";
 import type { Report } from "../core/problem.js";
 import type { GraphView } from "../views/types.js";

@@ -21,7 +21,7 @@ export function ago(at: number): string {
 
 export const pretty = (value: Json | undefined) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 
-/** Spells out characters that are invisible or reorder their neighbours, so that a person approves what they see. */
+/** Spells out characters that are invisible or reorder their neighbours, so that a user approves what they see. */
 export function visible(text: string): string {
   return text.replace(
     /(?![\n\t])[\p{Cc}\p{Cf}]/gu,

@@ -1,4 +1,4 @@
-// Kills the gateway, its client and its server with SIGKILL while payments are being made. See docs/gateway.md.
+// Kills the gateway, its client and its server with SIGKILL while payments are being made. See docs/reference/gateway.md.
 import { once } from "node:events";
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -21,7 +21,7 @@ export type Written = { input: number; cached: number; output: number; cutOff: b
 
 /** Tokens read between two looks at the abort signal. */
 const BATCH = 128;
-/** A page must leave at least this many tokens for the reply. */
+/** A prompt must leave at least this many tokens for the reply. */
 const LEAST_ROOM = 32;
 /** The smallest number that llama.cpp's probabilities can hold. Rarer tokens are given it, so that sums stay finite. */
 const LEAST_PROBABILITY = 1e-45;
@@ -44,7 +44,7 @@ export class Engine {
     this.#mustFit(prompt.length);
     const grammarEvaluationState = grammar === undefined ? undefined : await this.#parts.grammar(grammar);
     const cached = await this.#read(prompt.slice(0, -1), signal);
-    // Past its window the library would silently forget the start of the page.
+    // Past its window the library would silently forget the start of the prompt.
     const room = Math.min(maxTokens ?? this.window, this.window - prompt.length - 2);
     const tokens = [...prompt];
     let told = tokens.length;
@@ -154,7 +154,7 @@ export class Engine {
 
   #mustFit(tokens: number): void {
     if (tokens + LEAST_ROOM <= this.window) return;
-    // These are the providers' words for it, on which a run starts a fresh page.
-    throw new Error(`Context length exceeded: the page has ${tokens} tokens and the window is ${this.window}.`);
+    // These are the providers' words for it, on which a run starts a new context.
+    throw new Error(`Context length exceeded: the prompt has ${tokens} tokens and the window is ${this.window}.`);
   }
 }

@@ -7,7 +7,7 @@ import { LocalModel } from "./model.js";
 export { localEmbedding } from "./embedding.js";
 
 export type LocalOptions = DownloadOptions & {
-  /** Tokens that fit on one page, 8,192 by default. Memory grows with it. */
+  /** Tokens that fit in one context, 8,192 by default. Memory grows with it. */
   window?: number;
   /** By default, one for each core. */
   threads?: number;

@@ -9,7 +9,7 @@ import type { Turn } from "./llama.js";
 
 const UNSEEN = "[a file, which this model cannot see]";
 
-/** A page as plain turns that any chat template takes, ending with the model's turn to speak. */
+/** A prompt as plain turns that any chat template takes, ending with the model's turn to speak. */
 export function toTurns(prompt: LanguageModelV3Message[], tools: LanguageModelV3FunctionTool[]): Turn[] {
   const system = [...prompt.filter(({ role }) => role === "system").map(textOf), ...toolList(tools)].join("\n\n");
   const turns: Turn[] = system ? [{ type: "system", text: system }] : [];

@@ -35,7 +35,7 @@ describe.each([2025, 2026])("a stdio server that speaks only the MCP of %i", (er
   }
   const call = async (result: object) => use(await connect([SAVE], result), "save");
 
-  test("has its odd tools mended, and those with no name left out", async () => {
+  test("has its odd tools fixed, and those with no name left out", async () => {
     const tools = await connect([
       null,
       { inputSchema: {} },

@@ -1,4 +1,4 @@
-// The official client refuses a whole list for one odd tool, and a write's result for one odd field. This one mends them.
+// The official client refuses a whole list for one odd tool, and a write's result for one odd field. This one fixes them.
 import {
   type CallToolResult,
   Client,

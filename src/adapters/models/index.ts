@@ -1,4 +1,4 @@
-// From the name of a model, as a person writes it, to the model.
+// From the name of a model, as a user writes it, to the model.
 import { SurefootError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
 import type { DownloadOptions } from "../local/download.js";

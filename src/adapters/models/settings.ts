@@ -1,4 +1,4 @@
-// How a person names a model.
+// How a user names a model.
 import { SurefootError } from "../../core/errors.js";
 import { suggest } from "../../core/nearest.js";
 

@@ -24,7 +24,7 @@ const FAULTS: [code: RegExp, cause: string, cure: string][] = [
   ],
 ];
 
-/** What went wrong with the journal at `path`, in words that a person can act on. */
+/** What went wrong with the journal at `path`, in words that a user can act on. */
 export function journalFault(path: string, error: unknown): SurefootError {
   if (error instanceof SurefootError) return error;
   const [, cause, cure] = FAULTS.find(([code]) => code.test(codeOf(error))) ?? [

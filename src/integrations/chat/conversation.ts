@@ -12,7 +12,7 @@ import { listUserMessages, type UserMessage } from "./said.js";
 export class Conversation {
   /** Has encoded every event so far, and so is ready for the next. */
   readonly encoder: Encoder;
-  /** That of the person whose request is being served. */
+  /** That of the user whose request is being served. */
   mayDecide: (request: Pending) => boolean = () => false;
   readonly #spoken: UserMessage[] = [];
   #searched = 0;

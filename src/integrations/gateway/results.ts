@@ -60,7 +60,7 @@ export function showPause({ calls }: RunState, call: Call | undefined, request: 
   return [...made.slice(-MAX_WRITES_SHOWN).map(describe), paused].join("\n");
 }
 
-/** How a person decides a request. The run's id can be any text, so it is quoted for a shell where it has to be. */
+/** How a user decides a request. The run's id can be any text, so it is quoted for a shell where it has to be. */
 export function showCommand(run: string, { id, kind, requireName }: Pending): string {
   const quoted = /^\w[\w.-]*$/.test(run) ? run : `'${run.replaceAll("'", "'\\''")}'`;
   const command =

@@ -50,7 +50,7 @@ export class Truth {
     return assumption === "worst" ? {} : undefined;
   }
 
-  /** Whether the fact holds here on some branch, with assumption. */
+  /** Whether the fact holds here on some branch, at best. */
   possible(at: Action, need: Claim): boolean {
     this.#looks = 0;
     const sure = [...this.#near(at, need, !need.negated, false)].filter(

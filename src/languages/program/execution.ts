@@ -11,7 +11,7 @@ import { TRUSTED } from "./machine/sources.js";
 import { type FaultKind, Thrown } from "./machine/thrown.js";
 import { Dict, Failure, List } from "./machine/values.js";
 
-/** `message` may hold data from tools, and is for a person alone. `kind` and `line` hold none. */
+/** `message` may hold data from tools, and is for a user alone. `kind` and `line` hold none. */
 export type Fault = { kind: FaultKind | "limit"; line: number; message: string };
 
 export type Result = { value: Json | undefined } | { fault: Fault };

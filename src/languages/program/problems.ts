@@ -2,7 +2,7 @@
 import { type Problem, showProblems } from "../../core/problem.js";
 import { clip } from "../../core/show.js";
 
-/** A page or a receipt needs the first problems, not thousands. */
+/** A prompt or a receipt needs the first problems, not thousands. */
 const MAX_SHOWN = 20;
 
 /** Each finding once: a loop's rounds, or the edges that one line draws, would say the same thing again. */

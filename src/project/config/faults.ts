@@ -1,4 +1,4 @@
-// What is wrong with a config, in a person's words. Values are never quoted, as one may be a key.
+// What is wrong with a config, in a user's words. Values are never quoted, as one may be a key.
 import type * as z from "zod";
 import type { Contract, Probe } from "../../core/contracts.js";
 import { errorMessage } from "../../core/errors.js";

@@ -84,7 +84,7 @@ export async function readConfig(
     }
   }
   if (faults.length > 0) throw source.refuse(faults);
-  for (const [name, contract] of Object.entries(tools)) places.set(contract, source.placeFlags([section, name]));
+  for (const [name, contract] of Object.entries(tools)) places.set(contract, source.locate([section, name]));
   return {
     folder,
     model,

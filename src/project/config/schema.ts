@@ -26,7 +26,7 @@ const model = z
     baseURL: url,
     apiKey: z.string().describe("The only key that is sent to baseURL"),
     headers: texts,
-    window: count.describe("Tokens that fit on one page"),
+    window: count.describe("Tokens that fit in one context"),
     threads: count.describe("CPU threads for the embedded model"),
   })
   .partial();

@@ -10,7 +10,7 @@ export type Fault = { path: Path; message: string };
 export type Source = {
   value: unknown;
   /** The file and line of a key, or of the nearest key above it that exists. */
-  placeFlags(path: Path): string;
+  locate(path: Path): string;
   /** One error for all the faults, in line order. */
   refuse(faults: readonly Fault[]): SurefootError;
 };
@@ -66,7 +66,7 @@ export async function readSource(file: string): Promise<Source> {
   try {
     return {
       value: document.toJS() ?? {},
-      placeFlags: (path) => `${file}:${lineOf(path)}`,
+      locate: (path) => `${file}:${lineOf(path)}`,
       refuse(faults) {
         const lines = faults
           .map(({ path, message }) => ({ line: lineOf(path), message }))

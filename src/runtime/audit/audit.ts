@@ -9,7 +9,7 @@ import type { RunScope } from "../run-scope.js";
 import { type Call, within } from "../writes/ledger.js";
 import { describe } from "./receipt.js";
 
-/** A model or a person needs the first few failures, not thousands. */
+/** A model or a user needs the first few failures, not thousands. */
 const MAX_SHOWN = 10;
 
 /** What keeps the scope's work from being done. */

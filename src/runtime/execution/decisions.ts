@@ -1,4 +1,4 @@
-// Turns what a person says to a stopped run into an entry for its journal, or refuses it.
+// Turns what a user says to a stopped run into an entry for its journal, or refuses it.
 
 import type { Attachment } from "../../core/attachments.js";
 import { SurefootError } from "../../core/errors.js";

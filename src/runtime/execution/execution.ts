@@ -127,7 +127,7 @@ export class Execution {
     return this.#write(flush)?.catch((error) => this.fail(error));
   }
 
-  /** Keeps the run from pausing while `work` goes on. `work` must not itself wait for a person. */
+  /** Keeps the run from pausing while `work` goes on. `work` must not itself wait for a user. */
   async track<T>(work: PromiseLike<T> | T): Promise<T> {
     this.#tracked += 1;
     try {
@@ -152,7 +152,7 @@ export class Execution {
     return new Promise((resolve) => this.#whenIdle.push(resolve));
   }
 
-  /** Leaves the caller waiting for a person. The run pauses once all else has gone as far as it can. */
+  /** Leaves the caller waiting for a user. The run pauses once all else has gone as far as it can. */
   pause(request: string): Promise<never> {
     this.#waiting.add(request);
     this.#lookSoon();

@@ -1,4 +1,4 @@
-// Waiting for a person.
+// Waiting for a user.
 
 import type { EventOf } from "../../core/events.js";
 import { canonical } from "../../core/json.js";

@@ -201,7 +201,7 @@ export class RunState {
 
   #page(name: string): Context {
     const page = this.pages.get(name);
-    if (!page) throw new Error(`the page "${name}" was never opened`);
+    if (!page) throw new Error(`the context "${name}" was never opened`);
     return page;
   }
 }

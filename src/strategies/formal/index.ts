@@ -8,7 +8,7 @@ export type FormalOptions = {
   replans?: number;
   /** The time limit of each search. 30 by default. */
   seconds?: number;
-  /** Whether each plan waits for a person. By default it does if writes ask first. */
+  /** Whether each plan waits for a user. By default it does if writes ask first. */
   review?: boolean;
   /** The model that turns the goal into facts, when the run requires none. */
   model?: Model;

@@ -52,7 +52,7 @@ export async function pursue(run: Run, options: FormalOptions & { replans: numbe
       continue;
     }
     const failure = await scope.record("failure", () => failureIn(scope));
-    // With no failed call, or one that a person denied, another plan would only go round their decision.
+    // With no failed call, or one that a user denied, another plan would only go round their decision.
     if (!failure) return giveUp(ending);
     failures.push(failure);
     why = `${ending.why}\n`;

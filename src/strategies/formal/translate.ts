@@ -23,13 +23,13 @@ export async function translate(run: Run, optional: boolean): Promise<Fact[] | E
     return optional
       ? []
       : incomplete("unsolvable", "No tool's contract ensures a fact, so there is nothing to plan with.");
-  const page = await run.record("page", () => writePrompt(run, [...kinds.values()]));
+  const prompt = await run.record("page", () => writePrompt(run, [...kinds.values()]));
   const form = { schema: { type: "array", items: { type: "string" } }, calls: false };
   let complaint = "";
   for (let n = 1; n <= TRIES; n++) {
     const reply = await run.ask(`ask-${n}`, {
       system: SYSTEM,
-      text: `${page}${complaint && `\n\n${complaint}`}`,
+      text: `${prompt}${complaint && `\n\n${complaint}`}`,
       form,
     });
     if (!reply) return incomplete("limit", limitReached(run));

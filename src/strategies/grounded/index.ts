@@ -119,7 +119,7 @@ function listOptions(run: Run, given: GroundedOptions): OptionsAt {
     });
 }
 
-/** The calls that a person denied, and those that the gate has refused since anything last succeeded. */
+/** The calls that a user denied, and those that the gate has refused since anything last succeeded. */
 function barredAfter(calls: Call[]): Set<string> {
   const since = calls.findLastIndex(({ status }) => status === "ok");
   const barred = calls.filter(({ status, denied }, at) => denied || (status === "refused" && at > since));

@@ -21,7 +21,7 @@ type Acted = { value: Json; call?: Call } | Fault;
 export type Executors = {
   progress: Progress;
   each: Strategy;
-  /** Whether a person has reviewed the plan, and so approved the calls that are written in it. */
+  /** Whether a user has reviewed the plan, and so approved the calls that are written in it. */
   approved: boolean;
   /** The open step whose words are the answer. */
   answers?: Step;

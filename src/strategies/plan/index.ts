@@ -12,7 +12,7 @@ export type PlanOptions = {
   repair?: boolean;
   /** How often a plan may be revised. */
   revisions?: number;
-  /** Whether a plan waits for a person before it runs. By default a model's plan does if it writes and writes ask first. */
+  /** Whether a plan waits for a user before it runs. By default a model's plan does if it writes and writes ask first. */
   review?: boolean;
   /** The model that writes and revises the plan. */
   model?: Model;

@@ -83,7 +83,7 @@ export class Planner {
     return { run: Run.in(scope, { page, filters }), system: plannerSystem(this.#options.tools, this.#manner) };
   }
 
-  /** A plan that meets the checkOptions, or why there is none. `refused` is a text that a person has turned down. */
+  /** A plan that passes the check, or why there is none. `refused` is a text that a user has turned down. */
   async write(checkOptions: PlanCheckOptions, tell?: string, refused?: string): Promise<Plan | Ending> {
     const { tools, reshape } = this.#options;
     const { grammar, outline, reads } = this.#manner;

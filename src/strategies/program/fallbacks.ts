@@ -51,8 +51,8 @@ export async function settleFallbacks(run: Run, text: string, computed: Computed
   async function findReplacement(n: number, failed: string, later: string[]): Promise<string | undefined> {
     for (const [m, key] of later.entries()) {
       const question = `The write that failed: ${show(failed)}\nThe later write: ${show(key)}\nDoes it do the failed one's job?`;
-      const page = `Goal:\n${goal}\n\nProgram:\n\`\`\`js\n${text}\n\`\`\`\n\n${question}`;
-      const reply = await run.ask(`fallback-${n + 1}-${m + 1}`, { system: SYSTEM, text: page });
+      const prompt = `Goal:\n${goal}\n\nProgram:\n\`\`\`js\n${text}\n\`\`\`\n\n${question}`;
+      const reply = await run.ask(`fallback-${n + 1}-${m + 1}`, { system: SYSTEM, text: prompt });
       if (reply && !reply.cutOff && /^\W*yes\W*$/i.test(reply.text)) return key;
     }
     return undefined;

@@ -14,7 +14,7 @@ export type ProgramOptions = {
   functions?: Record<string, PureFunction | { description: string; run: PureFunction }>;
   /** The model that writes and repairs the program. `ask` consults the agent's own. */
   model?: Model;
-  /** Whether a program waits for a person before it runs. By default a model's does if it writes and writes ask first. */
+  /** Whether a program waits for a user before it runs. By default a model's does if it writes and writes ask first. */
   review?: boolean;
   /** Lets a model repair a saved program. */
   repair?: boolean;

@@ -91,13 +91,13 @@ async function ask(run: Run, question: string, data: Json | undefined, json: Jso
   const schema = json && (await run.track(compileSchema(json).catch(() => undefined)));
   if (json && !schema) return { error: "The schema given to ask is not a valid JSON Schema", kind: "schema" };
   const form = json && { schema: json, calls: false };
-  const page = [data !== undefined && `Data:\n${textOf(data)}`, `Question: ${question}`];
-  if (json) page.push(`Reply with JSON that fits this schema, and nothing else: ${JSON.stringify(json)}`);
-  const text = page.filter(Boolean).join("\n\n");
+  const prompt = [data !== undefined && `Data:\n${textOf(data)}`, `Question: ${question}`];
+  if (json) prompt.push(`Reply with JSON that fits this schema, and nothing else: ${JSON.stringify(json)}`);
+  const text = prompt.filter(Boolean).join("\n\n");
   if (Buffer.byteLength(text) > 2.4 * (run.scoped.model?.window ?? run.limits.window)) {
     run.note("clipped", {
       type: "warning",
-      text: "The data of an ask did not fit on a page, so its middle was left out.",
+      text: "The data of an ask did not fit in the model's context, so its middle was left out.",
     });
   }
   let fault = "";

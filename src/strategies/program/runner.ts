@@ -95,7 +95,7 @@ class ProgramRunner {
     return attempt.ending;
   }
 
-  /** A new scope, and what a program in it is checked against. A person's program may call hidden tools. */
+  /** A new scope, and what a program in it is checked against. A user's program may call hidden tools. */
   async #begin(): Promise<{ name: string; checkOptions: CheckOptions }> {
     const run = this.#run;
     const name = `program-${++this.#count}`;
@@ -222,7 +222,7 @@ class ProgramRunner {
   }
 }
 
-/** A new program must not be a way round a person's no, so after one there is no hint. */
+/** A new program must not be a way round a user's no, so after one there is no hint. */
 async function failure(scope: Run, ending: Ending, hint: string): Promise<Attempt> {
   const denied = await scope.record("denied", () =>
     scope.state.calls.all.some((call) => call.denied && within(call.key, scope.key)),

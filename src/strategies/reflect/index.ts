@@ -91,7 +91,7 @@ async function audited(run: Run, ending: Ending): Promise<Ending> {
   return reasons.length > 0 ? failedAudit(reasons, ending.answer) : ending;
 }
 
-/** A limit and a proof are final. So is a person's no, which a fresh context would not know of. */
+/** A limit and a proof are final. So is a user's no, which a fresh context would not know of. */
 async function couldDoBetter(trial: Run, { reason }: Extract<Ending, { status: "incomplete" }>): Promise<boolean> {
   // Recorded, or a replay would also see a denial of the undo that comes next.
   return reason !== "limit" && reason !== "unsolvable" && !(await trial.record("denied", () => trial.wasDenied()));

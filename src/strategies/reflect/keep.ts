@@ -22,7 +22,7 @@ export async function keep(lessons: Lessons, given: NewLesson): Promise<Lesson> 
   const twin = (await lessons.search(scope, `${text} ${goal}`, CANDIDATES)).find(
     (old) =>
       (old.goal === goal || likeness(terms, old.goal) >= SAME_JOB) &&
-      // What a person wrote is never reworded by a model.
+      // What a user wrote is never reworded by a model.
       (old.run !== null || run === null) &&
       (rule && old.rule ? canonical(rule) === canonical(old.rule) : !rule && sayTheSame(text, old.text)),
   );

@@ -14,7 +14,7 @@ export type Recalled = Lesson & { likeness: number };
 /** The few lessons that are most like the goal. Between two that are as alike, the one with the better record wins. */
 export async function recall(lessons: Lessons, scope: string, goal: string, most: number): Promise<Recalled[]> {
   const terms = new Set(splitTerms(goal));
-  // A lesson that a person wrote may have no goal. Its words then say what it is about, and their number is no fault.
+  // A lesson that a user wrote may have no goal. Its words then say what it is about, and their number is no fault.
   const scoreLikeness = ({ goal, text }: Lesson) => (goal ? likeness(terms, goal) : likeness(terms, text, 8));
   const worth = ({ likeness, helped, failed }: Recalled) => likeness * (0.5 + (helped + 1) / (helped + failed + 2));
   return (await lessons.search(scope, goal, Math.max(CANDIDATES, most)))

@@ -2,7 +2,7 @@ import dagre from "@dagrejs/dagre";
 
 export const NODE = { width: 224, height: 52 };
 /** A graph that is wider than this reads better on its side. */
-const MOST_WIDTH = 1000;
+const MAX_WIDTH = 1000;
 
 export type Point = { x: number; y: number };
 
@@ -14,7 +14,7 @@ export type Layout = { width: number; height: number; places: Point[]; routes: (
 
 export function layOut(count: number, links: Link[]): Layout {
   const upright = arranged(count, links, "TB");
-  if (upright.width <= Math.max(MOST_WIDTH, upright.height)) return inReadingOrder(upright, "x");
+  if (upright.width <= Math.max(MAX_WIDTH, upright.height)) return inReadingOrder(upright, "x");
   return inReadingOrder(arranged(count, links, "LR"), "y");
 }
 
@@ -52,7 +52,7 @@ function loop({ x, y }: Point, label: Point, rankdir: "TB" | "LR"): Point[] {
   return corners.map(([out, along]) => (rankdir === "TB" ? { x: out, y: y + along } : { x: x + along, y: out }));
 }
 
-/** The library often puts the later of two neighbours first. A mirror mends that, and crosses no more edges. */
+/** The library often puts the later of two neighbours first. A mirror fixes that, and crosses no more edges. */
 function inReadingOrder(layout: Layout, axis: "x" | "y"): Layout {
   const { places, routes } = layout;
   const [rank, size] = axis === "x" ? (["y", layout.width] as const) : (["x", layout.height] as const);

@@ -5,11 +5,11 @@ import { Boundary } from "./notices";
 const Markdown = lazy(() => import("./markdown"));
 
 /** The parser is slow on some long texts, and would freeze the tab. */
-const MOST_MARKDOWN = 20_000;
+const MAX_MARKDOWN = 20_000;
 
 export function Prose({ text }: { text: string }) {
   const plain = <p className="plain">{text}</p>;
-  if (text.length > MOST_MARKDOWN) return plain;
+  if (text.length > MAX_MARKDOWN) return plain;
   return (
     <Boundary fallback={plain}>
       <Suspense fallback={plain}>

@@ -10,7 +10,7 @@ import { Failure } from "../parts/notices";
 import { Code } from "../parts/text";
 import { useName } from "./name";
 
-const MOST_SHOWN = 20;
+const MAX_SHOWN = 20;
 
 const KINDS = {
   approval: { Icon: Hand, title: "Approve this call?" },
@@ -21,10 +21,10 @@ const KINDS = {
 };
 
 export function Decisions({ run }: { run: RunView }) {
-  const hidden = run.pending.length - MOST_SHOWN;
+  const hidden = run.pending.length - MAX_SHOWN;
   return (
     <>
-      {run.pending.slice(0, MOST_SHOWN).map((request) => (
+      {run.pending.slice(0, MAX_SHOWN).map((request) => (
         <Decision
           key={request.key}
           path={runPath(run.id)}
