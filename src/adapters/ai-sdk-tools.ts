@@ -56,10 +56,10 @@ export async function runAiSdkTool(given: AiSdkTool, args: unknown, sdk: object,
 type OutputPart = { type: string; text?: string; mediaType?: string; data?: string | { data?: unknown } };
 
 /** Gives the reason, if the tool says there that the call failed. */
-async function showModelOutput(
+export async function showModelOutput(
   given: AiSdkTool,
   call: object,
-  { attach, showModel }: CallOptions,
+  { attach, showModel }: Pick<CallOptions, "attach" | "showModel">,
 ): Promise<string | undefined> {
   try {
     const { type, value, reason } = await (given.toModelOutput as (call: object) => Promise<Record<string, unknown>>)(

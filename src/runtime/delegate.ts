@@ -26,6 +26,7 @@ export async function delegate(
     delegated: true,
     rootToolbox: outer.scoped.rootToolbox ?? outer.toolbox,
     session: outer.scoped.session,
+    cancelsReads: outer.scoped.cancelsReads,
     reuse: [...failed.map(({ key }) => ({ from: key, here: outer.key })), ...reuse],
     words,
     tainted,

@@ -102,6 +102,8 @@ export type Scope = AgentConfig & {
   tainted?: ReadonlyMap<string, string[]>;
   /** Whether someone else's loop makes the calls. */
   session?: boolean;
+  /** Ends the reads in flight here. A write is left to finish, so that it can be undone. */
+  cancelsReads?: AbortSignal;
 };
 
 /** The scope of a whole job. */

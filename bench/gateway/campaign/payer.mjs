@@ -17,7 +17,7 @@ async function call(tool, values) {
     try {
       connected ??= await connect();
       const result = await connected(tool, values);
-      if (!result.isError) return result;
+      if (!result.isError || result._meta?.["surefoot/earlier"]) return result;
       note({ error: result.content[0].text });
     } catch {
       connected = undefined;

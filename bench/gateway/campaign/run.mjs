@@ -26,7 +26,7 @@ async function stage(transport, kills) {
   const mcpServers = {
     bank: { command: process.execPath, args: [path("bench/gateway/campaign/bank.cjs"), bank, orders] },
   };
-  const args = [BIN, "serve", "--plans", ...configure(folder, { mcpServers })];
+  const args = [BIN, "serve", "--plans", "--wait", "0", ...configure(folder, { mcpServers })];
   const journal = sqlite(join(folder, "runs.db"));
   let gateway = transport === "stdio" ? undefined : await listen([...args, "--port", "0"]);
   const settings = JSON.stringify({
@@ -46,8 +46,14 @@ async function stage(transport, kills) {
     for (const began = Date.now(); !isTime(); await sleep(25)) {
       if (Date.now() - began > 300_000)
         throw new Error(`Stuck on ${transport}: ${JSON.stringify(readLog(log).at(-1))}`);
-      const [, request] = /surefoot settle pay (\S+)/.exec(readLog(log).at(-1)?.error) ?? [];
+      const [, command, request] = /surefoot (settle|approve) pay (\S+)/.exec(readLog(log).at(-1)?.error) ?? [];
       if (!request || settled.has(request)) continue;
+      if (command === "approve") {
+        await session({ tools: [], journal, id: "pay" }).approve(request);
+        settled.add(request);
+        count("equal payments approved after a crash");
+        continue;
+      }
       const result = payments(readLog(bank))[payments(readLog(log)).length];
       await session({ tools: [], journal, id: "pay" }).settle(request, result ? "happened" : "not-happened", {
         result,

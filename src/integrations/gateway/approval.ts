@@ -1,5 +1,5 @@
 // Asking the user through their client. Accepting approves, and declining denies.
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import {
   createRequestStateCodec,
   type InputRequiredResult,
@@ -18,6 +18,10 @@ type Request = EventOf<"request">;
 export type Question = {
   run: string;
   call: string;
+  /** The digest of the call as this client wrote it. */
+  written: string;
+  /** Tells apart the questions of equal calls. */
+  nonce: string;
   request: string;
   inner: { requestState?: string; inputResponses?: Record<string, unknown> };
 };
@@ -76,9 +80,14 @@ export async function askNow(caller: Caller, request: Request, signal: AbortSign
 }
 
 /** Ends the call with the question. The client makes the call again with the answer. */
-export async function askLater(caller: Caller, request: Request, call: string): Promise<InputRequiredResult> {
+export async function askLater(
+  caller: Caller,
+  request: Request,
+  call: string,
+  written: string,
+): Promise<InputRequiredResult> {
   const inner = { requestState: caller.request.requestState<string>(), inputResponses: caller.request.inputResponses };
-  const state = await states.mint({ run: caller.run, call, request: request.id, inner });
+  const state = await states.mint({ run: caller.run, call, written, nonce: randomUUID(), request: request.id, inner });
   return inputRequired({
     inputRequests: { approval: inputRequired.elicit(toForm(request)) },
     requestState: PREFIX + state,

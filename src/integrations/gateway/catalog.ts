@@ -114,10 +114,10 @@ function nameSources(upstreams: Upstream[], contracts: string[], earlier?: Map<s
   return { sources, owners, warnings };
 }
 
-/** It lets the rules that name it be read, and makes each of them refuse. */
+/** It lets the rules that name it be read, and makes each of them refuse. It changes nothing, so a probe may call it. */
 function standIn(name: string): Tool {
   const run = () => Promise.reject(new Error(`No server offers ${name} now.`));
-  return { name, input: { type: "object" }, hidden: true, run };
+  return { name, input: { type: "object" }, effect: "read", hidden: true, run };
 }
 
 function offer(tool: ReadyTool, source: Source | undefined): Offered {

@@ -2,14 +2,16 @@
 import { isInputRequiredResult, ProtocolError, SdkErrorCode } from "@modelcontextprotocol/server";
 import { valueOfResult } from "../../adapters/mcp/result.js";
 import { showProgress } from "../../adapters/mcp/tools.js";
-import type { EventOf } from "../../core/events.js";
+import type { EventOf, RunEvent } from "../../core/events.js";
 import type { JsonObject } from "../../core/json.js";
 import type { CallOptions } from "../../core/tool.js";
+import { getNestedWork } from "../../runtime/gate/nested.js";
 import { Run } from "../../runtime/run.js";
 import { makeCall, type SessionRun, toCallResult } from "../../runtime/session/engine.js";
+import { askedArguments, within } from "../../runtime/writes/call.js";
 import type { Caller } from "./caller.js";
 import type { Offered, Source } from "./catalog.js";
-import { findUnsent, markAsEarlier } from "./resend.js";
+import { findDemand, findKept, findRecorded, markAsEarlier, mayHaveBeenSent } from "./resend.js";
 import { errorResult, fromJournal, listNotes, type Reply, showCommand, showPause, withNote } from "./results.js";
 
 export type Landing = {
@@ -19,6 +21,8 @@ export type Landing = {
   error?: ProtocolError;
   /** Whether the call has its result. */
   isFinal: boolean;
+  /** Whether that is the result of an earlier call, which its client may already have had. */
+  isInDoubt?: boolean;
   /** The approval that it waits for, and how many events the run had by then. */
   waits?: { request: EventOf<"request">; events: number };
 };
@@ -32,6 +36,9 @@ export class Flight {
   readonly #cancelled = new AbortController();
   #whole: Reply | undefined;
   #error: ProtocolError | undefined;
+  /** The id of the call, if it has steps of its own, and how often they have made progress. */
+  #nested: string | undefined;
+  #progress = 0;
 
   constructor(offered: Offered) {
     this.#offered = offered;
@@ -55,16 +62,32 @@ export class Flight {
     else signal.addEventListener("abort", leave);
   }
 
-  async fly(outer: SessionRun, id: string, args: JsonObject): Promise<Landing> {
+  /** Passes on the progress of a plan's steps. Each step counts from its own start, and a client's count must rise. */
+  hear(event: RunEvent): void {
+    if (!this.#nested || (event.type !== "progress" && event.type !== "result")) return;
+    if (event.key === this.#nested || !within(event.key, this.#nested)) return;
+    const said = { progress: ++this.#progress, ...(event.type === "progress" && { message: event.text }) };
+    for (const { request } of this.callers) {
+      const progressToken = request._meta?.progressToken;
+      if (progressToken === undefined || request.signal.aborted) continue;
+      request.notify({ method: "notifications/progress", params: { ...said, progressToken } }).catch(() => {});
+    }
+  }
+
+  /** `isResend` if this call came before the one with that id had ended. */
+  async fly(outer: SessionRun, id: string, given: JsonObject, isResend = false): Promise<Landing> {
     const { tool, source } = this.#offered;
+    const recorded = findRecorded(outer, id);
+    const args = recorded ? askedArguments(recorded) : given;
+    if (getNestedWork(tool)) this.#nested = id;
     const { signal } = this.#cancelled;
     const { state } = outer;
     // This stops a plan at its next step.
     const rules = [...outer.scoped.rules, () => (signal.aborted ? "The client cancelled the call." : undefined)];
-    const run = Run.in(outer, { rules }) as SessionRun;
+    const run = Run.in(outer, { rules, cancelsReads: signal }) as SessionRun;
     const { status: before, tries } = state.calls.get(id) ?? {};
     const forward = source && ((parsed: JsonObject, options: CallOptions) => this.#forward(source, parsed, options));
-    const key = await makeCall(run, { id, tool: tool.name, args, signal, run: forward });
+    const key = await makeCall(run, { id, tool: tool.name, args, signal, run: forward, demand: findDemand(run, id) });
     const [result, call] = [toCallResult(run, key), state.calls.get(key)];
 
     if (result.status === "pending" || result.status === "uncertain") {
@@ -76,7 +99,7 @@ export class Flight {
     }
     const whole = call?.missed ? undefined : this.#whole;
     const isEarlier = (before === "ok" || before === "error") && call?.tries === tries;
-    const kept = isEarlier ? findUnsent(run, id) : whole && isInputRequiredResult(whole) ? whole : undefined;
+    const kept = isEarlier ? findKept(run, id) : whole && isInputRequiredResult(whole) ? whole : undefined;
     if (kept) return { id, reply: kept, isFinal: true };
     const doubts =
       call?.status === "refused" ? [...state.undecided.values()].filter(({ kind }) => kind === "uncertain") : [];
@@ -85,7 +108,8 @@ export class Flight {
       withNote,
       whole && !isInputRequiredResult(whole) ? whole : fromJournal(this.#offered, result, call),
     );
-    return { id, reply: isEarlier ? markAsEarlier(reply) : reply, error: this.#error, isFinal: true };
+    const isInDoubt = isEarlier && tool.writes && before === "ok" && !isResend && mayHaveBeenSent(run, id);
+    return { id, reply: isInDoubt ? markAsEarlier(reply) : reply, error: this.#error, isFinal: true, isInDoubt };
   }
 
   /** The tool's own function, but for keeping the server's whole answer and passing on what it says meanwhile. */

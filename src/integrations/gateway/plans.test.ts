@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { bank, openGateway, textOf } from "./gateway.fixture.js";
 
 const plan = (...steps: string[]) => ({
@@ -52,6 +52,7 @@ test.each([
 test.each([
   ["run_plan", plan(PAY, FAIL)],
   ["run_program", { text: 'await pay({ to: "ann", amount: 5 }); await pay({ to: "nobody" });' }],
+  ["run_program", { text: 'await pay({ to: "ann", amount: 5 }); try { await pay({ to: "nobody" }); } catch {}' }],
 ])("a failure of %s rolls back that call's writes and no others", async (tool, args) => {
   const { say, world } = await setUp({ contracts: UNDO });
   await say("pay", { to: "bob", amount: 1 });
@@ -82,6 +83,33 @@ test.each(["2025", "2026"])("a client of %s is asked for each write of a plan", 
   await say("run_plan", plan(PAY, '`refund({ to: "bob" })`'));
   expect(asked).toEqual([expect.stringMatching(/pay/), expect.stringMatching(/refund/)]);
   expect(world.log).toHaveLength(2);
+});
+
+test.each([
+  [{ verdict: "approved", args: { amount: 1 } }, /^paid.*changed pay.*5.* to pay.*1/s],
+  [{ verdict: "denied" }, /^paid.*pay.*was denied/s],
+] as const)("a program that succeeds does not hide the decision %j", async (decided, message) => {
+  const { say, decide } = await setUp({ contracts: { pay: { approval: true } } });
+  const args = { text: 'try { await pay({ amount: 5 }); } catch {} return "paid";' };
+  await say("run_program", args);
+  await decide(decided);
+  expect(await say("run_program", args)).toMatch(message);
+});
+
+test("a step's progress reaches the client, and a cancellation ends a read and rolls the plan back", async () => {
+  const world = bank();
+  const ended = vi.fn();
+  const run = (_, { signal, progress }) => {
+    signal.addEventListener("abort", ended);
+    progress("Half way.");
+    return new Promise(() => {});
+  };
+  const { call } = await setUp({ tools: [...world.tools, { name: "slow", effect: "read", run }], contracts: UNDO });
+  const stop = new AbortController();
+  const onprogress = ({ message }) => message === "Half way." && stop.abort();
+  await expect(call("run_plan", plan(PAY, "`slow({})`"), { signal: stop.signal, onprogress })).rejects.toThrow();
+  await expect.poll(() => ended).toHaveBeenCalled();
+  await expect.poll(() => world.log).toEqual(["pay ann 5", "refund ann 5"]);
 });
 
 test("the receipt tells what ran and what did not", async () => {

@@ -65,8 +65,12 @@ async function runProgram(run: Run, text: string): Promise<Json> {
 }
 
 async function check(run: Run, ending: Ending): Promise<void> {
-  const reasons = ending.status === "incomplete" ? [ending.why] : await audit(run);
-  if (reasons.length > 0) throw new Error(reasons.join("\n"));
+  if (ending.status === "incomplete") throw new Error(ending.why);
+  // An undo can wait for approval, and the verdict must be the same when the work goes on.
+  const reasons = await run.record("audit", () => audit(run));
+  if (reasons.length === 0) return;
+  await undo(run, "undo-after-audit");
+  throw new Error(reasons.join("\n"));
 }
 
 function nestedTool(name: string, description: string, perform: (run: Run, text: string) => Promise<Json>): Tool {

@@ -44,11 +44,16 @@ export function listNotes({ calls }: RunState, call: Call | undefined): string[]
   if (!call) return [];
   const inner = calls.within(call).filter(isReported);
   const hasFailed = call.status === "error";
-  const lines = inner.map((one) => `${describe(one)}${hasFailed && stands(one) ? " (still stands)" : ""}`);
+  // A program can catch a refusal, and its value can say anything.
+  const told = hasFailed ? inner : inner.filter(({ status, redone }) => status !== "ok" && !redone);
+  const lines = told.map((one) => `${describe(one)}${hasFailed && stands(one) ? " (still stands)" : ""}`);
+  const edits = inner.flatMap((one) =>
+    one.asked ? `The user changed ${showCall({ tool: one.tool, args: one.asked })} to ${showCall(one, 1000)}.` : [],
+  );
   return [
     call.asked && `The user changed the call to ${showCall(call, 1000)}.`,
     call.reused && "Not run again: a person found that an earlier call like this one took effect.",
-    hasFailed && lines.join("\n"),
+    [...edits, ...lines].join("\n"),
   ].filter((note) => typeof note === "string" && note !== "") as string[];
 }
 

@@ -61,6 +61,13 @@ describe.each([
     expect(await (await setUp(files, options)).say("tip", { to: "eve" })).toMatch(/precondition fails/);
   });
 
+  test("tells of an edit", async () => {
+    const { say, decide } = await setUp({ [file]: write(PAY) }, { contracts: { pay: { approval: true } } });
+    await say("tip", { to: "ann" });
+    await decide({ verdict: "approved", args: { to: "ann", amount: 1 } });
+    expect(await say("tip", { to: "ann" })).toMatch(/The user changed pay.*5.* to pay.*1/);
+  });
+
   test("asks for each write with ask", async () => {
     expect(await (await setUp(files, { ask: true })).say("tip", { to: "ann" })).toMatch(/paused at pay/);
   });

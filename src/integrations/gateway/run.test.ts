@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
+import { z } from "zod";
 import { UncertainError } from "../../core/errors.js";
 import { agent, react } from "../../index.js";
 import { scripted } from "../../testing.js";
@@ -145,6 +147,13 @@ describe("the state of a question", () => {
     expect(world.log).toHaveLength(1);
   });
 
+  test("gives the first result to an equal call that was asked about meanwhile", async () => {
+    const { answer, call, requestState, world } = await asked();
+    const other = await call("pay", ANN, { allowInputRequired: true });
+    expect(await answer(requestState)).toEqual(await answer(other.requestState));
+    expect(world.log).toHaveLength(1);
+  });
+
   test("does not work when changed, for other arguments, or when left out", async () => {
     const { answer, requestState, world } = await asked();
     await expect(answer(requestState.replace("v1.", "v1.A"))).rejects.toMatchObject({ code: -32602 });
@@ -283,17 +292,95 @@ describe.each(ERAS)("an equal write from a client of %s", (era) => {
   });
 });
 
-test("a result with no note on its reply, as after a crash, is given again and marked", async () => {
-  const { say, journal, gateway } = await setUp();
-  await say("pay", ANN);
-  await gateway.idle();
-  const events = await journal.read("run");
-  const next = await setUp();
-  const owner = await next.journal.own("run");
-  await owner.append(events.slice(0, events.findIndex(({ type }) => type === "result") + 1), { flush: false });
-  await owner.release();
-  expect(await next.say("pay", ANN)).toMatch(/"number":1.*Not run again/s);
-  expect(next.world.log).toEqual([]);
+describe("after a crash", () => {
+  async function crashAfter(isLast) {
+    const { say, journal, gateway } = await setUp();
+    await say("pay", ANN);
+    await gateway.idle();
+    const events = await journal.read("run");
+    const next = await setUp();
+    const owner = await next.journal.own("run");
+    await owner.append(events.slice(0, events.findIndex(isLast) + 1), { flush: false });
+    await owner.release();
+    return next;
+  }
+  const isSending = ({ key }) => key?.endsWith("/sending");
+
+  test("before the reply, an equal call gets the result", async () => {
+    const { say, world } = await crashAfter(({ type }) => type === "result");
+    expect(await say("pay", ANN)).toBe('{"number":1}');
+    expect(world.log).toEqual([]);
+  });
+
+  test("during the reply, an equal call gets the result as an error", async () => {
+    const result = await (await crashAfter(isSending)).call("pay", ANN);
+    expect([result.isError, textOf(result)]).toEqual([true, expect.stringMatching(/"number":1.*Not run again/s)]);
+  });
+
+  test("during the reply, a client that retries repeats nothing until a person approves", async () => {
+    const { say, world, decide } = await crashAfter(isSending);
+    for (let tries = 0; tries < 3; tries++) await say("pay", ANN);
+    expect(world.log).toEqual([]);
+    await decide({ verdict: "approved" });
+    await say("pay", ANN);
+    await say("pay", ANN);
+    expect(world.log).toHaveLength(2);
+  });
+});
+
+describe.each([
+  ["spells out a default", z.object({ amount: z.number().default(5) }), {}, { amount: 5 }],
+  ["spells out a JSON Schema's default", { type: "object", properties: { amount: { default: 5 } } }, {}, { amount: 5 }],
+  ["is coerced to the same", z.object({ amount: z.coerce.number() }), { amount: "5" }, { amount: 5, more: 1 }],
+  ["has a generated default", z.object({ id: z.string().default(randomUUID) }), {}, {}],
+])("a call that %s", (_, input, first, second) => {
+  async function open(options = {}) {
+    const world = bank();
+    const opened = await openGateway({ tools: [{ ...world.tools[0], input }], ...options });
+    return { world, ...opened, ...(await opened.connect()) };
+  }
+
+  test("shares the result of one in flight", async () => {
+    const { say, world } = await open();
+    const release = holdPayments(world);
+    const calls = Promise.all([say("pay", first), say("pay", second)]);
+    await sleep(100);
+    release();
+    expect(await calls).toEqual(['{"number":1}', '{"number":1}']);
+  });
+
+  test("gets the result that could not be sent, once", async () => {
+    const { say, world, client, gateway, connect } = await open();
+    const release = holdPayments(world);
+    const lost = say("pay", first).catch(() => {});
+    await expect.poll(() => world.log).toHaveLength(1);
+    await Promise.all([client.close(), lost]);
+    release();
+    await gateway.idle();
+    const next = await connect();
+    expect([await next.say("pay", second), await next.say("pay", second)]).toEqual(['{"number":1}', '{"number":2}']);
+  });
+
+  test("runs once on the approval of the first", async () => {
+    const { say, decide } = await open({ contracts: ASKS });
+    await say("pay", first);
+    await decide({ verdict: "approved" });
+    expect(await say("pay", second)).toBe('{"number":1}');
+    expect(await say("pay", second)).toMatch(/waits/);
+  });
+});
+
+test("an equal write shares the result of one in flight in another gateway, and is new after that", async () => {
+  const { say, world, journal } = await setUp();
+  const other = await setUp({ journal, tools: world.tools });
+  const release = holdPayments(world);
+  const first = say("pay", ANN);
+  await expect.poll(() => world.log).toHaveLength(1);
+  const second = other.say("pay", ANN);
+  await sleep(100);
+  release();
+  expect(await Promise.all([first, second])).toEqual(['{"number":1}', '{"number":1}']);
+  expect([await say("pay", ANN), await other.say("pay", ANN)]).toEqual(['{"number":2}', '{"number":3}']);
 });
 
 test("a failed write that has been reported runs again, and an uncertain one does not", async () => {

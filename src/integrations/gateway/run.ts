@@ -21,7 +21,17 @@ import type { Caller } from "./caller.js";
 import type { Offered } from "./catalog.js";
 import { Flight, type Landing } from "./flight.js";
 import { Linger } from "./linger.js";
-import { digestCall, findOpenId, noteReply } from "./resend.js";
+import {
+  areEqual,
+  findId,
+  guardNext,
+  type Identity,
+  identify,
+  isOver,
+  noteReply,
+  noteSending,
+  wasSent,
+} from "./resend.js";
 import { type Reply, toReceipt } from "./results.js";
 
 export type RunOptions = EngineOptions & {
@@ -45,42 +55,50 @@ export class GatewayRun {
   readonly #engine: SessionEngine;
   readonly #linger: Linger;
   readonly #breaks = new Breaks();
-  /** By the digest of their call: those at the gate, and those whose reply is on its way. */
-  readonly #flights = new Map<string, { flight: Flight; landing: Promise<Landing> }>();
-  readonly #replying = new Map<string, Promise<unknown>>();
+  /** The calls at the gate, and those whose reply is on its way. */
+  readonly #flights = new Map<Identity, { flight: Flight; landing: Promise<Landing> }>();
+  readonly #replying = new Map<Identity, Promise<unknown>>();
+  /** How many of the run's events this process has seen. */
+  #seen = 0;
   #tick: Promise<void> | undefined;
   #serial = 0;
 
   constructor(options: RunOptions) {
     this.#options = options;
     this.#journal = options.journal;
-    this.#engine = new SessionEngine(options);
+    this.#engine = new SessionEngine({
+      ...options,
+      onEvent: (event) => {
+        for (const { flight } of this.#flights.values()) flight.hear(event);
+      },
+    });
     this.#linger = new Linger(this.#engine);
   }
 
   async call(given: Caller, offered: Offered, args: JsonObject): Promise<Reply> {
     const { tool } = offered;
     const canWait = tool.definition.approval || tool.definition.trusted || getNestedWork(tool);
-    const digest = tool.writes || canWait ? digestCall(tool.name, args) : undefined;
+    const identity = tool.writes || canWait ? await identify(tool, args) : undefined;
     // A resend must find the first call still in flight.
-    if (!digest || !this.#flights.has(digest)) await this.#breaks.next();
+    if (!identity || !findEqual(this.#flights, identity)) await this.#breaks.next();
     const answer = await readAnswer(given);
     const caller = answer?.caller ?? given;
-    if (!digest && answer) throw staleState();
-    if (!digest) return unwrap(await this.#read(caller, offered, args));
+    if (answer && answer.question.written !== identity?.written) throw staleState();
+    if (!identity) return unwrap(await this.#read(caller, offered, args));
 
     const deadline = Date.now() + this.#options.waitSeconds * 1000;
-    if (answer) await this.#takeAnswer(digest, answer.question, answer.decided);
-    let landing = await this.#pass(caller, offered, args, digest);
+    if (answer && (await this.#takeAnswer(identity, answer.question, answer.decided)))
+      return unwrap(await this.#work((run) => new Flight(offered).fly(run, answer.question.call, args)));
+    let landing = await this.#pass(caller, offered, args, identity, answer?.question.call);
     while (landing.waits) {
       const { request } = landing.waits;
       const asks = canAsk(caller, request) && answer?.question.request !== request.id;
-      if (asks && caller.isModern) return askLater(caller, request, landing.id);
+      if (asks && caller.isModern) return askLater(caller, request, landing.id, identity.written);
       const isDecided =
         (asks && (await this.#ask(caller, landing.waits))) ||
         (await this.#watch(landing.waits, caller.request.signal, deadline));
       if (!isDecided) break;
-      landing = await this.#pass(caller, offered, args, digest, landing.id);
+      landing = await this.#pass(caller, offered, args, identity, landing.id);
     }
     return unwrap(landing);
   }
@@ -104,44 +122,76 @@ export class GatewayRun {
   }
 
   /** `id` is that of a call which has waited. */
-  async #pass(caller: Caller, offered: Offered, args: JsonObject, digest: string, id?: string): Promise<Landing> {
-    await this.#replying.get(digest);
-    const shared = this.#flights.get(digest);
+  async #pass(caller: Caller, offered: Offered, args: JsonObject, identity: Identity, id?: string): Promise<Landing> {
+    await findEqual(this.#replying, identity);
+    const shared = findEqual(this.#flights, identity);
     if (shared?.flight.isCancelled) {
       // Its end says whether it ran. This caller has cancelled nothing.
       await shared.landing.catch(() => {});
-      return this.#pass(caller, offered, args, digest, id);
+      return this.#pass(caller, offered, args, identity, id);
     }
     const flight = shared?.flight ?? new Flight(offered);
     flight.join(caller);
     if (shared) return shared.landing;
-    const landing = this.#work((run) => flight.fly(run, id ?? findOpenId(run, digest), args));
-    this.#flights.set(digest, { flight, landing });
+    const landing = id
+      ? this.#work((run) => flight.fly(run, id, args, true).then((landed) => this.#land(run, landed)))
+      : this.#arrive(flight, identity, args);
+    this.#flights.set(identity, { flight, landing });
     try {
       const landed = await landing;
-      if (landed.isFinal) this.#noteReplies(digest, flight, landed);
+      if (landed.isFinal) this.#noteReplies(identity, flight, landed);
       return landed;
     } finally {
-      this.#flights.delete(digest);
+      this.#flights.delete(identity);
     }
   }
 
-  /** The note follows the reply. A crash in between then makes a write look like a resend, and never the reverse. */
-  #noteReplies(digest: string, { callers }: Flight, { id, reply }: Landing): void {
+  /** Another gateway may own the run, with an equal call in flight. So this looks at how far the run is before it waits. */
+  #arrive(flight: Flight, identity: Identity, args: JsonObject): Promise<Landing> {
+    const [seen, readFrom] = [this.#seen, async (from: number) => this.#journal.read(this.#options.id, from)];
+    const arrival = readFrom(seen).then(({ length }) => seen + length);
+    arrival.catch(() => {});
+    return this.#work(async (run) => {
+      const position = await arrival;
+      const since = run.state.length > position ? await readFrom(position) : [];
+      const overlapped = since.flatMap((event) => (event.type === "result" ? event.key : []));
+      const id = findId(run, identity, overlapped);
+      const landed = await flight.fly(run, id, args, overlapped.includes(id));
+      if (landed.isInDoubt) guardNext(run, id, identity);
+      return this.#land(run, landed);
+    });
+  }
+
+  /** Only a crash between this note and the next leaves a doubt. The run is kept, so that the next need not wait for it. */
+  async #land(run: SessionRun, landing: Landing): Promise<Landing> {
+    if (!landing.isFinal) return landing;
+    await run.execution.commit();
+    this.#linger.extend();
+    noteSending(run, landing.id);
+    return landing;
+  }
+
+  /** The note follows the reply. A crash in between then leaves a doubt, and never makes a resend look new. */
+  #noteReplies(identity: Identity, { callers }: Flight, { id, reply }: Landing): void {
     const sent = callers.map(({ request, replied }) => !request.signal.aborted && replied());
     const noted = Promise.all(sent)
       .then((all) => this.#work((run) => noteReply(run, id, reply, all.includes(true))))
       .catch(this.#options.warn)
-      .finally(() => this.#replying.delete(digest));
-    this.#replying.set(digest, noted);
+      .finally(() => this.#replying.delete(identity));
+    this.#replying.set(identity, noted);
   }
 
-  /** A state is good for its own call only, and only until that call's result has been sent. */
-  async #takeAnswer(digest: string, { call, request }: Question, decided: Decided | undefined): Promise<void> {
-    await this.#replying.get(digest);
-    await this.#work(async (run) => {
-      if (findOpenId(run, digest) !== call) throw staleState();
+  /** Whether an equal call has had the result meanwhile. A state that was used is no good once the result has been sent. */
+  async #takeAnswer(identity: Identity, question: Question, decided: Decided | undefined): Promise<boolean> {
+    const { call, request, nonce } = question;
+    await findEqual(this.#replying, identity);
+    return this.#work(async (run) => {
+      const key = `${call}/answered-${nonce}`;
+      const isUsed = run.state.notes.has(key);
+      if (isOver(run, call) && (isUsed || !wasSent(run, call))) throw staleState();
+      if (!isUsed) run.note(key, { type: "record", value: true });
       if (decided) await decideIfOpen(run, request, decided);
+      return wasSent(run, call);
     });
   }
 
@@ -183,13 +233,20 @@ export class GatewayRun {
       const value = await work(run);
       this.#breaks.hasRequests = run.state.undecided.size > 0;
       // The reply must not get ahead of the journal.
+      const { length } = run.state;
       await run.execution.commit();
+      this.#seen = length;
       return value;
     });
     const done = await this.#breaks.track(working);
     if (this.#breaks.hasRequests) await this.#linger.stop();
     return done;
   }
+}
+
+function findEqual<T>(calls: ReadonlyMap<Identity, T>, identity: Identity): T | undefined {
+  for (const [other, found] of calls) if (areEqual(other, identity)) return found;
+  return undefined;
 }
 
 /** A run keeps the input that it began with, and rules would go on reading that. */

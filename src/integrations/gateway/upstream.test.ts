@@ -119,7 +119,7 @@ describe("a server that is down", () => {
       probes: { "open()": "hours.get({}).open" },
     };
     const { connect } = await openGateway({ servers: { up: mock("save"), shop: DOWN }, ...policy });
-    expect(await (await connect()).say("save")).toMatch(/Not run/);
+    expect(await (await connect()).say("save")).toMatch(/Not run.*No server offers hours.get/s);
   });
 
   test("does not free a tool from the contract under its longer name", async () => {

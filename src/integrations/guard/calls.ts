@@ -1,5 +1,5 @@
 // Takes what the AI SDK asks of a guard's tools to the conversation's session.
-import { type AiSdkTool, runAiSdkTool } from "../../adapters/ai-sdk-tools.js";
+import { type AiSdkTool, runAiSdkTool, showModelOutput } from "../../adapters/ai-sdk-tools.js";
 import { UncertainError } from "../../core/errors.js";
 import { isObject } from "../../core/json.js";
 import type { Outcome } from "../../core/outcome.js";
@@ -85,14 +85,18 @@ export class GuardedCalls {
     const runTool: Tool["run"] = async (args, options) => {
       const signal = sdk.abortSignal ? AbortSignal.any([sdk.abortSignal, options.signal]) : options.signal;
       if (sdk.abortSignal?.aborted) throw new Error("The app aborted the call before it began.");
+      const tool = this.#tools.get(name) as AiSdkTool;
       try {
-        const tool = this.#tools.get(name) as AiSdkTool;
         ended = { value: await runAiSdkTool(tool, args, { ...sdk, abortSignal: signal }, options) };
-        return ended.value;
       } catch (error) {
         ended = { error };
         throw sdk.abortSignal?.aborted ? new UncertainError("The app aborted the call while it ran.") : error;
       }
+      // The SDK shows the output to the model itself, so only a failure matters here.
+      const made = { toolCallId: call.id, input: args, output: ended.value };
+      const failure = tool.toModelOutput && (await showModelOutput(tool, made, { attach() {}, showModel() {} }));
+      if (typeof failure === "string") throw new Error(failure);
+      return ended.value;
     };
     const { status, value, error } = await this.#work(conversation, call, async (run) => {
       const adopts = run.toolbox.find(name)?.definition.approver !== undefined;
@@ -106,8 +110,8 @@ export class GuardedCalls {
     if (status === "ok") return ended && "value" in ended ? ended.value : value;
     if (status === "error" && ended && "error" in ended) throw ended.error;
     // The app gets an error that came as a value just as it would without a guard.
-    if (status === "error" && isObject(value) && value.isError === true)
-      return ended && "value" in ended ? ended.value : value;
+    if (status === "error" && ended && "value" in ended) return ended.value;
+    if (status === "error" && isObject(value) && value.isError === true) return value;
     throw new Error(status === "error" ? `Failed: ${error}` : status === "refused" ? `Not run: ${error}` : error);
   }
 

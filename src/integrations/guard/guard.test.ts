@@ -58,6 +58,13 @@ describe.each([
   const errors = (result) =>
     result.steps.flatMap(({ content }) => content.flatMap(({ error }) => error?.message ?? []));
 
+  test.each(["error-text", "error-json"])("a write whose toModelOutput gives %s has failed", async (type) => {
+    const guarded = guard(shop({ toModelOutput: () => ({ type, value: "Declined." }) }).tools);
+    const result = await turn(guarded.tools, [refund(), "Done."]);
+    expect(result.steps[0].toolResults[0].output).toBe("Refund 1");
+    expect(await guarded.audit()).toMatchObject({ status: "incomplete", notDone: [{ why: "Declined." }] });
+  });
+
   test("an approval sent twice refunds twice without a guard, and once with one", async () => {
     for (const [wrap, expected] of [
       [(tools) => tools, 2],

@@ -109,7 +109,7 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
     head,
     value: parsed.value,
     run: proposal.run,
-    signal: proposal.signal,
+    signal: proposal.signal ?? (head.write || head.aside || head.undoes ? undefined : run.scoped.cancelsReads),
     sources: proposal.sources,
   };
   const requires = typeof proposal.requires === "function" ? proposal.requires(head.args) : proposal.requires;
