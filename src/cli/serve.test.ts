@@ -27,14 +27,21 @@ function surefoot(args: string[], input = "") {
   });
 }
 
-/** Its tools print, as a careless config module would. `count` is a slow write. */
+/** Its tools print, as a careless config module would. `count` is a slow write, which waits while there is a file `hold`. */
 function writeModule() {
   writeFileSync(
     join(cwd, "surefoot.config.mjs"),
     `import { agent } from "${pathToFileURL(resolve("dist/index.js"))}";
+    import { existsSync } from "node:fs";
+    import { setTimeout as sleep } from "node:timers/promises";
     console.log("loading");
     let count = 0;
-    const slowly = () => new Promise((resolve) => setTimeout(resolve, 300, ++count));
+    async function slowly() {
+      const mine = ++count;
+      do await sleep(300);
+      while (existsSync("hold"));
+      return mine;
+    }
     export default agent({ tools: [
       { name: "count", run: () => (console.log("counting"), slowly()) },
       { name: "once", requires: ['calls("once").length === 0'], run: () => "ran" },
@@ -176,9 +183,13 @@ describe("on HTTP", () => {
       const breaking = await connect(era, { "Surefoot-Run": "a" }, (url, init) =>
         fetch(url, { ...init, signal: broken.signal }),
       );
+      writeFileSync(join(cwd, "hold"), "");
       breaking("count").catch(() => {});
       await expect.poll(said, { interval: 5, timeout: 30_000 }).toMatch(/counting/);
       broken.abort();
+      // By the time that it has served another client, the gateway has seen the stream break.
+      await connect(era, { "Surefoot-Run": "b" });
+      rmSync(join(cwd, "hold"));
       await expect
         .poll(async () => (await surefoot(["show", "a"])).stdout, { timeout: 30_000 })
         .toMatch(/1 write succeeded/);

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { agent } from "../../agent.js";
 import { tool } from "../../core/tool.js";
-import { isContextTooLong } from "../../runtime/model/generate.js";
+import { isContextTooLong } from "../../runtime/model/failure.js";
 import { writeCall } from "./calls.js";
 import { progressBar } from "./download.js";
 import { local } from "./index.js";

@@ -78,7 +78,7 @@ test.each([
   ["limits:\n  turns: 0", /:2: limits\.turns must be above 0/],
   ["limits:\n  turns: .inf", /:2: limits\.turns must be a/],
   ["tools:\n  a: { effect: reads }", /:2: tools\.a\.effect must be one of: read, write/],
-  ["tools:\n  a:\n    requires:\n      - ok()\n      - counted(", /:5: .*"counted" is not a fact/],
+  ["tools:\n  a:\n    requires:\n      - ok()\n      - counted(", /:5: tools\.a\.requires: Unexpected token/],
   ["tools:\n  a: { approval: 'amount >' }", /:2: tools\.a\.approval: /],
   ["tools:\n  a:\n    expect: !result.error", /:3: Not valid YAML\. Put double quotes/],
   ["tools:\n  a: {}\n  a: {}", /:3: .*given twice/],

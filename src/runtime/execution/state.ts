@@ -162,8 +162,8 @@ export class RunState {
     if (verdict === "answered") this.#hear(text, decision.files);
     if (request?.kind !== "approval" || !request.tool) return;
     if (verdict === "approved") this.deniedTools.delete(request.tool);
-    // To deny a repeat says nothing against the write itself.
-    else if (!request.repeats) this.deniedTools.add(request.tool);
+    // To deny a repeat says nothing against the write itself, unless the first one has failed and may be undone.
+    else if (!request.repeats || this.calls.get(request.repeats)?.missed) this.deniedTools.add(request.tool);
   }
 
   /** A call that has begun, or was refused, no longer waits for its approval. */

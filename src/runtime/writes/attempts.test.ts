@@ -99,6 +99,16 @@ describe("a step's undo of a routine", () => {
   });
 });
 
+test("a routine that a retry keeps stands in for no other step's equal write", async () => {
+  const strategy = saved("work({})", { call: "stay({})", after: "none" }, "book({})");
+  const w = world(
+    { work: { run: failsOnce() }, book: {} },
+    { routines: routine("stay.js", "await book({});"), strategy },
+  );
+  await w.retried();
+  expect(w.got("book")).toHaveLength(2);
+});
+
 describe("a program gets the same answers", () => {
   const text = 'await send({ id: (await ask("Whom?")) + Math.random() }); await look({});';
 

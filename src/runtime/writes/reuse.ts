@@ -96,7 +96,10 @@ function findInAttempt(
   if (write.missed) return { write, doubt: "An equal write ran before, and its result was not as expected." };
 
   const { again, once } = writesSince(run, write, attempt, byModel);
-  if (once.some((later) => reverses(later, write))) return undefined;
+  // A fact that an equal write has since brought back holds again. A model that wants one more can say so.
+  const isRestored = (later: Call) =>
+    byModel && !isUndo(later, write) && alike.some((one) => one.started > later.ended);
+  if (once.some((later) => reverses(later, write) && !isRestored(later))) return undefined;
   // A model is told what came since, and repeats the call if it means it.
   if (byModel) return { write };
   // What follows a failure may be the clean-up after it, and the new attempt needs the write when it tries again.
