@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { toolsOf } from "../agent.js";
 import { SurefootError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import { matchesPattern } from "../core/with-contracts.js";
 import type { Conversation, Unreadable } from "../integrations/logs/conversation.js";
 import type { Project, ProjectFlags } from "../project/project.js";
 import { action } from "./action.js";
@@ -42,6 +43,7 @@ async function audit(project: Project, flags: Flags, files: string[]): Promise<n
 
   const report = flags.json ? new JsonReport() : new TextReport();
   const found = { conversations: 0, broken: false, unreadable: 0, first: undefined as Unreadable | undefined };
+  const unused = new Set(Object.entries(contracts ?? {}).flatMap(([name, one]) => (one?.requires ? name : [])));
   try {
     for (const source of [runs, readLogs(files, flags.run)]) {
       for await (const one of source) {
@@ -55,6 +57,7 @@ async function audit(project: Project, flags: Flags, files: string[]): Promise<n
         const judged = await judge(policy, { ...one, input: { ...one.input, ...flags.input } });
         found.conversations += 1;
         found.broken ||= judged.calls.some(({ verdict }) => verdict === "broken");
+        for (const name of unused) if (judged.calls.some(({ tool }) => matchesPattern(name, tool))) unused.delete(name);
         await report.add(judged);
       }
     }
@@ -66,6 +69,7 @@ async function audit(project: Project, flags: Flags, files: string[]): Promise<n
   } finally {
     report.close();
   }
+  if (unused.size > 0) tell(`No call matched the rules for ${[...unused].join(", ")}. Check the spelling.`);
   // A pipeline must not pass on logs that nobody could read.
   return found.broken ? 1 : found.unreadable > 0 ? 2 : 0;
 }

@@ -112,7 +112,7 @@ async function tools(project: Project, flags: ProjectFlags & { learn?: boolean }
     print("No tools. Add mcpServers to surefoot.yaml, or export an agent from surefoot.config.mjs.");
   for (const { call, description, effect, input, output, contract } of flags.json ? [] : listed) {
     const terms = Object.entries(contract).flatMap(([key, value]) =>
-      value === false && key !== "approval" ? [] : [`${key}: ${value}`],
+      value === false && key !== "approval" ? [] : [`${key}: ${[value].flat().map((one) => Object(one).rule ?? one)}`],
     );
     const lines = [oneLine(clip(description, 200)), ...terms].filter(Boolean).map((line) => `\n    ${line}`);
     print(`${call}(${showType(input)})${output ? `: ${showType(output)}` : ""}  ${effect}${lines.join("")}`);

@@ -71,6 +71,12 @@ tools:
     expect((await surefoot("audit", "logs.jsonl")).err).toContain("no contracts");
   });
 
+  test("names a rule that no call matched", async () => {
+    const config = "tools:\n  order.refnd: { requires: [amount <= 100] }";
+    const { surefoot } = place({ "surefoot.yaml": config, "logs.jsonl": line("a", 500) });
+    expect((await surefoot("audit", "logs.jsonl")).err).toContain("No call matched the rules for order.refnd");
+  });
+
   test("lets no logged text act on the terminal", async () => {
     expect((await audit([line("\u001b[2J", 500)])).out).not.toContain("\u001b");
   });
