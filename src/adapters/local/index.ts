@@ -9,7 +9,7 @@ export { localEmbedding } from "./embedding.js";
 export type LocalOptions = DownloadOptions & {
   /** Tokens that fit in one context, 8,192 by default. Memory grows with it. */
   window?: number;
-  /** By default, one for each core. */
+  /** CPU threads, by default half as many as there are CPUs. */
   threads?: number;
 };
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { errorMessage, SurefootError } from "../../core/errors.js";
 import { type DownloadOptions, defaultFolder, progressBar } from "./download.js";
@@ -19,7 +20,9 @@ export async function loadEngine(name: string, options: LoadOptions, signal?: Ab
     const llama = await library.getLlama({ build: "never", progressLogs: false, logLevel: "disabled" });
     const weights = await llama.loadModel({ modelPath });
     const contextSize = Math.min(options.window, weights.trainContextSize);
-    const context = await weights.createContext({ contextSize, threads: options.threads });
+    // Threads spin while they wait for each other, so one more than the idle cores makes a reply many times slower.
+    const { threads = Math.ceil(availableParallelism() / 2) } = options;
+    const context = await weights.createContext({ contextSize, threads });
     const template = library.resolveChatWrapper(weights, TEMPLATE_OPTIONS);
     return new Engine({
       weights,
