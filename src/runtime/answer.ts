@@ -4,7 +4,7 @@ import { type Schema, showIssues } from "../core/schema.js";
 import { showCall, showType } from "../core/show.js";
 import { Challenges } from "./audit/challenges.js";
 import { done, type Ending, incomplete } from "./ending.js";
-import { loop } from "./loop.js";
+import { type Listing, loop } from "./loop.js";
 import { extractJson } from "./model/reply.js";
 import type { Run } from "./run.js";
 import { succeeded, within } from "./writes/ledger.js";
@@ -12,16 +12,18 @@ import { succeeded, within } from "./writes/ledger.js";
 export type AnswerOptions = {
   /** Said first, where the context carries on from earlier work. */
   tell?: string;
+  listing?: Listing;
   /** Ends the loop on a reply that is no answer, but a way to hand the work on. */
   intercept?(text: string, turn: Run): Ending | undefined;
 };
 
-export function answer(run: Run, system: string, { tell, intercept }: AnswerOptions = {}): Promise<Ending> {
+export function answer(run: Run, system: string, { tell, listing, intercept }: AnswerOptions = {}): Promise<Ending> {
   const { output } = run.scoped;
   const challenges = new Challenges();
   const form = output && { schema: output.json, calls: true };
   return loop(run, {
     system,
+    listing,
     tell,
     form,
     async accept(text, turn) {

@@ -1,5 +1,5 @@
 // The tools that the runtime itself gives a model. They pass the gate like any other, and stay out of the receipt.
-import { isObject, type JsonObject } from "../core/json.js";
+import { isObject, type Json, type JsonObject } from "../core/json.js";
 import { isSmall } from "../core/model.js";
 import type { Issue } from "../core/schema.js";
 import type { ReadyTool } from "../core/toolbox.js";
@@ -10,21 +10,30 @@ import { Run } from "./run.js";
 import type { RunScope } from "./run-scope.js";
 import { type Call, stands, succeeded, within } from "./writes/ledger.js";
 
-type Params = Record<string, { type: "string" | "integer"; description: string; optional?: true }>;
+type Params = Record<string, { type: "string" | "integer" | "object"; description?: string; optional?: true }>;
+
+const FITS = {
+  string: (value: Json) => typeof value === "string" && value.trim() !== "",
+  integer: Number.isInteger,
+  object: isObject,
+};
+
+function toSchema({ type, description }: Params[string]): JsonObject {
+  return { type, ...(description && { description }), ...(type === "object" && { additionalProperties: true }) };
+}
 
 /** The schemas are so plain that checking them here spares every run the loading of a validator. */
-function builtin(name: string, description: string, params: Params, work: NestedWork["work"]): ReadyTool {
+export function builtin(name: string, description: string, params: Params, work: NestedWork["work"]): ReadyTool {
   const entries = Object.entries(params);
   const json = {
     type: "object",
-    properties: Object.fromEntries(entries.map(([key, { type, description }]) => [key, { type, description }])),
+    properties: Object.fromEntries(entries.map(([key, param]) => [key, toSchema(param)])),
     required: entries.filter(([, { optional }]) => !optional).map(([key]) => key),
   };
   const toIssues = (args: JsonObject): Issue[] =>
     entries.flatMap(([key, { type, optional }]) => {
       const value = args[key] ?? null;
-      const fits = type === "string" ? typeof value === "string" && value.trim() !== "" : Number.isInteger(value);
-      return fits || (optional && !value) ? [] : [{ path: [key], message: `expected ${type}` }];
+      return FITS[type](value) || (optional && !value) ? [] : [{ path: [key], message: `expected ${type}` }];
     });
   const validate = (value: unknown) => {
     const issues = toIssues(isObject(value) ? value : {});

@@ -1,7 +1,7 @@
 // The one loop: ask, call, observe, until the model's words are accepted or it gets nowhere.
 import type { ReplyForm } from "../core/model.js";
 import type { ReadyTool } from "../core/toolbox.js";
-import { BUILTIN_NAMES, builtinsFor, concede, visibleTools } from "./builtins.js";
+import { builtinsFor, concede, visibleTools } from "./builtins.js";
 import { type Ending, incomplete } from "./ending.js";
 import { pass } from "./gate/gate.js";
 import { limitReached } from "./model/call.js";
@@ -11,8 +11,18 @@ import type { Run } from "./run.js";
 import { StopRules } from "./stop-rules.js";
 import type { Call } from "./writes/ledger.js";
 
+/** Tools that the system prompt describes, so that the provider need not be sent their definitions. */
+export type Listing = {
+  tools: readonly ReadyTool[];
+  /** What is offered in their place. */
+  builtins: readonly ReadyTool[];
+  /** The call that one of a reply's calls stands for. */
+  unwrap(call: Reply["calls"][number]): Reply["calls"][number];
+};
+
 export type LoopOptions = {
   system: string;
+  listing?: Listing;
   /** Said before the first turn, as when the context carries on after a step has failed. */
   tell?: string;
   form?: ReplyForm;
@@ -20,10 +30,11 @@ export type LoopOptions = {
   accept(text: string, turn: Run): Promise<Ending | string> | Ending | string;
 };
 
-export async function loop(run: Run, { system, tell, form, accept }: LoopOptions): Promise<Ending> {
+export async function loop(run: Run, { system, listing, tell, form, accept }: LoopOptions): Promise<Ending> {
   const own = run.tools;
-  const tools = [...own, ...builtinsFor(run, own)];
-  const shown = visibleTools(run, tools);
+  const builtins = [...(listing?.builtins ?? []), ...builtinsFor(run, own)];
+  const tools = [...own, ...builtins];
+  const shown = visibleTools(run, listing ? tools.filter((tool) => !listing.tools.includes(tool)) : tools);
   const rules = StopRules.for(run.toolbox);
   let reminder = tell;
   let draft: string | undefined;
@@ -34,7 +45,7 @@ export async function loop(run: Run, { system, tell, form, accept }: LoopOptions
     let calls: Call[] = [];
     if (reply.calls.length > 0) {
       reminder = undefined;
-      calls = await makeCalls(run, reply, tools, rules, turn);
+      calls = await makeCalls(run, listing ? reply.calls.map(listing.unwrap) : reply.calls, builtins, rules, turn);
       const conceded = calls.find((call) => call.aside && call.tool === concede.name && call.status === "ok");
       if (conceded) {
         return {
@@ -63,18 +74,18 @@ export async function loop(run: Run, { system, tell, form, accept }: LoopOptions
 /** Plain reads overlap. Any other call waits for those before it, which may establish what it needs. */
 async function makeCalls(
   run: Run,
-  reply: Reply,
-  offered: ReadyTool[],
+  calls: Reply["calls"],
+  builtins: ReadyTool[],
   rules: StopRules,
   turn: number,
 ): Promise<Call[]> {
   const made: Call[] = [];
   const replyKey = run.keyOf(`turn-${turn}`);
   let reading: Promise<Call>[] = [];
-  for (const { key, name, args, garbled } of reply.calls) {
-    const builtin = BUILTIN_NAMES.includes(name) ? offered.find(({ wireName }) => wireName === name) : undefined;
+  for (const { key, name, args, garbled } of calls) {
+    const builtin = builtins.find(({ wireName }) => wireName === name);
     const tool = builtin ?? run.toolbox.find(name);
-    const alone = reply.calls.length === 1 || !overlaps(run, tool);
+    const alone = calls.length === 1 || builtin !== undefined || !overlaps(run, tool);
     if (alone && reading.length > 0) {
       made.push(...(await Promise.all(reading)));
       reading = [];
@@ -91,10 +102,5 @@ async function makeCalls(
 
 function overlaps(run: Run, tool: ReadyTool | undefined): boolean {
   if (!tool) return true;
-  return (
-    !tool.writes &&
-    tool.preconditions.length === 0 &&
-    run.scoped.rules.length === 0 &&
-    !BUILTIN_NAMES.includes(tool.name)
-  );
+  return !tool.writes && tool.preconditions.length === 0 && run.scoped.rules.length === 0;
 }

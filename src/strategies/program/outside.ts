@@ -22,7 +22,7 @@ Reply with the answer alone.`;
 export async function runProgram(
   run: Run,
   program: Program,
-  settings: Settings,
+  settings: Pick<Settings, "functions" | "limits">,
   memory: ProgramMemory,
 ): Promise<Performance & { computed: Computed }> {
   const { code, tools, uses } = program;
