@@ -16,7 +16,7 @@ export type Recording = {
   calls: Pick<Call, "tool" | "args" | "written" | "value" | "write">[];
 };
 
-export function toRecording(state: RunState, toolbox: Toolbox): Recording {
+export function toRecording(state: RunState, toolbox: Toolbox, instructions?: string): Recording {
   const all = state.calls.all.filter((call) => !call.aside && succeeded(call));
   // A routine or a sub-agent is saved as the calls that it made, unless it has tools that the run lacks.
   const isWhole = (call: Call) => {
@@ -26,13 +26,14 @@ export function toRecording(state: RunState, toolbox: Toolbox): Recording {
   const agents = all.filter((call) => call.nested && isWhole(call));
   const calls = all.filter((call) => isWhole(call) && !agents.some((one) => one !== call && within(call.key, one.key)));
   const saved = [...state.notes.values()].flatMap((note) => ("saved" in note && note.saved ? note.text : []));
-  return { words: [...state.words, ...saved], input: state.settings.input, calls };
+  const words = [...state.words, ...saved, ...(instructions ? [instructions] : [])];
+  return { words, input: state.settings.input, calls };
 }
 
 /** A text of this many words, with this many that were never read or said, is a model's own. */
 const PROSE = { words: 6, newWords: 4 };
 
-const splitWords = (text: string) => text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
+export const splitWords = (text: string) => text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
 
 /** The first write that holds prose which a model made up. */
 export function findProse({ words, input, calls }: Recording): string | undefined {
@@ -46,13 +47,20 @@ export function findProse({ words, input, calls }: Recording): string | undefine
       return isSentence && terms.filter((term) => !known.has(term) && !/^\d+$/.test(term)).length >= PROSE.newWords;
     };
     if (call.write && listLeaves(call.args).some(isProse)) return showCall(call);
-    for (const term of splitWords(JSON.stringify(call.value).replaceAll("\\n", " "))) known.add(term);
+    for (const term of splitWords(JSON.stringify(call.value).replace(/\\[nrt]/g, " "))) known.add(term);
   }
   return undefined;
 }
 
-/** A value of a result or of the input on which the writes depended. `whole` means that a write held just this text. */
-export type Dependency = { value: string; from: "result" | "input"; whole: boolean };
+/** A value of a result or of the input on which the writes depended. */
+export type Dependency = {
+  value: string;
+  from: "result" | "input";
+  /** Whether a write held just this text. */
+  whole: boolean;
+  /** The place of that write among the calls. */
+  at: number;
+};
 
 export function listDependencies({ words, input, calls }: Recording, toolbox: Toolbox): Dependency[] {
   const found = new Map<string, Dependency>();
@@ -69,7 +77,10 @@ export function listDependencies({ words, input, calls }: Recording, toolbox: To
       if (common.has(String(leaf)) || isSaid(String(leaf))) continue;
       const add = (from: Dependency["from"], value: string) => {
         const whole = typeof leaf === "string" && value === leaf.trim() && Number.isNaN(Number(value));
-        if (!found.has(value) && !common.has(value) && !isSaid(value)) found.set(value, { value, from, whole });
+        // A part is found in a write whatever its letter case, so it may as well have come from the user's words.
+        const isKnown =
+          isSaid(value) || (!whole && words.some((text) => standsIn(value.toLowerCase(), text.toLowerCase())));
+        if (!found.has(value) && !common.has(value) && !isKnown) found.set(value, { value, from, whole, at: n });
       };
       for (const value of findCopied(leaf, input)) add("input", value);
       for (const earlier of calls.slice(0, n)) {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { agent, resolveAgent } from "../../agent.js";
 import { bank, ID, steps } from "../../runtime/bank.fixture.js";
@@ -94,4 +94,77 @@ test("a run that wrote a model's prose is refused, with no model call", async ()
   const { why, model } = await saving("program", [LOOP], [prose]);
   expect(why).toMatch(/prose/);
   expect(model.requests).toEqual([]);
+});
+
+describe("a run that read more than its routine needs", () => {
+  async function save(made, draft, { goal = "Open what is in inbox/.", ...options } = {}) {
+    let opened = 0;
+    const read = (name, run, input = {}) => ({ name, effect: "read", input: z.object(input), run });
+    const tools = [
+      read("list", () => ["a.txt", "b.txt"]),
+      read("search", () => ["inbox/a.txt", "old/b.txt", "/srv/desk", "Heading"]),
+      read("lines", () => "timeout = 30"),
+      read("diff", () => "-timeout = 30"),
+      read("order", ({ id }) => ({ id, total: 30 }), ID),
+      read("status", () => `opened${opened}`),
+      read("tabs", () => "\tone\ttwo\tthree\tfour\tfive\tsix"),
+      { name: "open", input: z.object({ name: z.string() }), run: () => void opened++ },
+    ];
+    const desk = agent({ tools, model: scripted([...made, "Done."]), ...options });
+    const { id, events } = await desk.show((await desk.run(goal, { input: { order: "A7" } })).id);
+    const config = await resolveAgent({ tools, model: scripted([draft]), ...options });
+    return (await writeRoutine(id, events, "program", config)).why;
+  }
+  const open = (name) => call("open", { name });
+  const opening = (code) => `await open({ name: ${code} });`;
+  const both = [call("search"), call("list")];
+
+  test.each([
+    ["builds a path that another read gave whole", [...both, open("inbox/a.txt")], '"inbox/" + (await list({}))[0]'],
+    [
+      "takes a line from a diff, which another read gave whole",
+      [call("lines"), call("diff"), open("timeout = 30")],
+      "(await diff({})).slice(1)",
+    ],
+    [
+      "takes the input back from the record that it names",
+      [call("order", { id: "A7" }), open("A7")],
+      "(await order({ id: input.order })).id",
+    ],
+    [
+      "joins cells that tabs parted",
+      [call("tabs"), open("one two three four five six")],
+      '(await tabs({})).trim().replaceAll("\\t", " ")',
+    ],
+  ])("is saved as one that %s", async (_, made, code) => {
+    expect(await save(made, opening(code))).toBeUndefined();
+  });
+
+  test("is saved with a value from the instructions", async () => {
+    const options = { instructions: "The folder is /srv/desk." };
+    expect(await save([call("search"), open("/srv/desk")], opening('"/srv/desk"'), options)).toBeUndefined();
+  });
+
+  test("is saved with a word that the user wrote in another letter case", async () => {
+    const options = { goal: "Open the heading." };
+    expect(await save([call("search"), open("heading 2")], opening('"heading 2"'), options)).toBeUndefined();
+  });
+
+  test("gives a read after a write the result from after it", async () => {
+    const made = [call("status"), call("status"), open("inbox"), call("status"), open("opened1")];
+    expect(await save(made, `await status({}); ${opening('"inbox"')} ${opening("await status({})")}`)).toBeUndefined();
+  });
+
+  test.each([
+    ["a whole path", [...both, open("inbox/a.txt")], `await list({}); ${opening('"inbox/a.txt"')}`],
+    ["a path's folder", [...both, open("old/b.txt")], opening('"old/" + (await list({}))[1]')],
+    [
+      "a path whose name it also reads",
+      [...both, open("inbox/a.txt"), open("a.txt")],
+      opening('"inbox/a.txt"') + opening("(await list({}))[0]"),
+    ],
+    ["the input", [call("order", { id: "A7" }), open("A7")], `await order({ id: input.order }); ${opening('"A7"')}`],
+  ])("is not saved as one that copies %s", async (_, made, draft) => {
+    expect(await save(made, draft)).toMatch(/writes the same/);
+  });
 });

@@ -38,7 +38,7 @@ export async function writeRoutine(
   const state = RunState.of(id, events);
   if (state.stop?.status !== "done") return { why: `The run "${id}" is not done, so there is nothing to repeat.` };
   const { toolbox, model, sampling, providerOptions, prices } = agentConfig;
-  const recording = toRecording(state, toolbox);
+  const recording = toRecording(state, toolbox, agentConfig.instructions);
   const gone = recording.calls.find(({ tool }) => !toolbox.find(tool));
   if (gone) throw new SurefootError("config", `The run called ${gone.tool}, which this config does not have.`);
   const prose = findProse(recording);
