@@ -16,15 +16,19 @@ export function listValues(result: Json): Set<string> {
 
 const isUsable = (value: string) => value.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(value);
 
+/** A copy may be one part of a path, or have another letter case. */
+export function isPartOf(value: string, text: string): boolean {
+  const plain = (one: string) => one.toLowerCase().replace(/[/\\#]/g, " ");
+  return standsIn(plain(value), plain(text));
+}
+
 /** What `written` has taken from a result: all of itself, or values that it holds. */
 export function findCopied(written: string | number, result: Json): string[] {
   const text = String(written).trim();
   if (!isUsable(text.slice(0, MAX_VALUE_LENGTH))) return [];
   if (listLeaves(result).some((leaf) => standsIn(text, String(leaf)))) return [text];
   if (typeof written !== "string") return [];
-  // A copy may be one part of a path, or have another letter case.
-  const plain = (one: string) => one.toLowerCase().replace(/[/\\#]/g, " ");
-  const isPart = (value: string) => value.length >= MIN_PART_LENGTH && standsIn(plain(value), plain(text));
+  const isPart = (value: string) => value.length >= MIN_PART_LENGTH && isPartOf(value, text);
   return [...[...listValues(result)].filter(isPart), ...listNames(result).filter((name) => name === text)];
 }
 

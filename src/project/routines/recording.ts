@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from "../../core/json.js";
 import { listLeaves } from "../../core/leaves.js";
 import { showCall } from "../../core/show.js";
 import type { Toolbox } from "../../core/toolbox.js";
-import { findCopied } from "../../runtime/copied.js";
+import { findCopied, isPartOf } from "../../runtime/copied.js";
 import type { RunState } from "../../runtime/execution/state.js";
 import { standsIn } from "../../runtime/gate/provenance.js";
 import { type Call, succeeded, within, writtenArguments } from "../../runtime/writes/call.js";
@@ -77,9 +77,8 @@ export function listDependencies({ words, input, calls }: Recording, toolbox: To
       if (common.has(String(leaf)) || isSaid(String(leaf))) continue;
       const add = (from: Dependency["from"], value: string) => {
         const whole = typeof leaf === "string" && value === leaf.trim() && Number.isNaN(Number(value));
-        // A part is found in a write whatever its letter case, so it may as well have come from the user's words.
-        const isKnown =
-          isSaid(value) || (!whole && words.some((text) => standsIn(value.toLowerCase(), text.toLowerCase())));
+        // A part is found loosely in a write, so it is looked for as loosely in the user's words.
+        const isKnown = isSaid(value) || (!whole && words.some((text) => isPartOf(value, text)));
         if (!found.has(value) && !common.has(value) && !isKnown) found.set(value, { value, from, whole, at: n });
       };
       for (const value of findCopied(leaf, input)) add("input", value);

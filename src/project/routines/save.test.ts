@@ -145,8 +145,8 @@ describe("a run that read more than its routine needs", () => {
     expect(await save([call("search"), open("/srv/desk")], opening('"/srv/desk"'), options)).toBeUndefined();
   });
 
-  test("is saved with a word that the user wrote in another letter case", async () => {
-    const options = { goal: "Open the heading." };
+  test("is saved with a word that the user wrote in a path, and in another letter case", async () => {
+    const options = { goal: "Open docs/heading/: the second." };
     expect(await save([call("search"), open("heading 2")], opening('"heading 2"'), options)).toBeUndefined();
   });
 
