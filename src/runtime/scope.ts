@@ -30,8 +30,10 @@ export type AgentConfig = {
 export type Reuse = {
   from: string;
   here: string;
-  /** Whether a call is work that the earlier attempt had left to do, though it equals `earlier`. `used` have stood in. */
-  isOwed?(head: CallHead, earlier: Call, used: number): boolean;
+  /** Writes whose own steps keep them. They stand in for no other, however equal the two are. */
+  kept?: ReadonlySet<Call>;
+  /** Whether a call is the work of one of these equal writes, or work that the earlier attempt had left to do. */
+  classify?(head: CallHead, spare: readonly Call[]): "finished" | "owed" | "unclear";
 };
 
 export type ScopeChanges = {
@@ -65,7 +67,8 @@ export type ScopeChanges = {
   words?: string;
   /** The key of an enclosing scope. Each write that finished there before stands in, once, for an identical one here. */
   reuse?: string;
-  isOwed?: Reuse["isOwed"];
+  kept?: Reuse["kept"];
+  classify?: Reuse["classify"];
   /** For a plan or program: whether it has a call that may equal this write. */
   willCall?: (write: Call) => boolean;
   /** Lets the model put a question to the user. */
@@ -113,7 +116,7 @@ export function rootScope(agentConfig: AgentConfig, goal: string, key: string): 
 }
 
 export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): Scope {
-  const { task, fresh, sealed, feedback, reuse } = changes;
+  const { task, fresh, sealed, feedback, reuse, kept, classify } = changes;
   const scope = { ...outer };
   if (task !== undefined) Object.assign(scope, { task, audited: key, require: [], checks: [], output: undefined });
   if (task !== undefined || fresh || sealed) scope.page = key;
@@ -125,7 +128,7 @@ export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): S
   if (changes.check) scope.checks = [...scope.checks, changes.check];
   if (changes.require) scope.require = [...scope.require, ...changes.require];
   if (changes.words) scope.words = [...scope.words, changes.words];
-  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key, isOwed: changes.isOwed }, ...scope.reuse];
+  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key, kept, classify }, ...scope.reuse];
   scope.willCall = changes.willCall ?? scope.willCall;
   scope.inNotes = changes.inNotes ?? scope.inNotes;
   scope.output = changes.output ?? scope.output;

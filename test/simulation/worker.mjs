@@ -62,11 +62,17 @@ export function worker(stage, role) {
     }
     if (last.denied) return "done";
     if (!last.ok) return careless || own.length > slips + 1 ? "failed" : "open";
-    if (own.filter(({ ok }) => ok).length > 1 || isDelegated(job)) return "done";
-    const twins = jobs.filter((other) => other.number < job.number && workOf(other) === workOf(job));
+    if (isDelegated(job)) return "done";
+    // What a sub-agent or a routine says has no reference, so it cannot be taken for this call's result.
+    const twins = jobs.filter((one) => one.number < job.number && workOf(one) === workOf(job) && !isDelegated(one));
     const earlier = tries.filter(({ number, ok }) => ok && twins.some((twin) => twin.number === number));
     // It has been given the result of an earlier job, so it asks again to show that it means a second write.
-    if (earlier.some(({ ref }) => ref === last.ref)) return "open";
+    if (last.ref && earlier.some(({ ref }) => ref === last.ref)) return "open";
+    // With no references it counts: each earlier write that gave none may come back once as news.
+    const unheard = earlier.filter(({ ref, wasMadeBefore }) => !ref && !wasMadeBefore).length;
+    const asked = own.filter(({ ok }) => ok).length;
+    if (!last.ref && last.wasMadeBefore && asked <= unheard) return "open";
+    if (asked > 1) return "done";
     return model.doubts && !last.ref && !last.wasMadeBefore && twins.length === 0 ? "open" : "done";
   }
 

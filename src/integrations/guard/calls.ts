@@ -134,6 +134,21 @@ export class GuardedCalls {
     if (request) await recordDecision(run, request.id, { verdict: "approved", by: this.#sender.by });
   }
 
+  /** An approval lifts an earlier denial of its tool, so those that came before a denial are recorded before it. */
+  async #recordDenials(run: SessionRun, { answers }: Conversation): Promise<void> {
+    const open = [...answers].flatMap(([id, answer]) => {
+      const approval = run.state.unmade.has(callKey(id)) ? findApproval(run, callKey(id)) : undefined;
+      return !approval || approval.decision || approval.request.approver ? [] : { ...answer, ...approval };
+    });
+    const { by } = this.#sender;
+    for (const { approved, reason, request } of open.slice(0, open.findLastIndex((one) => !one.approved) + 1)) {
+      // The SDK has already told the model of a denial, so it stands even with no name.
+      const denial = { verdict: "denied", text: reason, by: by ?? (request.requireName && "the user") } as const;
+      if (!approved) await recordDecision(run, request.id, denial);
+      else if (by || !request.requireName) await recordDecision(run, request.id, { verdict: "approved", by });
+    }
+  }
+
   #toCall(tool: string, input: unknown, sdk: SdkOptions): SessionCall {
     const id = checkCallId(sdk?.toolCallId, "its toolCallId, as the AI SDK does");
     const json = keepAsJson(input);
@@ -163,13 +178,7 @@ export class GuardedCalls {
     const tool = call && toolbox.find(call.tool);
     const key = call && tool && !tool.writes && tool.preconditions.length === 0 ? callKey(call.id) : undefined;
     return engine.work({ key, said: conversation.said }, async (run) => {
-      for (const [id, { approved, reason }] of run.state.unmade.size > 0 ? conversation.answers : []) {
-        const request = approved || !run.state.unmade.has(callKey(id)) ? undefined : findApproval(run, callKey(id));
-        if (!request || request.decision || request.request.approver) continue;
-        // The SDK has already told the model of this denial, so it stands even with no name.
-        const by = this.#sender.by ?? (request.request.requireName && "the user");
-        await recordDecision(run, request.request.id, { verdict: "denied", text: reason, by });
-      }
+      if (run.state.unmade.size > 0) await this.#recordDenials(run, conversation);
       return work(run);
     });
   }

@@ -138,6 +138,7 @@ export class RunState {
         this.#decide(event);
         break;
       default:
+        if (event.type === "step") this.calls.noteStep(event);
         this.notes.set(event.key, event);
     }
   }
@@ -161,9 +162,10 @@ export class RunState {
     this.undecided.delete(key);
     if (verdict === "answered") this.#hear(text, decision.files);
     if (request?.kind !== "approval" || !request.tool) return;
+    const first = this.calls.get(request.repeats ?? "");
     if (verdict === "approved") this.deniedTools.delete(request.tool);
-    // To deny a repeat says nothing against the write itself, unless the first one has failed and may be undone.
-    else if (!request.repeats || this.calls.get(request.repeats)?.missed) this.deniedTools.add(request.tool);
+    // To deny a repeat says nothing against the write itself, unless an equal one has failed and may be undone.
+    else if (!first || this.calls.alike(first).some(({ missed }) => missed)) this.deniedTools.add(request.tool);
   }
 
   /** A call that has begun, or was refused, no longer waits for its approval. */

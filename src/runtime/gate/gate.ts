@@ -67,12 +67,14 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
   if (earlier && !isSameCall(earlier, head)) {
     return execution.diverge(key, showCall({ tool: earlier.tool, args: askedArguments(earlier) }), showCall(head));
   }
-  if (known && known.status !== "uncertain" && !(known.notHappened && run.scoped.session)) return known;
+  if (known && hasEnded(run, known)) return known;
   if (execution.halted) return never();
 
   // 2. From here on, `head.args` are the arguments that the tool would get.
   const parsing = tool && parse(tool, proposal, head, known ?? (head.asked ? undefined : earlier));
   const parsed = parsing instanceof Promise ? await run.track(parsing) : parsing;
+  // A call that waited for the same write may have recorded its settlement meanwhile.
+  if (known && hasEnded(run, known)) return known;
   if (parsed && !parsed.issues) head = withParsed(head, parsed.args, approval);
 
   // 3. A write that was sent and has no result runs again only if that is safe.
@@ -123,6 +125,11 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
   if (made?.status !== "uncertain") return made;
   const call = state.calls.get(key) as Call;
   return (await happened(run, call, made.error)) ? call : pass(run, proposal);
+}
+
+/** A session's loop may send a write again that did not happen. */
+function hasEnded(run: RunScope, { status, notHappened }: Call): boolean {
+  return status !== "uncertain" && !(notHappened && run.scoped.session);
 }
 
 /** Makes the writes whose stand-ins have lapsed. Says if one failed, or gave another result than the work has seen. */

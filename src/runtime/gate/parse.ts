@@ -33,6 +33,13 @@ export function parseArguments(schema: Schema, written: JsonObject): Parsing | P
   }
 }
 
+/** What written arguments would come to, as far as can be told at once. It is for comparing calls, and never runs. */
+export function foreseeArguments(schema: Schema, written: JsonObject): JsonObject {
+  const filled = withDefaults(written, schema.json, schema.json, MAX_DEFAULT_DEPTH) as JsonObject;
+  const parsing = parseArguments(schema, filled);
+  return parsing instanceof Promise || parsing.issues ? filled : parsing.args;
+}
+
 /** For arguments that someone else's loop has parsed already, and that need not fit the schema a second time. */
 export function alreadyParsed(value: unknown, written: JsonObject): Parsed {
   return { value, args: written };

@@ -78,6 +78,11 @@ export function within(key: string, scope: string): boolean {
   return scope === "" || key === scope || (key.startsWith(scope) && key[scope.length] === "/");
 }
 
+/** The keys of all the scopes that `key` is within. */
+export function listScopes(key: string): string[] {
+  return [...key.matchAll(/\//g)].map(({ index }) => key.slice(0, index));
+}
+
 /** Whether the tool ran to its end, even if its result then missed an `expect`. */
 export function landed(call: Call): boolean {
   return (call.status === "ok" || call.missed === true) && !call.reused;

@@ -8,6 +8,11 @@ export class Failures {
   readonly replaced = new Map<Call, Call>();
   /** By signature. Calls whose arguments broke the schema are kept by their tool, as a correction differs from them. */
   readonly #groups = new Map<string, Set<Call>>();
+  readonly #areSeparate: (failed: Call, success: Call) => boolean;
+
+  constructor(areSeparate: (failed: Call, success: Call) => boolean) {
+    this.#areSeparate = areSeparate;
+  }
 
   add(call: Call): void {
     this.unsettled.add(call);
@@ -39,7 +44,8 @@ export class Failures {
       .filter((one) => !isOtherUndo(one));
     // A plan or program cannot read a refusal, so its next call with other arguments is other work.
     const corrected = success.scripted ? [] : failed(success.tool).filter((one) => corrects(success, one));
-    const tries = earlierTries(success, [...new Set([...equal, ...corrected])]);
+    const candidates = [...new Set([...equal, ...corrected])].filter((one) => !this.#areSeparate(one, success));
+    const tries = earlierTries(success, candidates);
     // A session refuses the calls that its model makes again while the first is in doubt.
     const isSessionSettlement = success.settled !== undefined && !success.scripted && success.reply === undefined;
     if (isSessionSettlement) tries.push(...equal.filter(({ status }) => status === "refused"));
@@ -64,15 +70,17 @@ const isMalformed = ({ status, invalid, args }: Call) =>
 
 const groupNames = (call: Call) => (isMalformed(call) ? [call.tool, ...spellings(call)] : spellings(call));
 
-/**
- * The failures that lead up to `last`, one after another. Calls that overlapped, or that a model made in one reply,
- * are separate pieces of work, so one success accounts for only one of them.
- */
+/** Whether `next` can be another try. Calls that overlapped, or that a model made in one reply, are separate work. */
+export function follows(next: Call, failed: Call): boolean {
+  return failed.ended <= next.started && (failed.reply === undefined || failed.reply !== next.reply);
+}
+
+/** The failures that lead up to `last`, one after another. One success accounts for no others. */
 export function earlierTries(last: Call, failures: readonly Call[]): Call[] {
   const tries: Call[] = [];
   let next = last;
   for (const failed of failures.toSorted((a, b) => b.ended - a.ended)) {
-    if (failed.ended > next.started || (failed.reply !== undefined && failed.reply === next.reply)) continue;
+    if (!follows(next, failed)) continue;
     tries.push(failed);
     next = failed;
   }

@@ -1,7 +1,7 @@
 // The ledger alone says whether a write happened and whether it stands. It is a fold of the journal's events.
 import type { CallHead, EventOf } from "../../core/events.js";
-import { type Call, landed, spellings, stands, within } from "./call.js";
-import { Failures } from "./failures.js";
+import { type Call, landed, listScopes, spellings, stands, within } from "./call.js";
+import { Failures, follows } from "./failures.js";
 
 export { type Call, callSignature, stands, succeeded, within } from "./call.js";
 
@@ -19,7 +19,9 @@ export class Ledger {
   hasSettlements = false;
   /** How many reads have succeeded and were then dropped from memory. */
   forgottenReads = 0;
-  readonly #failures = new Failures();
+  readonly #failures = new Failures((failed, success) => this.#areSeparate(failed, success));
+  /** The walk of a plan that each step belongs to, by the key of the step's scope. */
+  readonly #steps = new Map<string, string>();
   readonly #byKey = new Map<string, Call>();
   readonly #byTool = new Map<string, Call[]>();
   readonly #nested: Call[] = [];
@@ -95,6 +97,10 @@ export class Ledger {
     this.#byKey.delete(key);
     for (const list of [this.all, this.#byTool.get(call.tool) ?? []]) list.splice(list.lastIndexOf(call), 1);
     this.forgottenReads += 1;
+  }
+
+  noteStep({ scope, plan, retry = 0 }: EventOf<"step">): void {
+    this.#steps.set(scope, `${retry} ${plan}`);
   }
 
   /** Keeps why a write has no result. */
@@ -187,6 +193,16 @@ export class Ledger {
     if (nested) this.#nested.push(call);
     if (!this.#byTool.get(tool)?.push(call)) this.#byTool.set(tool, [call]);
     return call;
+  }
+
+  /** Whether equal writes are parts of different jobs: of two steps of a plan, or of calls that ran side by side. */
+  #areSeparate(failed: Call, success: Call): boolean {
+    const apart = (one: Call, other: Call) => listScopes(one.key).filter((scope) => !within(other.key, scope));
+    const [first, second] = [apart(failed, success), apart(success, failed)];
+    const walks = new Set(first.flatMap((scope) => this.#steps.get(scope) ?? []));
+    if (second.some((scope) => walks.has(this.#steps.get(scope) ?? ""))) return true;
+    const outermost = (scopes: string[]) => scopes.map((scope) => this.get(scope)).find((call) => call?.nested);
+    return !follows(outermost(second) ?? success, outermost(first) ?? failed);
   }
 
   #standIn(call: Call, key: string): void {

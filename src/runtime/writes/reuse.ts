@@ -46,8 +46,11 @@ function findNews(run: RunScope, tool: ReadyTool, head: CallHead, alike: readonl
   const isOwn = (key: string) => within(key, audited) && calls.around(key)?.status !== "ok";
   const isNews = ({ key, settled, standIns, missed }: Call) =>
     settled !== undefined && !standIns && !missed && isOwn(key) && (session || settled === round);
-  const write = alike.find(isNews);
-  if (write || !session) return write && { write };
+  // The calls of one reply were all chosen before any result was known.
+  const isSibling = (one?: Call): boolean =>
+    !!one && ((one.reply !== undefined && one.reply === head.reply) || isSibling(calls.around(one.key)));
+  const write = alike.find((one) => isNews(one) && !isSibling(one));
+  if (write || !session) return write && { write, doubt: doubtNews(run, head, write) };
   // Someone else's loop may have filled in the defaults, and one that is generated differs each time.
   if (!calls.to(head.tool).some(isNews)) return undefined;
   const generated = listGenerated(tool.schema, head.args);
@@ -55,6 +58,16 @@ function findNews(run: RunScope, tool: ReadyTool, head: CallHead, alike: readonl
   const given = ({ args }: CallHead) => canonical(Object.fromEntries(Object.entries(args).filter(isGiven)));
   const near = calls.to(head.tool).find((one) => isNews(one) && stands(one) && given(one) === given(head));
   return near && { write: near, doubt: `${showCall(near)} took effect, and only a default may differ.` };
+}
+
+/** Why a call may be other work than the settled write that it equals. */
+function doubtNews({ state: { calls } }: RunScope, head: CallHead, write: Call): string | undefined {
+  const maker = calls.around(write.key);
+  if (maker && !within(head.key, maker.key) && calls.around(head.key)?.tool !== maker.tool)
+    return `An equal write ran before, as a part of ${showCall(maker)}.`;
+  const own = spellings(head);
+  const isEqual = (one: Call) => one.status === "error" && spellings(one).some((spelling) => own.includes(spelling));
+  return [...calls.unsettled].some(isEqual) ? "An equal write ran before, and another one failed." : undefined;
 }
 
 /** The parameters whose default comes out differently each time. An asynchronous schema cannot be tried, so any may. */
@@ -85,28 +98,33 @@ function findInAttempt(
 ): EarlierWrite | undefined {
   const { calls } = run.state;
   const earlier = alike.filter((write) => isEarlier(run, attempt, write));
-  const spare = earlier.filter((one) => ![one, ...calls.within(one)].some((part) => isTaken(attempt, part)));
+  const spare = earlier.filter((one) => ![one, ...calls.within(one)].some((part) => isTaken(run, attempt, part)));
   // Of equal writes, one that did its job comes first, and then one that the same sub-agent or routine made.
   const maker = calls.around(head.key)?.tool;
   const rank = ({ key, missed }: Call) => (missed ? 2 : 0) + (calls.around(key)?.tool === maker ? 0 : 1);
   const [write] = spare.sort((a, b) => rank(a) - rank(b));
-  if (!write || attempt.isOwed?.(head, write, earlier.filter((one) => isTaken(attempt, one)).length)) return undefined;
+  if (!write) return undefined;
+  const work = attempt.classify?.(head, spare);
+  if (work === "owed") return undefined;
   // A model has seen the miss, and has chosen to try again.
   if (write.missed && byModel) return undefined;
   if (write.missed) return { write, doubt: "An equal write ran before, and its result was not as expected." };
+  if (work === "unclear") return { write, doubt: "An equal write ran before, and so did one whose step failed." };
 
   const { again, once } = writesSince(run, write, attempt, byModel);
   // A fact that an equal write has since brought back holds again. A model that wants one more can say so.
   const isRestored = (later: Call) =>
     byModel && !isUndo(later, write) && alike.some((one) => one.started > later.ended);
-  if (once.some((later) => reverses(later, write) && !isRestored(later))) return undefined;
+  // If a sub-agent or a routine runs again, each of its writes is judged by itself.
+  const parts = [write, ...calls.within(write).map((part) => calls.get(part.reused ?? part.key) ?? part)];
+  if (once.some((later) => parts.some((part) => reverses(later, part)) && !isRestored(later))) return undefined;
   // A model is told what came since, and repeats the call if it means it.
   if (byModel) return { write };
   // What follows a failure may be the clean-up after it, and the new attempt needs the write when it tries again.
   const isOpposite = (later: Call) => reverses(later, write) || (!write.changed && mirrors(later, write));
   const cleanUp = again.find((later) => isOpposite(later) && failedBetween(run, write, later));
   if (cleanUp && isUndo(cleanUp, write)) return undefined;
-  const suspect = cleanUp ?? once.find((later) => mayReverse(later, write));
+  const suspect = cleanUp ?? once.find((later) => parts.some((part) => stands(part) && mayReverse(later, part)));
   if (suspect) return { write, doubt: describeSuspect(suspect) };
   const base = listUndoneSince(run, write).find((one) => usedResult(write, one));
   if (base) return { write, doubt: `An equal write ran before, but it used ${showCall(base)}, which was undone.` };
@@ -114,13 +132,23 @@ function findInAttempt(
   return { write, lapsed: reverser && { by: reverser.key, within: attempt.here } };
 }
 
-function isEarlier({ state }: RunScope, { from, here }: Reuse, write: Call): boolean {
+const isBefore = ({ from, here }: Reuse, key: string) => within(key, from) && !within(key, here);
+
+function isEarlier({ state }: RunScope, attempt: Reuse, write: Call): boolean {
   const places = [write, ...(write.standIns ?? [])];
-  return write.round === state.round && places.some(({ key }) => within(key, from) && !within(key, here));
+  return write.round === state.round && places.some(({ key }) => isBefore(attempt, key));
 }
 
-function isTaken({ here }: Reuse, write: Call): boolean {
-  return write.standIns?.some(({ key }) => within(key, here)) ?? false;
+/** Whether it has stood in for a call of this attempt, or for other work of an attempt around this one. */
+function isTaken({ scoped: { reuse } }: RunScope, { here, kept }: Reuse, write: Call): boolean {
+  const isBeside = (key: string) =>
+    reuse.some((outer) => within(key, outer.here)) && !reuse.some((attempt) => isBefore(attempt, key));
+  return kept?.has(write) || (write.standIns?.some(({ key }) => within(key, here) || isBeside(key)) ?? false);
+}
+
+/** Whether a write of an earlier attempt did its job, and has stood in for no call of this one. */
+export function isSpare(run: RunScope, write: Call): boolean {
+  return succeeded(write) && run.scoped.reuse.some((one) => isEarlier(run, one, write) && !isTaken(run, one, write));
 }
 
 /** A sub-agent can have another tool of the same name. */
@@ -139,14 +167,15 @@ function doubtTool(run: RunScope, tool: ReadyTool, write: Call): string | undefi
 /** A write of an earlier attempt that differs from this call, and yet may have done its job. */
 function findOtherForm(run: RunScope, head: CallHead): EarlierWrite | undefined {
   const { calls } = run.state;
-  const isSpare = (write: Call) =>
-    succeeded(write) && run.scoped.reuse.some((one) => isEarlier(run, one, write) && !isTaken(one, write));
   const own = spellings(head);
   for (const [failed, write] of calls.replaced) {
-    if (isSpare(write) && spellings(failed).some((spelling) => own.includes(spelling))) return describeFallback(write);
+    if (isSpare(run, write) && spellings(failed).some((spelling) => own.includes(spelling)))
+      return describeFallback(write);
   }
   const write =
-    head.site === undefined ? undefined : calls.to(head.tool).find((one) => one.site === head.site && isSpare(one));
+    head.site === undefined
+      ? undefined
+      : calls.to(head.tool).find((one) => one.site === head.site && isSpare(run, one));
   // After a rollback, other values are to be expected.
   if (!write || listUndoneSince(run, write).length > 0) return undefined;
   return { write, doubt: `This step ran before as ${showCall(write)}, and its values have changed since.` };

@@ -1,7 +1,8 @@
 // The calls that a plan is going to make, as far as can be told. They say which finished write is which piece of work.
 import type { CallHead } from "../../core/events.js";
-import { isObject } from "../../core/json.js";
+import { isObject, type JsonObject } from "../../core/json.js";
 import { everyStep, type Step } from "../../languages/plan/steps.js";
+import { foreseeArguments } from "../../runtime/gate/parse.js";
 import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, landed, within } from "../../runtime/writes/call.js";
 import { bindElement, evaluate, type Frame } from "./frame.js";
@@ -9,30 +10,44 @@ import type { Progress } from "./progress.js";
 
 const MAX_FORESEEN = 100_000;
 
-const asAsked = (call: CallHead) => callSignature({ tool: call.tool, args: askedArguments(call) });
 const spell = ({ call }: Step) => `${call?.tool} ${call?.args.source.replace(/[\s"'`]/g, "")}`;
+const identify = (step: Step) => (step.call ? spell(step) : step.title);
+
+/** How many equal pieces of work the plans so far have done, and how many the last one has left to do. */
+type Count = { done: number; owed: number };
+
+/** A revision that fails early still has steps ahead of it that only go through the earlier plans' work again. */
+function carryOn(before: Count = { done: 0, owed: 0 }, planned: number, finished: number): Count {
+  const again = Math.min(before.done, Math.max(planned - before.owed, 0));
+  return { done: before.done + Math.max(finished - again, 0), owed: planned - Math.max(finished, again) };
+}
 
 export class Foresight {
   readonly #run: Run;
   readonly #progress: Progress;
+  readonly #before: Foresight | undefined;
   /** The steps that make each call, once for each time. */
   #known = new Map<string, Step[]>();
   /** The steps whose arguments depend on a result that is not there. */
   #unknown: { step: Step; tool: string }[] = [];
+  /** Shared by all revisions, since a schema may parse the same arguments differently each time. */
+  readonly #signatures: Map<string, string>;
   #results = -1;
   #count = 0;
 
-  /** `run` is the plan's own scope. */
-  constructor(run: Run, progress: Progress) {
+  /** `run` is the plan's own scope, and `before` is for the plan that it revises. */
+  constructor(run: Run, progress: Progress, before?: Foresight) {
     this.#run = run;
     this.#progress = progress;
+    this.#before = before;
+    this.#signatures = before ? before.#signatures : new Map();
   }
 
   /** Whether the plan has a call that may equal this one. */
   mayCall(call: Call): boolean {
     if (!call.scripted && [...everyStep(this.#progress.plan.steps)].some(({ kind }) => kind === "open")) return true;
     this.#update();
-    return this.#known.has(asAsked(call)) || this.#unknown.some(({ tool }) => tool === call.tool);
+    return this.#known.has(this.#signCall(call)) || this.#unknown.some(({ tool }) => tool === call.tool);
   }
 
   /** Whether the plan was going to make a write of this kind, whatever became of the writes that failed. */
@@ -44,21 +59,29 @@ export class Foresight {
     const steps = all.filter(({ call }) => this.#run.toolbox.find(call?.tool ?? "")?.name === write.tool);
     this.#update();
     // Other arguments can put a failed write right. For any other step they are only another spelling.
-    return steps.some((step) => failed.has(step)) ? this.#known.has(asAsked(write)) : steps.length > 0;
+    return steps.some((step) => failed.has(step)) ? this.#known.has(this.#signCall(write)) : steps.length > 0;
   }
 
-  /**
-   * Whether a call of this plan is one that the plan `before` had left to do, though an equal one has finished. Of its
-   * equal calls, the last ones are those.
-   */
-  isOwed(before: Foresight, head: CallHead, earlier: Call): boolean {
+  /** Of this plan's equal calls, the last ones are those that the plan before had left to do. */
+  classify(head: CallHead, spare: readonly Call[]): "finished" | "owed" | "unclear" {
+    const before = this.#before;
+    if (!before) return "finished";
     const outer = this.#stepAround(head.key);
-    if (outer) return this.#wasUnreached(before, outer);
+    if (outer) return this.#isOwedStep(before, outer) ? "owed" : "finished";
     this.#update();
-    const steps = this.#known.get(asAsked(head)) ?? [];
+    const steps = this.#known.get(this.#signCall(head)) ?? [];
     const spellings = new Set(steps.map(spell));
-    const owed = Math.max(before.#owed(asAsked(head), spellings), before.#owed(asAsked(earlier), spellings));
-    return owed > 0 && this.#finished(asAsked(head)).filter(({ reused }) => reused).length >= steps.length - owed;
+    const signatures = new Set([head, ...spare].map((call) => this.#signCall(call)));
+    const owed = Math.max(...[...signatures].map((signature) => before.#countCalls(signature, spellings).owed));
+    const left = steps.length - owed - this.#finished(this.#signCall(head)).length;
+    if (owed > 0 && left <= 0) return "owed";
+    // A plan that does not go through them all again may mean the one that ran and missed what was expected of it.
+    return left === 1 && spare.length > 1 && spare.some((write) => this.#missed(write)) ? "unclear" : "finished";
+  }
+
+  #missed(write: Call): boolean {
+    if (write.missed) return this.#run.state.calls.unsettled.has(write);
+    return this.#progress.failedCalls().has(write.key);
   }
 
   /** The step that left this call to a model, a sub-agent or a routine. */
@@ -67,32 +90,51 @@ export class Foresight {
     return [...openScopes, ...delegations].find(([scope]) => key !== scope && within(key, scope))?.[1];
   }
 
-  /** Whether `before` had this step and never began it. None of that plan's writes was then this step's work. */
-  #wasUnreached(before: Foresight, step: Step): boolean {
-    const identify = (one: Step) => (one.call ? spell(one) : one.title);
-    const twinsIn = ({ plan }: Progress) =>
-      [...everyStep(plan.steps)].filter((one) => identify(one) === identify(step));
-    const unreached = twinsIn(before.#progress).filter((one) => !before.#progress.statuses.has(one));
-    return unreached.length > 0 && twinsIn(this.#progress).slice(-unreached.length).includes(step);
+  /** Whether no earlier plan began this step, though it had it. None of their writes was then this step's work. */
+  #isOwedStep(before: Foresight, step: Step): boolean {
+    const { owed } = before.#countSteps(identify(step));
+    return owed > 0 && this.#twins(identify(step)).slice(-owed).includes(step);
   }
 
-  #owed(signature: string, spellings: ReadonlySet<string>): number {
+  #twins(name: string): Step[] {
+    return [...everyStep(this.#progress.plan.steps)].filter((step) => identify(step) === name);
+  }
+
+  #countSteps(name: string): Count {
+    const twins = this.#twins(name);
+    const begun = twins.filter((step) => this.#progress.statuses.has(step)).length;
+    return carryOn(this.#before ? this.#before.#countSteps(name) : undefined, twins.length, begun);
+  }
+
+  #countCalls(signature: string, spellings: ReadonlySet<string>): Count {
     this.#update();
-    const planned = this.#known.get(signature)?.length ?? 0;
+    const steps = this.#known.get(signature) ?? [];
     const unreached = this.#unknown.filter(({ step }) => spellings.has(spell(step))).length;
-    if (planned <= 1 && unreached === 0 && !this.#hasUnfinished(signature)) return 0;
-    return Math.max(planned - this.#finished(signature).length, 0) + unreached;
+    const finished = this.#finished(signature).length;
+    const isOver = steps.length <= 1 && steps.every((step) => this.#progress.over.has(step));
+    const planned = (isOver ? finished : Math.max(steps.length, finished)) + unreached;
+    return carryOn(this.#before ? this.#before.#countCalls(signature, spellings) : undefined, planned, finished);
   }
 
   /** The finished writes of the plan's own calls. */
   #finished(signature: string): Call[] {
     const isOwn = ({ key }: Call) => within(key, this.#run.key) && !this.#stepAround(key);
     const { writes } = this.#run.state.calls;
-    return writes.filter((call) => (landed(call) || call.reused) && asAsked(call) === signature && isOwn(call));
+    return writes.filter((call) => (landed(call) || call.reused) && this.#signCall(call) === signature && isOwn(call));
   }
 
-  #hasUnfinished(signature: string): boolean {
-    return this.#known.get(signature)?.some((step) => !this.#progress.over.has(step)) ?? false;
+  #signCall(call: CallHead): string {
+    return this.#sign(call.tool, askedArguments(call));
+  }
+
+  /** One signature for all the ways to write the same arguments. A revision may spell out a default, or drop it. */
+  #sign(tool: string, args: JsonObject): string {
+    const written = callSignature({ tool, args });
+    const schema = this.#run.toolbox.find(tool)?.schema;
+    const signature =
+      this.#signatures.get(written) ?? callSignature({ tool, args: schema ? foreseeArguments(schema, args) : args });
+    this.#signatures.set(written, signature);
+    return signature;
   }
 
   #update(): void {
@@ -120,7 +162,7 @@ export class Foresight {
     if (!step.call || !tool?.writes) return;
     const args = evaluate(step.call.args, frame);
     if ("why" in args || !isObject(args.value)) return void this.#unknown.push({ step, tool: tool.name });
-    const signature = callSignature({ tool: tool.name, args: args.value });
+    const signature = this.#sign(tool.name, args.value);
     if (!this.#known.get(signature)?.push(step)) this.#known.set(signature, [step]);
   }
 }

@@ -2,7 +2,6 @@
 import { digest } from "../../core/digest.js";
 import type { Step } from "../../languages/plan/steps.js";
 import type { Run } from "../../runtime/run.js";
-import type { Reuse } from "../../runtime/scope.js";
 import { type Call, stands, succeeded, within } from "../../runtime/writes/call.js";
 import { describeLoops } from "./act.js";
 import { feeding } from "./feeding.js";
@@ -26,7 +25,7 @@ export async function retryPlans(parts: readonly Tried[], n: number): Promise<Wa
     const name = `retry-${n}`;
     const keep = await keptFindings(scope.scope(name), findings);
     const kept = new Map(keep.map((one) => [identify(one.scope.slice(latest.key.length), one.step, one.frame), one]));
-    const run = scope.scope(name, { reuse: scope.key, isOwed: owedBesides(scope.scope(name), scope.key, keep) });
+    const run = scope.scope(name, { reuse: scope.key, kept: new Set(keep.flatMap((one) => listWrites(scope, one))) });
     const finished = findings.filter(({ why }) => why === undefined).map((one) => one.scope.slice(latest.key.length));
     // An optional step that failed had its turn, and later writes may have closed the way to it.
     const lastWrite = findings.findLastIndex((one) => keep.includes(one) && listWrites(run, one).length > 0);
@@ -92,14 +91,4 @@ async function keptFindings(run: Run, findings: readonly Finding[]): Promise<Fin
   });
   const kept = new Set(scopes);
   return findings.filter(({ scope, why }) => kept.has(scope) && why === undefined);
-}
-
-/** A write that is kept for its own step stands in for no other, however equal the two are. */
-function owedBesides(run: Run, from: string, kept: readonly Finding[]): Reuse["isOwed"] {
-  const spokenFor = new Set(kept.flatMap((one) => listWrites(run, one)));
-  // A write of an earlier trial is this plan's too, if it stood in for one of its calls.
-  const isEarlier = ({ key }: Call) => within(key, from) && !within(key, run.key);
-  const isSpare = (write: Call) =>
-    stands(write) && !spokenFor.has(write) && [write, ...(write.standIns ?? [])].some(isEarlier);
-  return (head, _, used) => used >= run.state.calls.alike(head).filter(isSpare).length;
 }

@@ -115,11 +115,11 @@ class PlanRunner {
       const before = this.#progress;
       const progress = new Progress(plan, before);
       const [planKey, approved] = [this.#key as string, this.#approved];
-      const foresight = new Foresight(run.scope(`plan-${this.#count}`), progress);
+      const foresight = new Foresight(run.scope(`plan-${this.#count}`), progress, earlier);
       const scope = run.scope(`plan-${this.#count}`, {
         words: this.#words,
         reuse: before && run.key,
-        isOwed: earlier && foresight.isOwed.bind(foresight, earlier),
+        classify: (head, spare) => foresight.classify(head, spare),
         willCall: (write) => foresight.mayCall(write),
       });
       const last = lastOpenStep(plan.steps);

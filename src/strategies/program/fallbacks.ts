@@ -2,14 +2,14 @@
 // which, so a model judges. That model sees the goal and the program, and no value that came from a result.
 import type { AnyNode } from "acorn";
 import { ancestor } from "acorn-walk";
-import type { JsonObject } from "../../core/json.js";
+import { canonical, type JsonObject } from "../../core/json.js";
 import { showCall } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Program } from "../../languages/program/check.js";
 import { parseProgram } from "../../languages/program/compiler/compile.js";
 import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, succeeded, within } from "../../runtime/writes/call.js";
-import { describeFallback, type EarlierWrite } from "../../runtime/writes/reuse.js";
+import { describeFallback, type EarlierWrite, isSpare } from "../../runtime/writes/reuse.js";
 import { mirrors, reverses } from "../../runtime/writes/reversal.js";
 
 const SYSTEM = `A program worked on the user's goal. One of its writes failed, and it went on to make another.
@@ -83,6 +83,32 @@ export function findFallback(run: Run, tool: ReadyTool, args: JsonObject, progra
   const next = calls.writes.find((write) => write.started > failed.ended && caught.has(write.tool));
   const isSpare = next && succeeded(next) && !within(next.key, run.key) && !next.standIns && !isCleanUp(next);
   return isSpare ? describeFallback(next) : undefined;
+}
+
+/**
+ * For a write that is given a tool's result: the write that an earlier attempt made with a value of its own, after a
+ * call to that tool had failed. `sources` has the tools that each argument came from.
+ */
+export function findMakeshift(
+  run: Run,
+  tool: ReadyTool,
+  args: JsonObject,
+  sources: Record<string, string[]>,
+): EarlierWrite | undefined {
+  const { calls } = run.state;
+  if (!tool.writes || run.scoped.reuse.length === 0) return undefined;
+  const isEqual = (write: Call, name: string) =>
+    canonical(askedArguments(write)[name] ?? null) === canonical(args[name] ?? null);
+  for (const source of new Set(Object.values(sources).flat())) {
+    const failed = calls.to(source).find(({ key, status }) => status !== "ok" && !within(key, run.key));
+    if (!failed) continue;
+    const others = Object.keys(args).filter((name) => !sources[name]?.includes(source));
+    const near = calls.to(tool.name).filter((one) => others.every((name) => isEqual(one, name)) && isSpare(run, one));
+    if (near.some((one) => Object.keys(args).every((name) => isEqual(one, name)))) return undefined;
+    const write = near.find(({ started }) => started > failed.ended);
+    if (write) return { write, doubt: `${showCall(write)} ran before, after ${showCall(failed)} had failed.` };
+  }
+  return undefined;
 }
 
 const caughtTools = new WeakMap<Program, Set<string>>();
