@@ -29,7 +29,7 @@ export function writeReceipt(state: RunState): string {
   const { reads, writes, troubles, rolledBack } = sortCalls(state);
   // What still blocks the run comes first, so that it is never among the lines left out.
   const blocks = (call: Call) => Number(state.calls.unsettled.has(call) || call.status === "uncertain");
-  troubles.sort((a, b) => blocks(b) - blocks(a));
+  troubles.sort((a, b) => blocks(b) - blocks(a) || (troubles.length > MAX_LINES ? b.round - a.round : 0));
   const warnings = [...state.notes.values()].flatMap((note) => (note.type === "warning" ? [note.text] : []));
   // After a rollback the user has to deal with each write that is left, so none is left out.
   const fellShort = rolledBack || (state.stop?.status === "incomplete" && state.stop.reason === "failed");
@@ -40,7 +40,7 @@ export function writeReceipt(state: RunState): string {
     `${describe(call)}${call.settledBy ? ` (settled by ${call.settledBy})` : ""}${isLeft?.(call) ? " (still stands)" : ""}`;
   const lines = [
     `${counted(reads, "read")} and ${counted(writes.length, "write")} succeeded.`,
-    ...some(writes, line, isLeft),
+    ...some(putNewsFirst(writes, state.round), line, isLeft),
     ...some(troubles, line, isLeft),
     ...some(warnings, (text) => clip(text, 400)),
   ];
@@ -64,6 +64,13 @@ function sortCalls({ calls, round }: RunState) {
     if (call.undoes && call.round === round) sorted.rolledBack = true;
   }
   return sorted;
+}
+
+/** If not all writes can be listed, those of this turn that stand matter most. */
+function putNewsFirst(writes: Call[], round: number): Call[] {
+  if (writes.length <= MAX_LINES) return writes;
+  const isNews = (call: Call) => call.round === round && stands(call);
+  return [...writes.filter(isNews), ...writes.filter((call) => !isNews(call))];
 }
 
 function some<T>(all: readonly T[], show: (one: T) => string, isNeeded?: (one: T) => unknown): string[] {
