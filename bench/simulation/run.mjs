@@ -1,5 +1,5 @@
 // The long simulation. It prints a report, and exits 1 if the judge objects to anything. See docs/concepts/promises.md.
-//   node bench/simulation/run.mjs [--scenarios 100000] [--seed 1] [--examples 1] [--json]
+//   node bench/simulation/run.mjs [--scenarios 100000] [--seed 1] [--examples 1] [--strategy NAME] [--json]
 //   node bench/simulation/run.mjs --replay 'SCENARIO'...
 // It tests the source, or with --package FOLDER a built release. --without NAME switches a safeguard off, and stops at
 // the first objection under its promise. SIGTERM ends a run early, with a report of the scenarios so far.
@@ -16,6 +16,7 @@ const { values } = parseArgs({
     scenarios: { type: "string", default: "100000" },
     seed: { type: "string", default: "1" },
     examples: { type: "string", default: "1" },
+    strategy: { type: "string" },
     package: { type: "string" },
     without: { type: "string" },
     replay: { type: "string", multiple: true },
@@ -60,7 +61,7 @@ async function simulate() {
   }
   const onExample = (kind, one) =>
     say(`Promise ${kind}, seed ${one.seed}: ${one.about}\n${JSON.stringify(one.scenario)}`);
-  const report = await search(product, { seed, count, examples, isEnough, onExample });
+  const report = await search(product, { seed, count, examples, base: values.strategy, isEnough, onExample });
   if (values.json) console.log(JSON.stringify({ ...report, cpuSeconds: cpuSeconds() }));
   for (const [name, times] of Object.entries(report.seen).sort()) say(`${name}: ${times}`);
   for (const [kind, found] of Object.entries(report.objections).sort())

@@ -9,7 +9,7 @@ import type { ReadyTool, Toolbox } from "../core/toolbox.js";
 import type { Call } from "./writes/call.js";
 
 /** Gives the reason to refuse a call, which should say what would be accepted. It is never replayed. */
-export type Rule = (tool: ReadyTool, args: JsonObject) => string | undefined | Promise<string | undefined>;
+export type Rule = (tool: ReadyTool, args: JsonObject, key: string) => string | undefined | Promise<string | undefined>;
 
 /** Gives what is still missing before the work is done. Its verdict is recorded. */
 export type Check = () => string[] | Promise<string[]>;
@@ -32,8 +32,11 @@ export type Reuse = {
   here: string;
   /** Writes whose own steps keep them. They stand in for no other, however equal the two are. */
   kept?: ReadonlySet<Call>;
-  /** Whether a call is the work of one of these equal writes, or work that the earlier attempt had left to do. */
-  classify?(head: CallHead, spare: readonly Call[]): "finished" | "owed" | "unclear";
+  /**
+   * Whether a call is the work of one of these equal writes, or work that the earlier attempt had left to do.
+   * If that cannot be told, it says why.
+   */
+  classify?(head: CallHead, spare: readonly Call[]): "finished" | "owed" | { doubt: string };
 };
 
 export type ScopeChanges = {

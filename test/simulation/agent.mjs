@@ -1,9 +1,10 @@
 // The agent that a scenario describes, with its stack of strategies and its sub-agent.
+import { chooser } from "./chooser.mjs";
 import { remaining, turnsIn } from "./log.mjs";
 import { withRoutines } from "./routines.mjs";
 import { equipmentOf } from "./tools.mjs";
 import { worker } from "./worker.mjs";
-import { outliner, planner, planText, programmer, programText } from "./writers.mjs";
+import { chartText, outliner, planner, planText, programmer, programText } from "./writers.mjs";
 
 const BASES = {
   react: ({ product }) => product.react(),
@@ -12,6 +13,8 @@ const BASES = {
   program: (stage) => stage.product.program({ model: programmer(stage), revisions: 2 }),
   "saved program": (stage) => stage.product.program({ model: programmer(stage), text: programText(stage) }),
   hybrid: (stage) => stage.product.hybrid({ model: outliner(stage), depth: 2 }),
+  auto: ({ product }) => product.auto(),
+  workflow: (stage) => stage.product.workflow({ text: chartText(stage) }),
 };
 
 const WRAPS = {
@@ -37,7 +40,7 @@ export async function agentOf(stage) {
     journal,
     probes,
     tools: turns.flat().some(({ by }) => by === "clerk") ? [...all, clerk()] : all,
-    model: worker(stage, "agent"),
+    model: strategy.base === "auto" ? chooser(stage) : worker(stage, "agent"),
     strategy: (strategy.wraps ?? []).reduce(
       (inner, name) => WRAPS[name](inner, stage),
       BASES[strategy.base ?? "react"](stage),

@@ -15,7 +15,7 @@ const MEANINGS = {
 };
 
 /** Each turn's jobs, numbered through the whole conversation. */
-export function turnsOf({ turns, model, trouble }, hasRoutines) {
+export function turnsOf({ turns, strategy, model, trouble }, hasRoutines) {
   let number = 0;
   return turns.map((jobs) =>
     jobs.map((job, n) => ({
@@ -23,6 +23,8 @@ export function turnsOf({ turns, model, trouble }, hasRoutines) {
       number: ++number,
       args: MEANINGS[job.tool]?.(job, number) ?? {},
       by: hasRoutines || !job.by?.endsWith("routine") ? job.by : undefined,
+      // A model's own note has no `about`, so a program's note with one would be another write.
+      about: strategy.base === "auto" ? undefined : job.about,
       together: n > 0 && job.together,
       fault: trouble && job.fault,
       spelling: model && job.spelling,

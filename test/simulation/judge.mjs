@@ -100,7 +100,9 @@ function* approvals({ rules }, turn) {
     const { type, kind, tool, verdict, edited } = entry;
     if (kind === "review") isReviewed ||= verdict === "approved";
     // To deny a repeat only says that the first write stands for it.
-    const hasMissed = turn.some((call) => call.ending === "dear" && workOf(call) === workOf(entry));
+    const hasMissed = turn
+      .slice(0, turn.indexOf(entry))
+      .some((call) => call.ending === "dear" && workOf(call) === workOf(entry));
     const letsStand = kind === "approval" && isOnRepeat(entry) && (entry.needless || !hasMissed);
     if (kind === "approval" && verdict === "denied" && !letsStand) deniedTools.add(tool);
     if (kind === "approval" && verdict === "approved") {

@@ -66,13 +66,20 @@ const rules = record({
 
 const strategy = record({
   /** `react()` by default. */
-  base: sometimes(75, oneOf("plan", "plan", "saved plan", "program", "program", "saved program", "hybrid")),
+  base: sometimes(
+    80,
+    oneOf("plan", "plan", "saved plan", "program", "program", "saved program", "hybrid", "auto", "auto", "workflow"),
+  ),
+  /** Under `auto`, the model leaves the work to a program. */
+  handsOver: sometimes(80),
   wraps: sometimes(45, fc.shuffledSubarray(["reflect", "verify", "until"], { minLength: 1 })),
 });
 
 const model = record({
   /** What a revised plan holds, if not the whole job again. */
   revises: sometimes(60, oneOf("rest", "rest", "without the failure")),
+  /** How many turns of calls it takes before it hands over to a program. */
+  callsFirst: sometimes(70, oneOf(1, 2, 3)),
   /** It carries on past a failure, and says that all is done. */
   careless: sometimes(25),
   /** It gives up once when its work is finished, or its first program has a bug at the end. */

@@ -11,15 +11,17 @@ const MAX_SEEDS = 20;
 
 /**
  * Plays the scenarios of `count` seeds from `seed` on. For each kind of objection it shrinks the first `examples`.
+ * `base` gives them all one strategy.
  * It ends early once `isEnough` says so of the report. `onExample` hears of each example as it is found.
  */
-export async function search(product, { seed: first, count, examples, isEnough, onExample }) {
+export async function search(product, { seed: first, count, examples, base, isEnough, onExample }) {
   const arbitrary = scenarios(FACES.filter(({ isIn }) => isIn?.(product) ?? true));
   const report = { scenarios: 0, failed: 0, seen: {}, objections: {} };
   for (let seed = first; seed < first + count && !isEnough?.(report); seed++) {
     report.scenarios += 1;
     // A bias towards small values would make every first draw, and so every scenario here, a small one.
     const [scenario] = fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true });
+    if (base) scenario.strategy.base = base;
     const log = await play(product, scenario);
     for (const name of featuresOf(scenario, log)) report.seen[name] = (report.seen[name] ?? 0) + 1;
     const kinds = new Set(judge(scenario, log).map(({ kind }) => kind));

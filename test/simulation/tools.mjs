@@ -1,5 +1,6 @@
 // The tools, contracts and probes that a developer would write for the world, as the scenario's rules say.
 import { z } from "zod";
+import { passesOn } from "./log.mjs";
 
 const room = z.object({ room: z.string() });
 const order = z.object({ id: z.coerce.number() });
@@ -29,7 +30,8 @@ const COMPANIONS = {
 };
 
 /** What written arguments come to, as a person who reads a request understands them. */
-export const meaningOf = (tool, args) => (SCHEMAS[tool] ?? nothing).safeParse(args).data ?? args;
+export const meaningOf = (tool, args) =>
+  passesOn(tool) ? args : ((SCHEMAS[tool] ?? nothing).safeParse(args).data ?? args);
 
 export const inputOf = (user, rules) => ({ user, ...(rules.payApproval === "input" && { limit: 50 }) });
 

@@ -35,7 +35,9 @@ function triesIn(messages) {
  * `role` is "agent" for an agent's own model, "clerk" for a sub-agent's, and "app" in a loop that is not Surefoot's,
  * where there are no sub-agents and no way to concede.
  */
-export function worker(stage, role) {
+export const worker = (stage, role) => stage.product.scripted(work(stage, role));
+
+export function work(stage, role) {
   const { product, model, rules, turns } = stage;
   const careless = model.careless || role === "app";
   const gaveUp = new Set();
@@ -89,7 +91,7 @@ export function worker(stage, role) {
     return { tool: job.tool, args: slip ? { ...job.args, [Object.keys(job.args)[0]]: { wrong: true } } : args };
   }
 
-  return product.scripted(({ messages, tools }) => {
+  return ({ messages, tools }) => {
     if (!tools.includes("note")) return stage.freshWords();
     const jobs = jobsFor(messages);
     const tries = triesIn(messages);
@@ -119,5 +121,5 @@ export function worker(stage, role) {
     if (!model.quits || role === "app" || gaveUp.has(first)) return "All is done.";
     gaveUp.add(first);
     return concede;
-  });
+  };
 }

@@ -2,7 +2,7 @@
 import { delegation, groupsOf, spell } from "./jobs.mjs";
 import { remaining, turnsIn } from "./log.mjs";
 
-const draftsIn = (messages) => messages.filter(({ role }) => role === "assistant").length;
+export const draftsIn = (messages) => messages.filter(({ role }) => role === "assistant").length;
 
 /** The earlier job whose result a note is about. */
 function sourceOf(job, { jobs, strategy }) {
@@ -58,6 +58,13 @@ export function planner(stage) {
     const jobs = leavesOut ? rest.slice(1) : rest;
     return jobs.length > 0 ? planText(stage, jobs, draft) : product.call("concede", { answer: "Nothing is left." });
   });
+}
+
+/** A flowchart with one branch for each message, on which its jobs follow each other. */
+export function chartText({ turns }) {
+  const toNode = (job) => `job${job.number}["${(delegation(job) ?? job).tool}()"]`;
+  const branches = turns.map((jobs) => ["start([Start])", ...jobs.map(toNode), "finish([Finish])"].join(" --> "));
+  return `flowchart TD\n${branches.join("\n")}\n`;
 }
 
 export function outliner(stage) {

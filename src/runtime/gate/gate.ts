@@ -91,7 +91,7 @@ export async function pass(run: RunScope, proposal: Proposal): Promise<Call | un
   // A call with an intent has passed, and may itself have changed what its preconditions test.
   const passed = rerun || head.aside !== undefined;
   for (const rule of passed || head.undoes ? [] : run.scoped.rules) {
-    const error = await run.track(rule(tool, head.args));
+    const error = await run.track(rule(tool, head.args, key));
     if (error !== undefined) return end({ status: "refused", error });
   }
 

@@ -109,7 +109,7 @@ function findInAttempt(
   // A model has seen the miss, and has chosen to try again.
   if (write.missed && byModel) return undefined;
   if (write.missed) return { write, doubt: "An equal write ran before, and its result was not as expected." };
-  if (work === "unclear") return { write, doubt: "An equal write ran before, and so did one whose step failed." };
+  if (typeof work === "object") return { write, ...work };
 
   const { again, once } = writesSince(run, write, attempt, byModel);
   // A fact that an equal write has since brought back holds again. A model that wants one more can say so.

@@ -63,7 +63,7 @@ export class Foresight {
   }
 
   /** Of this plan's equal calls, the last ones are those that the plan before had left to do. */
-  classify(head: CallHead, spare: readonly Call[]): "finished" | "owed" | "unclear" {
+  classify(head: CallHead, spare: readonly Call[]): "finished" | "owed" | { doubt: string } {
     const before = this.#before;
     if (!before) return "finished";
     const outer = this.#stepAround(head.key);
@@ -76,7 +76,8 @@ export class Foresight {
     const left = steps.length - owed - this.#finished(this.#signCall(head)).length;
     if (owed > 0 && left <= 0) return "owed";
     // A plan that does not go through them all again may mean the one that ran and missed what was expected of it.
-    return left === 1 && spare.length > 1 && spare.some((write) => this.#missed(write)) ? "unclear" : "finished";
+    const isUnclear = left === 1 && spare.length > 1 && spare.some((write) => this.#missed(write));
+    return isUnclear ? { doubt: "An equal write ran before, and so did one whose step failed." } : "finished";
   }
 
   #missed(write: Call): boolean {

@@ -43,7 +43,7 @@ export async function routineTool({ name, kind, text }: Routine, toolbox: Toolbo
           arguments: args,
           tainted,
           words: [...run.scoped.words, kept.text, ...words],
-          // The rules of a lesson or a workflow bind its calls too. No routine calls one, so none can go on for ever.
+          // The rules of a lesson bind its calls too. No routine calls one, so none can go on for ever.
           rules: run.scoped.rules,
           filters: [(tool) => !isRoutine(tool)],
         },

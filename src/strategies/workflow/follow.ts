@@ -6,7 +6,7 @@ import { Walk } from "../../languages/flowchart/walk.js";
 import { answer } from "../../runtime/answer.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
-import type { Call } from "../../runtime/writes/ledger.js";
+import { type Call, within } from "../../runtime/writes/ledger.js";
 import { isStep } from "./steps.js";
 
 const SYSTEM = `Reach the user's goal by following the workflow below, from its start to an end. It is enforced: a call out of turn is refused.
@@ -23,10 +23,15 @@ export async function follow(run: Run, text: string, model?: Model): Promise<End
   const charted = run.toolbox.tools.filter(({ name }) => walk().isCharted(name));
   // Kept so that the path can be drawn later, without the tools.
   await run.record("workflow/tools", () => charted.map(({ name, scriptName }) => ({ name, scriptName })));
+  // A routine on the chart is one step, whatever calls it makes.
+  const isPartOfStep = (key: string) => {
+    const outer = run.state.calls.around(key);
+    return outer !== undefined && within(outer.key, run.keyOf("workflow")) && walk().isCharted(outer.tool);
+  };
   const scope = run.scope("workflow", {
     model,
     questions: true,
-    rule: (tool) => workflowRefusal(walk(), tool),
+    rule: (tool, _, key) => (isPartOfStep(key) ? undefined : workflowRefusal(walk(), tool)),
     check: () => (walk().canEnd ? [] : [`The workflow has not reached an end. ${wayOn(walk())}`]),
   });
   return answer(scope, `${SYSTEM}\n\n${showWorkflow(run, chart)}`);
