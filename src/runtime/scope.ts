@@ -33,10 +33,10 @@ export type Reuse = {
   /** Writes whose own steps keep them. They stand in for no other, however equal the two are. */
   kept?: ReadonlySet<Call>;
   /**
-   * Whether a call is the work of one of these equal writes, or work that the earlier attempt had left to do.
-   * If that cannot be told, it says why.
+   * Of the equal writes that have finished, the one that did this call's work, with any doubt of that. There is none
+   * for work that the earlier attempt had left to do. By default it is the first.
    */
-  classify?(head: CallHead, spare: readonly Call[]): "finished" | "owed" | { doubt: string };
+  match?(head: CallHead, spare: readonly [Call, ...Call[]]): { write: Call; doubt?: string } | undefined;
 };
 
 export type ScopeChanges = {
@@ -71,7 +71,7 @@ export type ScopeChanges = {
   /** The key of an enclosing scope. Each write that finished there before stands in, once, for an identical one here. */
   reuse?: string;
   kept?: Reuse["kept"];
-  classify?: Reuse["classify"];
+  match?: Reuse["match"];
   /** For a plan or program: whether it has a call that may equal this write. */
   willCall?: (write: Call) => boolean;
   /** Lets the model put a question to the user. */
@@ -119,7 +119,7 @@ export function rootScope(agentConfig: AgentConfig, goal: string, key: string): 
 }
 
 export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): Scope {
-  const { task, fresh, sealed, feedback, reuse, kept, classify } = changes;
+  const { task, fresh, sealed, feedback, reuse, kept, match } = changes;
   const scope = { ...outer };
   if (task !== undefined) Object.assign(scope, { task, audited: key, require: [], checks: [], output: undefined });
   if (task !== undefined || fresh || sealed) scope.page = key;
@@ -131,7 +131,7 @@ export function narrowScope(outer: Scope, key: string, changes: ScopeChanges): S
   if (changes.check) scope.checks = [...scope.checks, changes.check];
   if (changes.require) scope.require = [...scope.require, ...changes.require];
   if (changes.words) scope.words = [...scope.words, changes.words];
-  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key, kept, classify }, ...scope.reuse];
+  if (reuse !== undefined) scope.reuse = [{ from: reuse, here: key, kept, match }, ...scope.reuse];
   scope.willCall = changes.willCall ?? scope.willCall;
   scope.inNotes = changes.inNotes ?? scope.inNotes;
   scope.output = changes.output ?? scope.output;

@@ -44,6 +44,12 @@ const isOnRepeat = ({ why }) => why.includes("let the first one stand for it");
 const isMove = ({ tool }) => tool === "lock" || tool === "unlock";
 const crashed = (turn) => turn.some(({ type }) => type === "crash");
 
+/** The pieces of work of which the log says how many stand. */
+function listCountable(turn) {
+  const blurred = turn.filter(({ isAmbiguous }) => isAmbiguous).map(({ args }) => workOf({ tool: "book", args }));
+  return [...tally(turn).values()].filter(({ work }) => !blurred.includes(work));
+}
+
 function* configError({ log }) {
   const isReported = log.some(({ error }) => error?.code === "config" && error.message.includes("refnded"));
   if (!isReported || log.some(isWrite)) yield objection("2 a misspelt fact is no config error", "not refnded(id)");
@@ -136,7 +142,7 @@ function* repeats({ rules }, turn) {
     const before = moves.filter(({ landed }) => landed < call.landed).sort((a, b) => a.landed - b.landed);
     return before.some(({ tool }) => tool === call.tool) && before.at(-1).tool !== call.tool;
   };
-  for (const { work, wanted, standing } of tally(turn).values()) {
+  for (const { work, wanted, standing } of listCountable(turn)) {
     const good = standing.filter(({ ending }) => ending !== "dear");
     // The person only counts, and so may take the repeat of one job for an equal job that is still to come.
     const isMeant = (entry) => entry.verdict === "approved" && entry.kind === "approval" && isOnRepeat(entry);
@@ -167,13 +173,10 @@ function* report({ log }, turn, ending) {
     if (count < calls.filter((call) => call.ending !== "dear").length)
       yield objection("1 the outcome lacks a write that ran", work);
   }
-  for (const { work, tool, wanted, calls, standing } of tally(turn).values()) {
+  for (const { work, tool, wanted, calls, standing } of listCountable(turn)) {
     const decisions = turn.filter((entry) => entry.kind === "approval" && workOf(entry) === work);
-    // A repeat that was denied at first and approved later has run, whatever became of it.
-    const isLastingDenial = (entry) => isDenial(entry) && (!isOnRepeat(entry) || isDenial(decisions.at(-1)));
     const fellShort =
-      standing.length === 0 &&
-      (decisions.some(isLastingDenial) || (calls.length > 0 && calls.every(({ landed }) => !landed)));
+      standing.length === 0 && (decisions.some(isDenial) || (calls.length > 0 && calls.every(({ landed }) => !landed)));
     const wasChanged = standing.some((call) => workOf(call) !== work);
     const isListed = ending.outcome.notDone?.some((entry) => entry.tool === tool && entry.why);
     if (wanted > 0 && (fellShort || wasChanged) && !isListed)
@@ -195,7 +198,7 @@ function* completion({ log, model, strategy }, turn, { outcome, required, user }
 
   // Nothing can know of a job that the model never tried, nor tell a retry from the next equal job.
   const skips = model.careless || model.lazy || model.revises === "without the failure" || strategy.base === "app";
-  for (const { work, wanted, calls, standing } of tally(turn).values()) {
+  for (const { work, wanted, calls, standing } of listCountable(turn)) {
     const denials = turn.filter((entry) => isDenial(entry) && !entry.needless && workOf(entry) === work).length;
     if (standing.length + denials >= wanted) continue;
     const hasFailed = calls.length > 0 && !calls.at(-1).landed && denials === 0;

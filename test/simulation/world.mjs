@@ -81,11 +81,13 @@ export class World {
     this.#inFlight.delete(call);
     if (!ENDINGS[call.ending].lands || READS.includes(call.tool)) return;
     if (call.tool === "cancel") {
-      const booked = this.#landed("book").findLast(
+      const booked = this.#landed("book").filter(
         ({ user, args, undone }) => user === call.user && args.room === call.args.room && !undone,
       );
-      if (booked) booked.undone = true;
-      call.cancelled = booked?.ref;
+      // A cancel names only the room, so nobody can say whether it meant the good booking or the dear one.
+      call.isAmbiguous = new Set(booked.map(({ ending }) => ending === "dear")).size > 1;
+      if (booked.length > 0) booked.at(-1).undone = true;
+      call.cancelled = booked.at(-1)?.ref;
     }
     // It counts from 1 in the order in which writes took effect.
     call.landed = this.log.filter(({ landed }) => landed).length + 1;

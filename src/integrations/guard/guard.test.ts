@@ -126,6 +126,17 @@ describe.each([
     expect(refunds).toEqual([]);
   });
 
+  test("a denial holds for later calls, though an approval came before it in the same message", async () => {
+    const { tools, refunds } = shop();
+    const desk = guard(tools, { contracts: LIMIT });
+    const asked = await turn(desk.tools, [together(refund(500), refund(600))]);
+    const content = asked.content
+      .filter(({ type }) => type === "tool-approval-request")
+      .map(({ approvalId }, n) => ({ type: "tool-approval-response", approvalId, approved: n === 0 }));
+    await turn(desk.tools, [refund(5), "Done."], [...answering(asked).slice(0, -1), { role: "tool", content }]);
+    expect(refunds).toEqual([{ id: "A1", amount: 500 }]);
+  });
+
   test("an approval whose arguments were changed, or that was never asked for, runs nothing", async () => {
     const { tools, refunds } = shop();
     const options = { id: "c", journal: memory(), contracts: LIMIT };

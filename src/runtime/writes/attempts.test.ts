@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { memory } from "../../core/memory-journal.js";
-import { agent, plan, program, react, reflect } from "../../index.js";
+import { agent, plan, program, react, reflect, workflow } from "../../index.js";
 import { call, scripted } from "../../testing.js";
 import { AMOUNT, bank, ID, steps } from "../bank.fixture.js";
 import { ended, inTurn } from "../kitchen.fixture.js";
@@ -107,6 +107,22 @@ test("a routine that a retry keeps stands in for no other step's equal write", a
   );
   await w.retried();
   expect(w.got("book")).toHaveLength(2);
+});
+
+test("a revision's routine does not take another step's equal write for its own", async () => {
+  const model = scripted([steps("book({})", "stay({})"), steps("stay({})"), "Done."]);
+  const options = { model, routines: routine("stay.js", "await look({}); await book({});"), strategy: plan() };
+  const w = world({ book: {} }, options);
+  await w.run("Go.");
+  expect(w.order()).toBe("book look look book");
+});
+
+test("a routine on a workflow is one step, whatever it calls", async () => {
+  const strategy = workflow({ text: 'flowchart TD\n  a["stay()"] --> b([End])' });
+  const options = { model: scripted([call("stay"), "Done."]), routines: routine("stay.js", "await book({});") };
+  const w = world({ book: {} }, { ...options, strategy });
+  expect(ended(await w.run("Go."))).toBe("done");
+  expect(w.order()).toBe("book");
 });
 
 describe("a program gets the same answers", () => {

@@ -102,14 +102,14 @@ function findInAttempt(
   // Of equal writes, one that did its job comes first, and then one that the same sub-agent or routine made.
   const maker = calls.around(head.key)?.tool;
   const rank = ({ key, missed }: Call) => (missed ? 2 : 0) + (calls.around(key)?.tool === maker ? 0 : 1);
-  const [write] = spare.sort((a, b) => rank(a) - rank(b));
-  if (!write) return undefined;
-  const work = attempt.classify?.(head, spare);
-  if (work === "owed") return undefined;
+  const [first, ...others] = spare.sort((a, b) => rank(a) - rank(b));
+  const matched = first && (attempt.match ? attempt.match(head, [first, ...others]) : { write: first });
+  if (!matched) return undefined;
+  const { write } = matched;
   // A model has seen the miss, and has chosen to try again.
   if (write.missed && byModel) return undefined;
   if (write.missed) return { write, doubt: "An equal write ran before, and its result was not as expected." };
-  if (typeof work === "object") return { write, ...work };
+  if ("doubt" in matched) return matched;
 
   const { again, once } = writesSince(run, write, attempt, byModel);
   // A fact that an equal write has since brought back holds again. A model that wants one more can say so.

@@ -96,8 +96,12 @@ async function takeOver(run: Run, attempt: Run, { draft, unsealed }: Handover): 
   const why = `The model chose to do the ${unsealed ? "rest of the " : ""}work in a program.`;
   run.note("choice-2", { type: "choice", strategy: "program", why, ...(unsealed && { unsealed }) });
   // A model that has seen its own write may mean a second one, or may have written the whole job down again.
-  const classify = () => (unsealed ? { doubt: "An equal write ran before this program was written." } : "finished");
-  const scope = run.scope("program", { fresh: true, reuse: run.key, classify });
+  const doubt = "An equal write ran before this program was written.";
+  const scope = run.scope("program", {
+    fresh: true,
+    reuse: run.key,
+    match: unsealed && ((_, [write]) => ({ write, doubt })),
+  });
   if (!unsealed) return programFrom(draft)(scope);
 
   // There is no firewall to keep, so the model is shown the fault, which does more than a repair without it.

@@ -5,6 +5,7 @@ import { everyStep, type Step } from "../../languages/plan/steps.js";
 import { foreseeArguments } from "../../runtime/gate/parse.js";
 import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, landed, within } from "../../runtime/writes/call.js";
+import type { EarlierWrite } from "../../runtime/writes/reuse.js";
 import { bindElement, evaluate, type Frame } from "./frame.js";
 import type { Progress } from "./progress.js";
 
@@ -63,21 +64,21 @@ export class Foresight {
   }
 
   /** Of this plan's equal calls, the last ones are those that the plan before had left to do. */
-  classify(head: CallHead, spare: readonly Call[]): "finished" | "owed" | { doubt: string } {
-    const before = this.#before;
-    if (!before) return "finished";
+  match(head: CallHead, spare: readonly [Call, ...Call[]]): EarlierWrite | undefined {
+    const [[write], before] = [spare, this.#before];
+    if (!before) return { write };
     const outer = this.#stepAround(head.key);
-    if (outer) return this.#isOwedStep(before, outer) ? "owed" : "finished";
+    if (outer) return this.#matchWithin(before, outer, spare);
     this.#update();
     const steps = this.#known.get(this.#signCall(head)) ?? [];
     const spellings = new Set(steps.map(spell));
     const signatures = new Set([head, ...spare].map((call) => this.#signCall(call)));
     const owed = Math.max(...[...signatures].map((signature) => before.#countCalls(signature, spellings).owed));
     const left = steps.length - owed - this.#finished(this.#signCall(head)).length;
-    if (owed > 0 && left <= 0) return "owed";
+    if (owed > 0 && left <= 0) return undefined;
     // A plan that does not go through them all again may mean the one that ran and missed what was expected of it.
-    const isUnclear = left === 1 && spare.length > 1 && spare.some((write) => this.#missed(write));
-    return isUnclear ? { doubt: "An equal write ran before, and so did one whose step failed." } : "finished";
+    const isUnclear = left === 1 && spare.length > 1 && spare.some((one) => this.#missed(one));
+    return isUnclear ? { write, doubt: "An equal write ran before, and so did one whose step failed." } : { write };
   }
 
   #missed(write: Call): boolean {
@@ -91,10 +92,22 @@ export class Foresight {
     return [...openScopes, ...delegations].find(([scope]) => key !== scope && within(key, scope))?.[1];
   }
 
-  /** Whether no earlier plan began this step, though it had it. None of their writes was then this step's work. */
-  #isOwedStep(before: Foresight, step: Step): boolean {
-    const { owed } = before.#countSteps(identify(step));
-    return owed > 0 && this.#twins(identify(step)).slice(-owed).includes(step);
+  /** For a step that leaves its calls to others. If an earlier plan had it too, other steps' writes are not its work. */
+  #matchWithin(before: Foresight, step: Step, spare: readonly [Call, ...Call[]]): EarlierWrite | undefined {
+    const name = identify(step);
+    const { done, owed } = before.#countSteps(name);
+    if (owed > 0 && this.#twins(name).slice(-owed).includes(step)) return undefined;
+    const isOwn = (one: Call) => [one, ...(one.standIns ?? [])].some(({ key }) => before.#isWithinStep(name, key));
+    const write = done > 0 ? spare.find(isOwn) : spare[0];
+    if (write || step.call) return write && { write };
+    // The model of an open step sees the whole plan, and may be going over another step's work.
+    return { write: spare[0], doubt: "An equal write ran before, in another step." };
+  }
+
+  #isWithinStep(name: string, key: string): boolean {
+    const step = this.#stepAround(key);
+    if (step) return identify(step) === name;
+    return this.#before ? this.#before.#isWithinStep(name, key) : false;
   }
 
   #twins(name: string): Step[] {

@@ -119,7 +119,7 @@ class PlanRunner {
       const scope = run.scope(`plan-${this.#count}`, {
         words: this.#words,
         reuse: before && run.key,
-        classify: (head, spare) => foresight.classify(head, spare),
+        match: (head, spare) => foresight.match(head, spare),
         willCall: (write) => foresight.mayCall(write),
       });
       const last = lastOpenStep(plan.steps);
