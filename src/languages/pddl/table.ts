@@ -25,13 +25,19 @@ export class Table {
     const slot = this.slotOf(key, 0);
     if (this.slots[slot] !== 0) return this.slots[slot]! - 1;
     const { width } = this;
-    const start = this.size * width;
-    if (start + width > this.cells.length) this.cells = this.budget.grown(this.cells, start + width);
+    const start = this.extend() * width;
     const { cells } = this;
     for (let at = 0; at < width; at++) cells[start + at] = key[at]!;
-    this.slots[slot] = ++this.size;
+    this.slots[slot] = this.size;
     if (this.size * 2 > this.slots.length) this.spread();
     return this.size - 1;
+  }
+
+  /** Makes room for one more row, and gives its number. A row that the caller fills in itself cannot be found. */
+  extend(): number {
+    const end = (this.size + 1) * this.width;
+    if (end > this.cells.length) this.cells = this.budget.grown(this.cells, end);
+    return this.size++;
   }
 
   /** Copies a row to the start of `into`. */

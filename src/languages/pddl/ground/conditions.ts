@@ -1,8 +1,10 @@
 // Turns conditions into lists of facts. What is no conjunction of basic facts becomes a derived fact with rules.
 import { type Budget, Exhausted, type Work } from "../budget.js";
 import type { Rule } from "../model.js";
-import { ListsBuilder, type Task } from "../task.js";
-import { BATCH, type Join, type Values } from "./join.js";
+import { ListsBuilder } from "../lists.js";
+import type { Task } from "../task.js";
+import { BATCH, type Join } from "./join.js";
+import type { Values } from "./relation.js";
 import type { Condition, Schemas } from "./schemas.js";
 
 /** Values of quantified variables that are tried for one action, rule or goal, during which nothing can yield. */

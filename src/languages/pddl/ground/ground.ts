@@ -2,12 +2,14 @@
 import type { Budget, Work } from "../budget.js";
 import { atomText, type Problem, stepCost } from "../model.js";
 import type { Table } from "../table.js";
-import { ListsBuilder, type Task } from "../task.js";
+import { ListsBuilder } from "../lists.js";
+import type { Task } from "../task.js";
 import { Conditions } from "./conditions.js";
-import { Join, type Pattern, type Values } from "./join.js";
+import { Join, type Pattern } from "./join.js";
 import { prune } from "./prune.js";
 import { reach } from "./reach.js";
-import { type ActionSchema, type EffectSchema, guardsOf, Schemas } from "./schemas.js";
+import type { Values } from "./relation.js";
+import { type ActionSchema, type Condition, type EffectSchema, guardsOf, isPlain, partsOf, Schemas } from "./schemas.js";
 
 /** Roughly what one number of a task costs, with its copies in the pruned task and the heuristic. */
 const BYTES_A_NUMBER = 32;
@@ -46,6 +48,18 @@ function termsOfRow(head: number, { cells, width }: Table, row: number): number[
   return terms;
 }
 
+/** What all instances of an action share, worked out once. */
+type Template = {
+  schema: ActionSchema;
+  /** The precondition: the atoms that must be true, and all else. */
+  atoms: Pattern[];
+  rest: Condition | undefined;
+  /** Of the plain effects. */
+  adds: Pattern[];
+  deletes: Pattern[];
+  cost: number | (() => number | string);
+};
+
 class Operators {
   private readonly needs = new ListsBuilder();
   private readonly when = new ListsBuilder();
@@ -53,6 +67,7 @@ class Operators {
   private readonly deletes = new ListsBuilder();
   private readonly costs: number[] = [];
   private readonly firstEffect = [0];
+  private readonly owners: number[] = [];
   /** Each operator's action, and its row among that action's instances. */
   private readonly actions: ActionSchema[] = [];
   private readonly rows: number[] = [];
@@ -69,17 +84,17 @@ class Operators {
 
   *addAll(schema: ActionSchema): Work<void> {
     const { values } = this.schemas;
-    const joins = schema.effects.map(
-      ({ unknowns, when }) => new Join(values, unknowns, unknowns.length > 0 ? guardsOf(when) : []),
-    );
+    const template = this.templateOf(schema);
+    const others = schema.effects.filter((effect) => !isPlain(effect));
+    const joins = others.map(({ unknowns, when }) => new Join(values, unknowns, unknowns.length > 0 ? guardsOf(when) : []));
     for (let row = schema.instances.relation.table.size - 1; row >= 0; row--) {
       if (row % 32 === 0 && this.isDue()) yield;
-      if (!this.begin(schema, row)) continue;
+      if (!this.begin(template, row)) continue;
       for (let at = 0; at < joins.length; at++) {
         joins[at]!.start();
-        while (!this.addEffects(schema.effects[at]!, joins[at]!)) if (this.isDue()) yield;
+        while (!this.addEffects(others[at]!, joins[at]!)) if (this.isDue()) yield;
       }
-      this.firstEffect.push(this.when.count);
+      this.firstEffect.push(this.owners.length);
     }
   }
 
@@ -99,21 +114,45 @@ class Operators {
     const [costs, firstEffect] = [new Float64Array(this.costs), new Int32Array(this.firstEffect)];
     return {
       operators: { needs: this.needs.build(), costs, firstEffect, nameOf, termsOf },
-      effects: { conditions: this.when.build(), adds: this.adds.build(), deletes: this.deletes.build() },
+      effects: { owners: new Int32Array(this.owners), conditions: this.when.build(), adds: this.adds.build(), deletes: this.deletes.build() },
     };
   }
 
-  /** Starts the operator for one instance of an action, unless it can never be applied. */
-  private begin(schema: ActionSchema, row: number): boolean {
+  private templateOf(schema: ActionSchema): Template {
     const { values, problem, objects } = this.schemas;
+    const guards = guardsOf(schema.precondition);
+    const parts = partsOf(schema.precondition).filter((part) => part.kind !== "basic" || part.negated);
+    const plain = schema.effects.filter(isPlain);
+    const objectOf = (term: string) => objects[values[schema.slotOf(term)]!]!;
+    const cost = () => stepCost(problem, schema.action, objectOf);
+    return {
+      schema,
+      // Every instance has matched the guards, so those that never change say nothing more.
+      atoms: guards.filter(({ relation }) => relation.added || relation.deleted),
+      rest: parts.length > 0 ? { kind: "all", parts } : undefined,
+      adds: plain.flatMap(({ adds }) => adds),
+      deletes: plain.flatMap(({ deletes }) => deletes),
+      cost: schema.action.costs.every((term) => typeof term === "number") ? (cost() as number) : cost,
+    };
+  }
+
+  /** Starts the operator for one instance of an action with its plain effects, unless it can never be applied. */
+  private begin(template: Template, row: number): boolean {
+    const { schema, rest } = template;
+    const { values } = this.schemas;
     const { relation, slots } = schema.instances;
-    for (let at = 0; at < slots.length; at++) values[slots[at]!] = relation.table.cells[row * slots.length + at]!;
-    const cost = stepCost(problem, schema.action, (term) => objects[values[schema.slotOf(term)]!]!);
-    if (typeof cost === "string" || !this.conditions.ground(schema.precondition, this.needs.items)) {
+    const { cells } = relation.table;
+    for (let at = 0; at < slots.length; at++) values[slots[at]!] = cells[row * slots.length + at]!;
+    const cost = typeof template.cost === "number" ? template.cost : template.cost();
+    if (typeof cost === "string" || (rest && !this.conditions.ground(rest, this.needs.items))) {
       this.needs.drop();
       return false;
     }
-    this.needs.close();
+    addFacts(template.atoms, values, this.needs, true);
+    this.when.close();
+    this.owners.push(this.costs.length);
+    addFacts(template.adds, values, this.adds, false);
+    addFacts(template.deletes, values, this.deletes, false);
     this.costs.push(cost);
     this.actions.push(schema);
     this.rows.push(row);
@@ -128,8 +167,9 @@ class Operators {
       if (found !== "match") return found === "done";
       if (this.conditions.ground(when, this.when.items)) {
         this.when.close();
-        addFacts(adds, values, this.adds);
-        addFacts(deletes, values, this.deletes);
+        this.owners.push(this.costs.length - 1);
+        addFacts(adds, values, this.adds, false);
+        addFacts(deletes, values, this.deletes, false);
       } else this.when.drop();
     }
     return false;
@@ -137,19 +177,20 @@ class Operators {
 
   private isDue(): boolean {
     const facts = this.needs.items.length + this.when.items.length + this.adds.items.length + this.deletes.items.length;
-    const numbers = facts + 3 * (this.costs.length + this.when.count);
+    const numbers = facts + 3 * (this.costs.length + this.owners.length);
     this.budget.take((numbers - this.accounted) * BYTES_A_NUMBER);
     this.accounted = numbers;
     return this.budget.isDue();
   }
 }
 
-/** A fact that was never reached is never true, so there is no need to delete it. */
-function addFacts(patterns: Pattern[], values: Values, lists: ListsBuilder): void {
+/** Ends a list with these facts. One that was never reached needs no deleting, and one that always holds is no need. */
+function addFacts(patterns: Pattern[], values: Values, lists: ListsBuilder, areNeeds: boolean): void {
+  const { items } = lists;
   for (let at = 0; at < patterns.length; at++) {
     const { relation, slots } = patterns[at]!;
     const row = relation.find(values, slots);
-    if (row >= 0) lists.items.push(relation.firstFact + row);
+    if (row >= (areNeeds && !relation.deleted ? relation.initial : 0)) items.push(relation.firstFact + row);
   }
-  lists.close();
+  lists.starts.push(items.length);
 }

@@ -1,91 +1,10 @@
-// Relations over objects, and the joins that find every way to match a list of patterns against them.
-import type { Budget } from "../budget.js";
-import { Table } from "../table.js";
-
-/**
- * The object in each slot. Every variable has a slot of its own, and so has every object, which holds itself.
- * An argument is therefore always a slot.
- */
-export type Values = number[];
+// The joins that find every way to match a list of patterns against relations.
+import type { Index, Relation, Values } from "./relation.js";
 
 export type Pattern = { relation: Relation; slots: number[] };
 
 /** A variable: its slot, the objects of its type, and a 1 for each of them. */
 export type Unknown = { slot: number; members: Relation; allows: Uint8Array };
-
-/** The facts of one predicate that may ever be true. */
-export class Relation {
-  readonly table: Table;
-  /** Whether some effect adds, or deletes, facts of it. */
-  added = false;
-  deleted = false;
-  /** The rows below this one are true at the start. */
-  initial = 0;
-  /** The number that the ground task gives to its first row. */
-  firstFact = 0;
-  private readonly key: Int32Array;
-  private readonly indexes = new Map<string, Index>();
-  private readonly budget: Budget;
-
-  constructor(arity: number, budget: Budget) {
-    this.table = new Table(arity, budget);
-    this.key = new Int32Array(arity);
-    this.budget = budget;
-  }
-
-  find(values: Values, slots: number[]): number {
-    return this.table.find(this.gather(values, slots));
-  }
-
-  add(values: Values, slots: number[]): number {
-    return this.table.add(this.gather(values, slots));
-  }
-
-  indexOn(columns: number[]): Index {
-    const name = columns.join();
-    if (!this.indexes.has(name)) this.indexes.set(name, new Index(this.table, columns, this.budget));
-    return this.indexes.get(name)!;
-  }
-
-  private gather(values: Values, slots: number[]): Int32Array {
-    const { key } = this;
-    for (let at = 0; at < slots.length; at++) key[at] = values[slots[at]!]!;
-    return key;
-  }
-}
-
-/** Chains the rows that agree in some columns, newest first. It catches up with its table when it is asked. */
-class Index {
-  readonly older: number[] = [];
-  private readonly newestOf: number[] = [];
-  private readonly keys: Relation;
-  private readonly source: Table;
-  private readonly columns: number[];
-  private readonly row: number[];
-
-  constructor(source: Table, columns: number[], budget: Budget) {
-    this.keys = new Relation(columns.length, budget);
-    this.source = source;
-    this.columns = columns;
-    this.row = [];
-  }
-
-  newest(values: Values, slots: number[]): number {
-    if (this.older.length < this.source.size) this.catchUp();
-    const key = this.keys.find(values, slots);
-    return key < 0 ? -1 : this.newestOf[key]!;
-  }
-
-  private catchUp(): void {
-    const { cells, width, size } = this.source;
-    for (let row = this.older.length; row < size; row++) {
-      for (let column = 0; column < width; column++) this.row[column] = cells[row * width + column]!;
-      const key = this.keys.add(this.row, this.columns);
-      this.older.push(key < this.newestOf.length ? this.newestOf[key]! : -1);
-      this.newestOf[key] = row;
-    }
-  }
-}
 
 /** One pattern of a join, which tries the rows that fit the slots filled before it. */
 class Step {
@@ -94,7 +13,8 @@ class Step {
   from = 0;
   to = 0x3fffffff;
   private row = -1;
-  private readonly index: Index;
+  /** A step that fills nothing only tests, and needs no index. */
+  private readonly index: Index | undefined;
   private readonly keySlots: number[] = [];
   /** The columns that fill a slot. With no `allows`, an earlier column filled it, and the two must agree. */
   private readonly fills: { column: number; slot: number; allows: Uint8Array | undefined }[] = [];
@@ -112,20 +32,21 @@ class Step {
       }
     });
     this.pattern = pattern;
-    this.index = pattern.relation.indexOn(keyColumns);
+    this.index = this.fills.length > 0 ? pattern.relation.indexOn(keyColumns) : undefined;
   }
 
   start(values: Values): void {
     const { index, pattern, keySlots } = this;
-    this.row = this.fills.length > 0 ? index.newest(values, keySlots) : pattern.relation.find(values, keySlots);
+    this.row = index ? index.newest(values, keySlots) : pattern.relation.find(values, keySlots);
   }
 
   advance(values: Values): boolean {
-    const { fills } = this;
+    if (this.row < this.from) return false;
+    const { fills, index } = this;
     const { cells, width } = this.pattern.relation.table;
     while (this.row >= this.from) {
       const { row } = this;
-      this.row = fills.length > 0 ? this.index.older[row]! : -1;
+      this.row = index ? index.older[row]! : -1;
       let fits = row < this.to;
       for (let at = 0; fits && at < fills.length; at++) {
         const { column, slot, allows } = fills[at]!;

@@ -1,6 +1,7 @@
 // Drops the operators, effects and facts that cannot help to reach the goal.
 import type { Budget, Work } from "../budget.js";
-import { includes, invert, type Lists, type Task } from "../task.js";
+import { includes, invert, type Lists, select, sequence } from "../lists.js";
+import type { Task } from "../task.js";
 
 /** How the goal can depend on a fact: on its being true, false, or either. */
 const TRUE = 1;
@@ -20,7 +21,7 @@ export function* prune(task: Task, budget: Budget): Work<Task> {
     if (fact < task.basicCount) basicCount = factCount;
   }
   const kept = keep(task, useful, wanted);
-  const keptRules = [...rules.heads.keys()].filter((rule) => wanted[rules.heads[rule]!]);
+  const keptRules = sequence(rules.heads.length).filter((rule) => wanted[rules.heads[rule]!]);
   const rename = (facts: Int32Array) => facts.map((fact) => renamed[fact]!).filter((fact) => fact >= 0);
   const needs = select(operators.needs, kept.operators, renamed);
   if (budget.isDue()) yield;
@@ -33,12 +34,13 @@ export function* prune(task: Task, budget: Budget): Work<Task> {
     termsOf: (fact) => task.termsOf(original[fact]!),
     operators: {
       needs,
-      costs: new Float64Array(kept.costs),
-      firstEffect: new Int32Array(kept.firstEffect),
+      costs: kept.costs,
+      firstEffect: kept.firstEffect,
       nameOf: (operator) => operators.nameOf(kept.operators[operator]!),
       termsOf: (operator) => operators.termsOf(kept.operators[operator]!),
     },
     effects: {
+      owners: kept.owners,
       conditions: select(effects.conditions, kept.effects, renamed),
       adds: select(effects.adds, kept.effects, renamed),
       deletes: select(effects.deletes, kept.effects, renamed),
@@ -55,15 +57,12 @@ function* relevance({ factCount, goal, operators, effects, rules, negations }: T
   const wanted = new Uint8Array(factCount);
   const useful = new Uint8Array(operators.costs.length);
   const adders = invert(effects.adds, factCount);
-  const deleters = invert(effects.deletes, factCount);
-  const definers = invert(
-    { starts: Int32Array.from({ length: rules.heads.length + 1 }, (_, at) => at), items: rules.heads },
-    factCount,
-  );
+  const { owners, conditions } = effects;
+  const hasConditions = conditions.items.length > 0;
+  // Only a negation or an effect's condition can make the goal depend on a fact's being false.
+  const deleters = hasConditions || negations.length > 0 ? invert(effects.deletes, factCount) : undefined;
+  const definers = invert({ starts: sequence(rules.heads.length + 1), items: rules.heads }, factCount);
   const negated = new Map(negations.map(({ fact, of }) => [fact, of]));
-  const owners = new Int32Array(effects.adds.starts.length);
-  for (let operator = 0; operator < useful.length; operator++) owners[operators.firstEffect[operator]!] = operator;
-  for (let effect = 1; effect < owners.length; effect++) owners[effect] ||= owners[effect - 1]!;
   const changed: number[] = [];
 
   function want(fact: number, how: number): void {
@@ -73,14 +72,16 @@ function* relevance({ factCount, goal, operators, effects, rules, negations }: T
   }
 
   function wantAll({ starts, items }: Lists, list: number, how: number): void {
-    for (let at = starts[list]!; at < starts[list + 1]!; at++) want(items[at]!, how);
+    for (let at = starts[list]!, end = starts[list + 1]!; at < end; at++) {
+      if ((wanted[items[at]!]! & how) !== how) want(items[at]!, how);
+    }
   }
 
   function followEffects({ starts, items }: Lists, fact: number, gives: number): void {
-    for (let at = starts[fact]!; at < starts[fact + 1]!; at++) {
+    for (let at = starts[fact]!, end = starts[fact + 1]!; at < end; at++) {
       const operator = owners[items[at]!]!;
       // An effect on a fact that matters may have to be brought about, or avoided.
-      wantAll(effects.conditions, items[at]!, EITHER);
+      if (hasConditions) wantAll(conditions, items[at]!, EITHER);
       if (useful[operator] || !(wanted[fact]! & gives)) continue;
       if (gives === TRUE && includes(operators.needs, operator, fact)) continue;
       useful[operator] = 1;
@@ -92,7 +93,7 @@ function* relevance({ factCount, goal, operators, effects, rules, negations }: T
   for (let fact = changed.pop(); fact !== undefined; fact = changed.pop()) {
     const how = wanted[fact]!;
     followEffects(adders, fact, TRUE);
-    followEffects(deleters, fact, FALSE);
+    if (deleters) followEffects(deleters, fact, FALSE);
     for (let at = definers.starts[fact]!; at < definers.starts[fact + 1]!; at++)
       wantAll(rules.bodies, definers.items[at]!, how);
     if (negated.has(fact)) want(negated.get(fact)!, how === EITHER ? EITHER : EITHER - how);
@@ -103,36 +104,38 @@ function* relevance({ factCount, goal, operators, effects, rules, negations }: T
 
 /** The useful operators, each with its effects on wanted facts. */
 function keep({ operators, effects }: Task, useful: Uint8Array, wanted: Uint8Array) {
-  const kept = { operators: [] as number[], costs: [] as number[], effects: [] as number[], firstEffect: [0] };
-  const touches = ({ starts, items }: Lists, effect: number) => {
+  const all = { operators: sequence(useful.length), costs: operators.costs, firstEffect: operators.firstEffect };
+  // The only effect of a useful operator is sure to matter.
+  if (effects.owners.length === useful.length && !useful.includes(0))
+    return { ...all, effects: all.operators, owners: all.operators };
+  const kept = { operators: [] as number[], costs: [] as number[], firstEffect: [0] };
+  const keptEffects: number[] = [];
+  const owners: number[] = [];
+
+  function touches({ starts, items }: Lists, effect: number): boolean {
     for (let at = starts[effect]!; at < starts[effect + 1]!; at++) if (wanted[items[at]!]) return true;
     return false;
-  };
-  for (let operator = 0; operator < useful.length; operator++) {
-    if (!useful[operator]) continue;
-    for (let effect = operators.firstEffect[operator]!; effect < operators.firstEffect[operator + 1]!; effect++) {
-      if (touches(effects.adds, effect) || touches(effects.deletes, effect)) kept.effects.push(effect);
+  }
+
+  function add(operator: number): void {
+    const first = operators.firstEffect[operator]!;
+    const end = operators.firstEffect[operator + 1]!;
+    for (let effect = first; effect < end; effect++) {
+      if (end - first > 1 && !touches(effects.adds, effect) && !touches(effects.deletes, effect)) continue;
+      keptEffects.push(effect);
+      owners.push(kept.operators.length);
     }
     kept.operators.push(operator);
     kept.costs.push(operators.costs[operator]!);
-    kept.firstEffect.push(kept.effects.length);
+    kept.firstEffect.push(keptEffects.length);
   }
-  return kept;
-}
 
-/** Some of the lists, with their facts renamed, each once, and without those that were dropped. */
-function select({ starts, items }: Lists, lists: number[], renamed: Int32Array): Lists {
-  const chosen = { starts: new Int32Array(lists.length + 1), items: new Int32Array(items.length) };
-  const lastIn = new Int32Array(renamed.length).fill(-1);
-  let size = 0;
-  for (let list = 0; list < lists.length; list++) {
-    for (let at = starts[lists[list]!]!, end = starts[lists[list]! + 1]!; at < end; at++) {
-      const fact = renamed[items[at]!]!;
-      if (fact < 0 || lastIn[fact] === list) continue;
-      lastIn[fact] = list;
-      chosen.items[size++] = fact;
-    }
-    chosen.starts[list + 1] = size;
-  }
-  return { starts: chosen.starts, items: chosen.items.subarray(0, size) };
+  for (let operator = 0; operator < useful.length; operator++) if (useful[operator]) add(operator);
+  return {
+    operators: new Int32Array(kept.operators),
+    costs: new Float64Array(kept.costs),
+    firstEffect: new Int32Array(kept.firstEffect),
+    effects: new Int32Array(keptEffects),
+    owners: new Int32Array(owners),
+  };
 }

@@ -1,7 +1,8 @@
 // Finds every fact and action that could ever come about if nothing were deleted.
 import { type Budget, Exhausted, type Work } from "../budget.js";
-import { Join, type Pattern, type Relation, type Unknown, type Values } from "./join.js";
-import { type Condition, guardsOf, type Schemas } from "./schemas.js";
+import { Join, type Pattern, type Unknown } from "./join.js";
+import type { Relation, Values } from "./relation.js";
+import { type Condition, guardsOf, isPlain, partsOf, type Schemas } from "./schemas.js";
 
 const MAX_MATCHES = 2_000_000;
 
@@ -12,6 +13,8 @@ type Clause = {
   body: Pattern[];
   tests: Condition[];
   heads: Pattern[];
+  /** A head that no clause reads. No match comes twice, so its rows need not be looked up. */
+  list: Pattern | undefined;
   /** For each pattern of the body, how many of its rows have been joined, and the join that starts from it. */
   seen: Map<Pattern, number>;
   joins: Map<Pattern, Join>;
@@ -28,14 +31,15 @@ export function* reach(schemas: Schemas, budget: Budget): Work<void> {
   let matches = 0;
 
   /** Runs a join for a while, and says whether it has ended. */
-  function fire({ name, tests, heads }: Clause, join: Join): boolean {
+  function fire({ name, tests, heads, list }: Clause, join: Join): boolean {
     for (let tries = 0; tries < 500; tries++) {
       const found = join.next();
       if (found !== "match") return found === "done";
-      if (!allMayHold(tests, values)) continue;
+      if (tests.length > 0 && !allMayHold(tests, values)) continue;
       if (++matches > MAX_MATCHES) {
         throw new Exhausted(`The problem has more than 2 million ground actions and effects, reached at "${name}".`);
       }
+      list?.relation.append(values, list.slots);
       for (let at = 0; at < heads.length; at++) heads[at]!.relation.add(values, heads[at]!.slots);
     }
     return false;
@@ -76,26 +80,20 @@ function joinOfNewRows({ unknowns, body, seen, joins }: Clause, pattern: Pattern
 function clausesOf({ actions }: Schemas): Clause[] {
   const clauses: Clause[] = [];
   for (const { action, unknowns, precondition, effects, instances } of actions) {
-    const add = (unknowns: Unknown[], condition: Condition, given: Pattern[], heads: Pattern[]) => {
+    const add = (unknowns: Unknown[], condition: Condition, given: Pattern[], heads: Pattern[], list?: Pattern) => {
       const guards = guardsOf(condition);
-      const parts = condition.kind === "all" ? condition.parts : [condition];
-      const tests = parts.filter((part) => part.kind !== "basic" || (part.negated && !part.relation.deleted));
+      const tests = partsOf(condition).filter((part) => part.kind !== "basic" || (part.negated && !part.relation.deleted));
       // Patterns that never grow come first, so no join has to start from them.
       const body = [...guards.sort((a, b) => Number(a.relation.added) - Number(b.relation.added)), ...given];
-      clauses.push({ name: action.name, unknowns, body, tests, heads, seen: new Map(), joins: new Map() });
+      clauses.push({ name: action.name, unknowns, body, tests, heads, list, seen: new Map(), joins: new Map() });
     };
     const plain = effects.filter(isPlain).flatMap(({ adds }) => adds);
-    add(unknowns, precondition, [], [instances, ...plain]);
-    for (const effect of effects) {
-      if (!isPlain(effect) && effect.adds.length > 0)
-        add([...unknowns, ...effect.unknowns], effect.when, [instances], effect.adds);
-    }
+    const conditional = effects.filter((effect) => !isPlain(effect) && effect.adds.length > 0);
+    if (conditional.length === 0) add(unknowns, precondition, [], plain, instances);
+    else add(unknowns, precondition, [], [instances, ...plain]);
+    for (const effect of conditional) add([...unknowns, ...effect.unknowns], effect.when, [instances], effect.adds);
   }
   return clauses;
-}
-
-function isPlain({ unknowns, when }: { unknowns: Unknown[]; when: Condition }): boolean {
-  return unknowns.length === 0 && when.kind === "all" && when.parts.length === 0;
 }
 
 function allMayHold(conditions: Condition[], values: Values): boolean {

@@ -1,7 +1,8 @@
 // A problem with numbers in place of names, and with every negation pushed down to an atom.
 import type { Budget } from "../budget.js";
 import { type Action, type Atom, type Formula, objectsOf, type Problem, type Rule, type Variable } from "../model.js";
-import { Join, type Pattern, Relation, type Unknown, type Values } from "./join.js";
+import { Join, type Pattern, type Unknown } from "./join.js";
+import { Relation, type Values } from "./relation.js";
 
 export type Condition =
   | ({ kind: "basic"; negated: boolean } & Pattern)
@@ -42,7 +43,7 @@ export class Schemas {
     this.objects = [...problem.objects.keys()];
     this.values = this.objects.map((_, slot) => slot);
     this.objectSlots = new Map(this.objects.map((name, slot) => [name, slot]));
-    for (const [name, { length }] of problem.domain.predicates) this.relations.set(name, new Relation(length, budget));
+    for (const [name, { length }] of problem.domain.predicates) this.relations.set(name, this.relation(length));
     for (const { rules } of problem.domain.strata) for (const { name } of rules) this.relations.delete(name);
     const none: Slots = new Map();
     for (const atom of problem.init) {
@@ -57,6 +58,10 @@ export class Schemas {
   rule({ parameters, body }: Rule, negated: boolean): { unknowns: Unknown[]; body: Condition } {
     const [unknowns, slots] = this.declare(parameters, new Map());
     return { unknowns, body: this.condition(body, slots, negated) };
+  }
+
+  private relation(arity: number): Relation {
+    return new Relation(arity, this.objects.length, this.budget);
   }
 
   private action(action: Action): ActionSchema {
@@ -74,7 +79,7 @@ export class Schemas {
       unknowns,
       precondition: this.condition(action.precondition, outer, false),
       effects,
-      instances: { relation: new Relation(unknowns.length, this.budget), slots: unknowns.map(({ slot }) => slot) },
+      instances: { relation: this.relation(unknowns.length), slots: unknowns.map(({ slot }) => slot) },
       slotOf: (term) => this.slotOf(term, outer),
     };
   }
@@ -128,7 +133,7 @@ export class Schemas {
   private type(types: string[]): Omit<Unknown, "slot"> {
     const key = types.join(" ");
     if (!this.types.has(key)) {
-      const type = { members: new Relation(1, this.budget), allows: new Uint8Array(this.objects.length) };
+      const type = { members: this.relation(1), allows: new Uint8Array(this.objects.length) };
       for (const name of objectsOf(this.problem, types)) {
         const object = this.objectSlots.get(name)!;
         type.members.add(this.values, [object]);
@@ -138,6 +143,15 @@ export class Schemas {
     }
     return this.types.get(key)!;
   }
+}
+
+/** Whether an effect happens once, whatever the state. */
+export function isPlain({ unknowns, when }: EffectSchema): boolean {
+  return unknowns.length === 0 && when.kind === "all" && when.parts.length === 0;
+}
+
+export function partsOf(condition: Condition): Condition[] {
+  return condition.kind === "all" ? condition.parts : [condition];
 }
 
 /** The atoms without which a condition cannot be true or, with `toFail`, cannot be false. */

@@ -1,4 +1,4 @@
-import { invert, type Lists, lengthsOf } from "../task.js";
+import { invert, type Lists, lengthsOf } from "../lists.js";
 import type { Relaxation } from "./relax.js";
 
 /**

@@ -2,7 +2,7 @@
 // the length of a relaxed plan does not. They are found by Zhu and Givan's labels: a fact's label holds what every way
 // to it needs, when nothing is ever deleted.
 import type { Budget, Effort } from "../budget.js";
-import { invert } from "../task.js";
+import { invert } from "../lists.js";
 import type { FF } from "./ff.js";
 import type { Space, State } from "./space.js";
 

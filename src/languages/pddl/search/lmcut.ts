@@ -2,7 +2,8 @@
 // that much off them all, and repeats. All the effects of an operator share its cost, so the sum never exceeds
 // the true cost, with conditional effects too.
 import type { Budget, Work } from "../budget.js";
-import { invert, type Lists, lengthsOf, type Task } from "../task.js";
+import { invert, type Lists, lengthsOf } from "../lists.js";
+import type { Task } from "../task.js";
 import { Heap } from "./heap.js";
 import { type Relaxation, relax } from "./relax.js";
 

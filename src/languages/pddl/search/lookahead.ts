@@ -1,6 +1,6 @@
 // Tries to carry a relaxed plan out for real. Where steps hardly get in each other's way, that leaps most of the
 // way to the goal for the price of one estimate.
-import { includes, invert, type Lists } from "../task.js";
+import { includes, invert, type Lists } from "../lists.js";
 import type { FF } from "./ff.js";
 import { holds, type Space, type State } from "./space.js";
 

@@ -1,5 +1,5 @@
 import type { Budget } from "../budget.js";
-import type { Lists } from "../task.js";
+import type { Lists } from "../lists.js";
 
 /** A symmetric table of bits, for the pairs of facts that can be true together. A fact that can be true pairs with itself. */
 export class Pairs {

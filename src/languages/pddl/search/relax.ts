@@ -1,4 +1,5 @@
-import { type Lists, ListsBuilder, type Task } from "../task.js";
+import { concat, type Lists, ListsBuilder, lengthsOf, merge, select, sequence, single } from "../lists.js";
+import type { Task } from "../task.js";
 
 /**
  * A task in which nothing becomes false. Each effect is a move with the same number, and each rule a free move.
@@ -16,63 +17,48 @@ export type Relaxation = {
 };
 
 export function relax(task: Task): Relaxation {
-  const { operators, effects, rules } = task;
+  const { operators, effects, rules, negations } = task;
   const [always, goal, free] = [task.factCount, task.factCount + 1, operators.costs.length];
-  const needs = new ListsBuilder();
-  const gives = new ListsBuilder();
-  const owners: number[] = [];
-  const negationOf = new Int32Array(task.factCount).fill(-1);
-  const neededBy = new Int32Array(task.factCount + 2).fill(-1);
-
-  function need({ starts, items }: Lists, list: number): void {
-    for (let at = starts[list]!; at < starts[list + 1]!; at++) {
-      if (neededBy[items[at]!] !== owners.length) needs.items.push(items[at]!);
-      neededBy[items[at]!] = owners.length;
-    }
-  }
-
-  function give(fact: number): void {
-    if (fact >= 0 && neededBy[fact] !== owners.length) gives.items.push(fact);
-  }
-
-  function close(owner: number): void {
-    if (needs.items.length === needs.starts[owners.length]) needs.items.push(always);
-    needs.close();
-    gives.close();
-    owners.push(owner);
-  }
-
-  function addOperator(operator: number): void {
-    const { conditions, adds, deletes } = effects;
-    for (let effect = operators.firstEffect[operator]!; effect < operators.firstEffect[operator + 1]!; effect++) {
-      need(operators.needs, operator);
-      need(conditions, effect);
-      for (let at = adds.starts[effect]!; at < adds.starts[effect + 1]!; at++) give(adds.items[at]!);
-      for (let at = deletes.starts[effect]!; at < deletes.starts[effect + 1]!; at++)
-        give(negationOf[deletes.items[at]!]!);
-      close(operator);
-    }
-  }
-
-  for (const { fact, of } of task.negations) negationOf[of] = fact;
-  for (let operator = 0; operator < free; operator++) addOperator(operator);
   // No effect says when a derived fact stops holding, so its negation is taken for granted.
-  for (const { fact, of } of task.negations) if (of >= task.basicCount) give(fact);
-  close(free);
-  for (let rule = 0; rule < rules.heads.length; rule++) {
-    need(rules.bodies, rule);
-    give(rules.heads[rule]!);
-    close(free);
-  }
-  need({ starts: Int32Array.of(0, task.goal.length), items: task.goal }, 0);
-  give(goal);
-  close(free);
+  const granted = negations.filter(({ of }) => of >= task.basicCount).map(({ fact }) => fact);
+  const heads = { starts: sequence(rules.heads.length + 1), items: rules.heads };
+  const needs = [needsOfEffects(task), single([]), rules.bodies, single(task.goal)];
+  const gives = [givenByEffects(task), single(granted), heads, single([goal])];
+  const owners = new Int32Array(effects.owners.length + rules.heads.length + 2).fill(free);
+  owners.set(effects.owners);
   return {
     factCount: goal + 1,
     always,
     goal,
-    needs: needs.build(),
-    gives: gives.build(),
-    owners: new Int32Array(owners),
+    needs: concat(needs.map((lists) => withoutEmpty(lists, always))),
+    gives: concat(gives),
+    owners,
   };
+}
+
+function needsOfEffects({ operators, effects, factCount }: Task): Lists {
+  const { owners, conditions } = effects;
+  const names = sequence(factCount);
+  const isOneEach = owners.length === operators.costs.length;
+  return merge(isOneEach ? operators.needs : select(operators.needs, owners, names), conditions, factCount);
+}
+
+/** To delete a fact gives its negation. */
+function givenByEffects({ effects, negations, factCount }: Task): Lists {
+  if (negations.length === 0) return effects.adds;
+  const negationOf = new Int32Array(factCount).fill(-1);
+  for (const { fact, of } of negations) negationOf[of] = fact;
+  return merge(effects.adds, select(effects.deletes, sequence(effects.owners.length), negationOf), factCount);
+}
+
+/** A move that needs nothing needs `always`. */
+function withoutEmpty(lists: Lists, always: number): Lists {
+  const lengths = lengthsOf(lists);
+  if (!lengths.includes(0)) return lists;
+  const fillers = new ListsBuilder();
+  for (let list = 0; list < lengths.length; list++) {
+    if (lengths[list] === 0) fillers.items.push(always);
+    fillers.close();
+  }
+  return merge(lists, fillers.build(), always + 1);
 }

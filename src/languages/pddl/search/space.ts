@@ -1,5 +1,6 @@
 // The states of a task, and the moves between them.
-import { invert, type Lists, lengthsOf, type Task } from "../task.js";
+import { invert, type Lists, lengthsOf, sequence, tally } from "../lists.js";
+import type { Task } from "../task.js";
 import type { Pairs } from "./pairs.js";
 
 /** One bit for each fact. The words that hold basic facts come first, and only they tell states apart. */
@@ -24,7 +25,7 @@ export class Space {
   viable: Pairs | undefined;
   /** Each operator is listed under one fact that it needs, so that most are never looked at. */
   private readonly watchers: Lists;
-  /** For each item of `watchers`, another fact that the operator needs. Most operators fail on that already. */
+  /** For each operator, another fact that it needs. Most operators fail on that already. */
   private readonly seconds: Int32Array;
   private readonly triggered: Lists;
   private readonly bodySizes: Int32Array;
@@ -99,9 +100,10 @@ export class Space {
       const end = starts[facts[n]! + 1]!;
       tested += end - starts[facts[n]!]!;
       for (let at = starts[facts[n]!]!; at < end; at++) {
-        const second = seconds[at]!;
+        const operator = items[at]!;
+        const second = seconds[operator]!;
         if (second >= 0 && (state[second >> 5]! & (1 << second)) === 0) continue;
-        if (holds(state, needs, items[at]!) && useless[items[at]!] === 0) applicable[count++] = items[at]!;
+        if (useless[operator] === 0 && holds(state, needs, operator)) applicable[count++] = operator;
       }
     }
     this.tested = tested;
@@ -188,23 +190,26 @@ export function holds(state: State, { starts, items }: Lists, list: number): boo
 function watchersOf({ factCount, operators }: Task): [Lists, Int32Array] {
   const { starts, items } = operators.needs;
   const count = operators.costs.length;
-  const uses = new Int32Array(factCount + 1);
-  for (let at = 0; at < items.length; at++) uses[items[at]!]!++;
+  const uses = tally(items, factCount + 1);
   uses[factCount] = items.length + 1;
-  const watched = { starts: new Int32Array(count + 1), items: new Int32Array(count) };
+  const watched = new Int32Array(count);
   const seconds = new Int32Array(count);
-  for (let operator = 0; operator < count; operator++) {
+
+  function choose(operator: number): void {
     let rarest = factCount;
     let second = factCount;
-    for (let at = starts[operator]!; at < starts[operator + 1]!; at++) {
+    for (let at = starts[operator]!, end = starts[operator + 1]!; at < end; at++) {
       const fact = items[at]!;
-      if (uses[fact]! < uses[second]!) second = uses[fact]! < uses[rarest]! ? rarest : fact;
-      if (uses[fact]! < uses[rarest]!) rarest = fact;
+      const used = uses[fact]!;
+      if (used < uses[rarest]!) {
+        second = rarest;
+        rarest = fact;
+      } else if (used < uses[second]!) second = fact;
     }
-    watched.items[operator] = rarest;
-    watched.starts[operator + 1] = operator + 1;
+    watched[operator] = rarest;
     seconds[operator] = second === factCount ? -1 : second;
   }
-  const watchers = invert(watched, factCount + 1);
-  return [watchers, watchers.items.map((operator) => seconds[operator]!)];
+
+  for (let operator = 0; operator < count; operator++) choose(operator);
+  return [invert({ starts: sequence(count + 1), items: watched }, factCount + 1), seconds];
 }

@@ -3,7 +3,8 @@
 // as one. Colours are hashes, so a search that uses them can miss a plan.
 import type { Budget } from "../budget.js";
 import { Table } from "../table.js";
-import { type Lists, ListsBuilder, type Task } from "../task.js";
+import { type Lists, ListsBuilder } from "../lists.js";
+import type { Task } from "../task.js";
 import type { Space } from "./space.js";
 
 export type Likeness = {

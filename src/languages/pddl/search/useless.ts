@@ -2,7 +2,8 @@
 // can be true together on a way from the start, and which on a way to the goal. Derived facts are left out, and a
 // conditional effect may or may not happen, so whatever is doubtful is kept.
 import type { Budget, Effort } from "../budget.js";
-import { type Lists, ListsBuilder, type Task } from "../task.js";
+import { type Lists, ListsBuilder } from "../lists.js";
+import type { Task } from "../task.js";
 import { Pairs } from "./pairs.js";
 import { holds } from "./space.js";
 
