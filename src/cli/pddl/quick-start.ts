@@ -4,8 +4,7 @@ import { main } from "./main.js";
 import "./solve.js";
 
 export async function solve(args: string[]): Promise<void> {
-  // This fires when the search first yields, so the smallest problems do not pay for it.
-  if (!args.includes("--optimal")) setTimeout(compileLess).unref();
+  if (!args.includes("--optimal")) compileLess();
   process.exitCode = await main(["solve", ...args]);
 }
 

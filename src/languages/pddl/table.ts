@@ -6,7 +6,7 @@ export class Table {
   size = 0;
   /** The rows, end to end. */
   cells: Int32Array = new Int32Array(16);
-  /** Open addressing: a row's number plus 1, or 0 for a free slot. */
+  /** Open addressing. Side by side: a row's number plus 1, or 0 for a free slot, and its hash, which saves reading most rows. */
   private slots: Int32Array = new Int32Array(16);
   private readonly budget: Budget;
 
@@ -17,19 +17,19 @@ export class Table {
 
   /** The number of the row that `key` starts with, or -1. */
   find(key: Int32Array): number {
-    return this.slots[this.slotOf(key, 0)]! - 1;
+    return this.slots[this.slotOf(key)]! - 1;
   }
 
   /** The number of the row that `key` starts with, which is added if it is new. */
   add(key: Int32Array): number {
-    const slot = this.slotOf(key, 0);
+    const slot = this.slotOf(key);
     if (this.slots[slot] !== 0) return this.slots[slot]! - 1;
     const { width } = this;
     const start = this.extend() * width;
     const { cells } = this;
     for (let at = 0; at < width; at++) cells[start + at] = key[at]!;
     this.slots[slot] = this.size;
-    if (this.size * 2 > this.slots.length) this.spread();
+    if (this.size * 4 > this.slots.length) this.spread();
     return this.size - 1;
   }
 
@@ -46,26 +46,39 @@ export class Table {
     for (let at = 0; at < width; at++) into[at] = cells[row * width + at]!;
   }
 
-  private slotOf(key: Int32Array, from: number): number {
+  /** The slot of a row, or the free one where it belongs, which is given the row's hash. */
+  private slotOf(key: Int32Array): number {
     const { width, cells, slots } = this;
     let hash = 0;
     for (let at = 0; at < width; at++) {
-      hash = Math.imul(hash ^ key[from + at]!, -0x61c8864f);
+      hash = Math.imul(hash ^ key[at]!, -0x61c8864f);
       hash ^= hash >>> 15;
     }
-    const mask = slots.length - 1;
-    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-      const row = slots[slot]! - 1;
-      if (row < 0) return slot;
+    const mask = slots.length - 2;
+    let slot = hash & mask;
+    for (; slots[slot] !== 0; slot = (slot + 2) & mask) {
+      if (slots[slot + 1] !== hash) continue;
+      const start = (slots[slot]! - 1) * width;
       let at = 0;
-      while (at < width && cells[row * width + at] === key[from + at]) at++;
-      if (at === width) return slot;
+      while (at < width && cells[start + at] === key[at]) at++;
+      if (at === width) break;
     }
+    slots[slot + 1] = hash;
+    return slot;
   }
 
   private spread(): void {
-    this.budget.take(this.slots.byteLength * 3);
-    this.slots = new Int32Array(this.slots.length * 4);
-    for (let row = 0; row < this.size; row++) this.slots[this.slotOf(this.cells, row * this.width)] = row + 1;
+    const old = this.slots;
+    this.budget.take(old.byteLength * 3);
+    const slots = new Int32Array(old.length * 4);
+    const mask = slots.length - 2;
+    this.slots = slots;
+    for (let from = 0, end = old.length; from < end; from += 2) {
+      if (old[from] === 0) continue;
+      let slot = old[from + 1]! & mask;
+      while (slots[slot] !== 0) slot = (slot + 2) & mask;
+      slots[slot] = old[from]!;
+      slots[slot + 1] = old[from + 1]!;
+    }
   }
 }

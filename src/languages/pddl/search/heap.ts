@@ -15,12 +15,7 @@ export class Heap {
 
   push(item: number, key: number, tie = 0): void {
     if (3 * this.size === this.cells.length) this.cells = this.budget.grown(this.cells, 0);
-    let hole = this.size++;
-    for (; hole > 0 && !this.precedes((hole - 1) >> 1, key, tie); hole = (hole - 1) >> 1)
-      this.move((hole - 1) >> 1, hole);
-    this.cells[3 * hole] = key;
-    this.cells[3 * hole + 1] = tie;
-    this.cells[3 * hole + 2] = item;
+    this.rise(this.size++, item, key, tie);
   }
 
   peek(): number {
@@ -29,29 +24,35 @@ export class Heap {
 
   pop(): number {
     const { cells } = this;
-    const item = this.peek();
+    const item = cells[2]! | 0;
     const last = --this.size;
     this.key = cells[0]!;
+    // The last item belongs near the bottom, so the hole goes all the way down first.
     let hole = 0;
     for (let child = 1; child < last; child = 2 * hole + 1) {
-      if (child + 1 < last && !this.precedes(child, cells[3 * child + 3]!, cells[3 * child + 4]!)) child++;
-      if (this.precedes(last, cells[3 * child]!, cells[3 * child + 1]!)) break;
-      this.move(child, hole);
+      const left = cells[3 * child]!;
+      const right = child + 1 < last ? cells[3 * child + 3]! : Number.POSITIVE_INFINITY;
+      if (right < left || (right === left && child + 1 < last && cells[3 * child + 4]! < cells[3 * child + 1]!)) child++;
+      for (let at = 0; at < 3; at++) cells[3 * hole + at] = cells[3 * child + at]!;
       hole = child;
     }
-    this.move(last, hole);
+    this.rise(hole, cells[3 * last + 2]! | 0, cells[3 * last]!, cells[3 * last + 1]!);
     return item;
   }
 
-  private precedes(at: number, key: number, tie: number): boolean {
-    const own = this.cells[3 * at]!;
-    return own < key || (own === key && this.cells[3 * at + 1]! <= tie);
-  }
-
-  private move(from: number, to: number): void {
+  /** Puts an item into the hole at `from`, or as far above it as it belongs. */
+  private rise(from: number, item: number, key: number, tie: number): void {
     const { cells } = this;
-    cells[3 * to] = cells[3 * from]!;
-    cells[3 * to + 1] = cells[3 * from + 1]!;
-    cells[3 * to + 2] = cells[3 * from + 2]!;
+    let hole = from;
+    while (hole > 0) {
+      const parent = (hole - 1) >> 1;
+      const above = cells[3 * parent]!;
+      if (above < key || (above === key && cells[3 * parent + 1]! <= tie)) break;
+      for (let at = 0; at < 3; at++) cells[3 * hole + at] = cells[3 * parent + at]!;
+      hole = parent;
+    }
+    cells[3 * hole] = key;
+    cells[3 * hole + 1] = tie;
+    cells[3 * hole + 2] = item;
   }
 }

@@ -32,11 +32,15 @@ export class Space {
   private readonly missing: Int32Array;
   private readonly bodiless: Int32Array;
   private readonly spare: State;
+  private readonly hasConditions: boolean;
+  private readonly hasDerived: boolean;
 
   constructor(task: Task) {
     const { factCount, operators, rules } = task;
     this.task = task;
     this.width = (task.basicCount + 31) >> 5;
+    this.hasConditions = task.effects.conditions.items.length > 0;
+    this.hasDerived = factCount > task.basicCount;
     this.readsDerived = task.effects.conditions.items.some((fact) => fact >= task.basicCount);
     this.facts = new Int32Array(factCount + 1);
     this.applicable = new Int32Array(operators.costs.length);
@@ -67,7 +71,7 @@ export class Space {
   /** Lists a state's facts and works out its derived ones, and gives the effort. Conditions can only be tested in an opened state. */
   open(state: State): number {
     const { facts, width } = this;
-    this.clearDerived(state);
+    if (this.hasDerived) this.clearDerived(state);
     let count = 0;
     for (let word = 0; word < width; word++) {
       for (let bits = state[word]!; bits !== 0; ) {
@@ -77,7 +81,7 @@ export class Space {
       }
     }
     this.factCount = count;
-    if (this.task.factCount > this.task.basicCount) this.derive(state);
+    if (this.hasDerived) this.derive(state);
     return this.factCount + this.task.negations.length + this.task.rules.bodies.items.length;
   }
 
@@ -91,7 +95,7 @@ export class Space {
   listApplicable(state: State): number {
     const { facts, factCount, applicable, useless } = this;
     const { starts, items } = this.watchers;
-    const { needs } = this.task.operators;
+    const { starts: firstNeed, items: needs } = this.task.operators.needs;
     let count = 0;
     facts[factCount] = this.task.factCount;
     const { seconds } = this;
@@ -103,7 +107,10 @@ export class Space {
         const operator = items[at]!;
         const second = seconds[operator]!;
         if (second >= 0 && (state[second >> 5]! & (1 << second)) === 0) continue;
-        if (useless[operator] === 0 && holds(state, needs, operator)) applicable[count++] = operator;
+        let need = firstNeed[operator]!;
+        const last = firstNeed[operator + 1]!;
+        while (need < last && (state[needs[need]! >> 5]! & (1 << needs[need]!)) !== 0) need++;
+        if (need === last && useless[operator] === 0) applicable[count++] = operator;
       }
     }
     this.tested = tested;
@@ -115,17 +122,18 @@ export class Space {
     const { conditions, adds, deletes } = this.task.effects;
     const first = this.task.operators.firstEffect[operator]!;
     const last = this.task.operators.firstEffect[operator + 1]!;
-    next.set(state);
-    this.clearDerived(next);
+    const { width, hasConditions } = this;
+    for (let word = 0; word < width; word++) next[word] = state[word]!;
+    if (this.hasDerived) this.clearDerived(next);
     for (let effect = first; effect < last; effect++) {
-      if (!holds(state, conditions, effect)) continue;
+      if (hasConditions && !holds(state, conditions, effect)) continue;
       const { starts, items } = deletes;
-      for (let at = starts[effect]!; at < starts[effect + 1]!; at++) next[items[at]! >> 5]! &= ~(1 << items[at]!);
+      for (let at = starts[effect]!, end = starts[effect + 1]!; at < end; at++) next[items[at]! >> 5]! &= ~(1 << items[at]!);
     }
     for (let effect = first; effect < last; effect++) {
-      if (!holds(state, conditions, effect)) continue;
+      if (hasConditions && !holds(state, conditions, effect)) continue;
       const { starts, items } = adds;
-      for (let at = starts[effect]!; at < starts[effect + 1]!; at++) next[items[at]! >> 5]! |= 1 << items[at]!;
+      for (let at = starts[effect]!, end = starts[effect + 1]!; at < end; at++) next[items[at]! >> 5]! |= 1 << items[at]!;
     }
   }
 
@@ -133,12 +141,11 @@ export class Space {
   take(state: State, operator: number): void {
     this.apply(state, operator, this.spare);
     state.set(this.spare);
-    if (this.task.factCount > this.task.basicCount) this.open(state);
+    if (this.hasDerived) this.open(state);
   }
 
   private clearDerived(state: State): void {
-    const { basicCount, factCount } = this.task;
-    if (factCount === basicCount) return;
+    const { basicCount } = this.task;
     state[basicCount >> 5]! &= ~(-1 << basicCount);
     for (let word = this.width; word < state.length; word++) state[word] = 0;
   }
