@@ -1,4 +1,4 @@
-import { invert, type Lists, lengthsOf } from "../lists.js";
+import { invert, type Lists } from "../lists.js";
 import type { Relaxation } from "./relax.js";
 
 /**
@@ -6,8 +6,9 @@ import type { Relaxation } from "./relax.js";
  * counts the needs of such a bundle only once.
  */
 export type Bundles = {
-  /** How many facts each bundle needs. */
+  /** How many facts each bundle needs, and the most that any does. */
   sizes: Int32Array;
+  largest: number;
   /** The bundles that need each fact. */
   users: Lists;
   gives: Lists;
@@ -21,9 +22,11 @@ export function bundleMoves({ needs, gives, owners, factCount }: Relaxation, fir
   const { starts, items } = needs;
   const shared = { starts: new Int32Array(owners.length + 1), items: new Int32Array(items.length) };
   const firstGiven = new Int32Array(owners.length + 1);
+  const sizes = new Int32Array(owners.length);
   const givers = new Int32Array(gives.items.length);
   let count = 0;
   let firstFree = 0;
+  let largest = 0;
 
   function addMove(move: number): void {
     const first = starts[move]!;
@@ -35,6 +38,8 @@ export function bundleMoves({ needs, gives, owners, factCount }: Relaxation, fir
       const end = shared.starts[count++]!;
       for (let at = 0; at < size; at++) shared.items[end + at] = items[first + at]!;
       shared.starts[count] = end + size;
+      sizes[count - 1] = size;
+      largest = Math.max(largest, size);
     }
     firstGiven[count] = gives.starts[move + 1]!;
     for (let at = gives.starts[move]!; at < gives.starts[move + 1]!; at++) givers[at] = move;
@@ -46,7 +51,8 @@ export function bundleMoves({ needs, gives, owners, factCount }: Relaxation, fir
     items: shared.items.subarray(0, shared.starts[count]),
   };
   return {
-    sizes: lengthsOf(needed),
+    sizes: sizes.subarray(0, count),
+    largest,
     users: invert(needed, factCount),
     gives: { starts: firstGiven, items: gives.items.slice() },
     givers,

@@ -1,11 +1,8 @@
 // The FF heuristic: the length of a plan for the relaxed task, built from each fact's cheapest supporter.
 import type { Task } from "../task.js";
 import { type Bundles, bundleMoves } from "./bundles.js";
+import { type Explorer, explorer, UNREACHED } from "./explore.js";
 import { type Relaxation, relax } from "./relax.js";
-
-/** Sums can grow exponentially, so they stop here. That costs guidance, never a plan. */
-const MAX_COST = 0x3fff;
-const UNREACHED = MAX_COST + 1;
 
 export class FF {
   /** The operators that the last relaxed plan can start with hold `round`. */
@@ -15,16 +12,10 @@ export class FF {
   effort = 0;
   readonly relaxed: Relaxation;
   private readonly bundles: Bundles;
-  /** For each bundle: how many facts it still lacks, in the lowest `shift` bits, and above them its cost so far. */
-  private readonly progress: Int32Array;
-  private readonly noProgress: Int32Array;
-  private readonly shift: number;
+  private readonly explore: Explorer["explore"];
   private readonly costs: Int32Array;
   /** The cheapest move that gives each fact, or -1 if the state has it. */
   readonly supporters: Int32Array;
-  /** Facts that wait their turn, chained in a bucket for each cost. Entry 0 ends a chain. */
-  private readonly buckets = new Int32Array(UNREACHED);
-  private readonly entries: Int32Array;
   private readonly counted: Int32Array;
   private readonly explained: Int32Array;
   /** The facts that the last relaxed plan needs. */
@@ -33,20 +24,14 @@ export class FF {
 
   constructor(task: Task) {
     const relaxed = relax(task);
-    const { factCount, gives } = relaxed;
+    const { factCount } = relaxed;
     const free = task.operators.costs.length;
     this.relaxed = relaxed;
     this.bundles = bundleMoves(relaxed, task.operators.firstEffect[free]!);
-    const { sizes, firstFree } = this.bundles;
-    let sizeBits = 0;
-    for (let bundle = 0; bundle < sizes.length; bundle++) sizeBits |= sizes[bundle]!;
-    this.shift = 32 - Math.clz32(sizeBits);
-    for (let bundle = 0; bundle < firstFree; bundle++) sizes[bundle]! += 1 << this.shift;
-    this.noProgress = sizes;
-    this.progress = this.noProgress.slice();
-    this.costs = new Int32Array(factCount);
-    this.supporters = new Int32Array(factCount);
-    this.entries = new Int32Array(2 * (factCount + gives.items.length + 1));
+    const { costs, supporters, explore } = explorer(relaxed, this.bundles);
+    this.costs = costs;
+    this.supporters = supporters;
+    this.explore = explore;
     this.preferred = new Int32Array(free + 1);
     this.counted = new Int32Array(free + 1);
     this.explained = new Int32Array(factCount);
@@ -64,8 +49,7 @@ export class FF {
   estimate(facts: Int32Array, count: number): number {
     this.round++;
     facts[count] = this.relaxed.always;
-    const highest = this.explore(facts, count + 1);
-    this.buckets.fill(0, 0, highest + 1);
+    this.effort = this.explore(facts, count + 1);
     return this.costs[this.relaxed.goal] === UNREACHED ? -1 : this.extractPlan();
   }
 
@@ -89,63 +73,6 @@ export class FF {
   /** The facts of the task that the last relaxed plan has to bring about. */
   unmetSubgoals(): number[] {
     return Array.from(this.subgoals.subarray(1, this.subgoalCount)).filter((fact) => this.supporters[fact]! >= 0);
-  }
-
-  /** Dijkstra's algorithm, where a move costs the sum of what it needs. Gives the highest bucket that it used. */
-  private explore(facts: Int32Array, count: number): number {
-    const { progress, shift, costs, supporters, buckets, entries } = this;
-    const { goal } = this.relaxed;
-    const { users, gives, givers } = this.bundles;
-    const { starts: firstUser, items: userItems } = users;
-    const { starts: firstGiven, items: givenItems } = gives;
-    progress.set(this.noProgress);
-    costs.fill(UNREACHED);
-    const lacking = (1 << shift) - 1;
-    let used = 0;
-    let highest = 0;
-    let effort = progress.length >> 3;
-    for (let at = 0; at < count; at++) {
-      costs[facts[at]!] = 0;
-      supporters[facts[at]!] = -1;
-      entries[used + 2] = facts[at]!;
-      entries[used + 3] = used;
-      used += 2;
-    }
-    buckets[0] = used;
-    for (let cost = 0; cost <= highest && costs[goal] === UNREACHED; ) {
-      const entry = buckets[cost]!;
-      if (entry === 0) {
-        cost++;
-        continue;
-      }
-      buckets[cost] = entries[entry + 1]!;
-      const fact = entries[entry]!;
-      if (costs[fact]! < cost) continue;
-      effort += 8 + firstUser[fact + 1]! - firstUser[fact]!;
-      const gain = (cost << shift) - 1;
-      for (let at = firstUser[fact]!, end = firstUser[fact + 1]!; at < end; at++) {
-        const bundle = userItems[at]!;
-        const packed = (progress[bundle]! + gain) | 0;
-        progress[bundle] = packed;
-        if ((packed & lacking) !== 0) continue;
-        let sum = packed >> shift;
-        if (sum < cost || sum > MAX_COST) sum = MAX_COST;
-        effort += firstGiven[bundle + 1]! - firstGiven[bundle]!;
-        for (let n = firstGiven[bundle]!, last = firstGiven[bundle + 1]!; n < last; n++) {
-          const given = givenItems[n]!;
-          if (costs[given]! <= sum) continue;
-          costs[given] = sum;
-          supporters[given] = givers[n]!;
-          used += 2;
-          entries[used] = given;
-          entries[used + 1] = buckets[sum]!;
-          buckets[sum] = used;
-          if (sum > highest) highest = sum;
-        }
-      }
-    }
-    this.effort = effort;
-    return highest;
   }
 
   private extractPlan(): number {
