@@ -28,7 +28,8 @@ export class Relation {
   private readonly indexes = new Map<string, Index>();
   private readonly budget: Budget;
 
-  constructor(arity: number, objectCount: number, budget: Budget) {
+  /** Without `objectCount` it has no places, which suits a relation that is seldom looked into. */
+  constructor(arity: number, budget: Budget, objectCount = Number.POSITIVE_INFINITY) {
     const possible = objectCount ** arity;
     this.table = new Table(arity, budget);
     this.places = possible <= MAX_PLACES && budget.canSpare(32 * possible) ? new Int32Array(possible) : undefined;
@@ -69,7 +70,7 @@ export class Relation {
   indexOn(columns: number[]): Index {
     const name = columns.join();
     if (!this.indexes.has(name))
-      this.indexes.set(name, new Index(this.table, columns, new Relation(columns.length, this.objectCount, this.budget)));
+      this.indexes.set(name, new Index(this.table, columns, new Relation(columns.length, this.budget, this.objectCount)));
     return this.indexes.get(name)!;
   }
 

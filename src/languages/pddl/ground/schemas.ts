@@ -61,7 +61,7 @@ export class Schemas {
   }
 
   private relation(arity: number): Relation {
-    return new Relation(arity, this.objects.length, this.budget);
+    return new Relation(arity, this.budget, this.objects.length);
   }
 
   private action(action: Action): ActionSchema {
@@ -79,7 +79,7 @@ export class Schemas {
       unknowns,
       precondition: this.condition(action.precondition, outer, false),
       effects,
-      instances: { relation: this.relation(unknowns.length), slots: unknowns.map(({ slot }) => slot) },
+      instances: { relation: new Relation(unknowns.length, this.budget), slots: unknowns.map(({ slot }) => slot) },
       slotOf: (term) => this.slotOf(term, outer),
     };
   }
