@@ -73,7 +73,13 @@ export function select(lists: Lists, chosen: Int32Array, renamed: Int32Array): L
 }
 
 /** The loop stands alone, since its optimized code would be thrown away at any line after it that had not run yet. */
-function copyChosen({ starts, items }: Lists, chosen: Int32Array, renamed: Int32Array, ends: Int32Array, into: number[]): void {
+function copyChosen(
+  { starts, items }: Lists,
+  chosen: Int32Array,
+  renamed: Int32Array,
+  ends: Int32Array,
+  into: number[],
+): void {
   const lastIn = new Int32Array(renamed.length);
   for (let list = 1, count = chosen.length; list <= count; list++) {
     const source = chosen[list - 1]!;

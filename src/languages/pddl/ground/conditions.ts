@@ -1,7 +1,7 @@
 // Turns conditions into lists of facts. What is no conjunction of basic facts becomes a derived fact with rules.
 import { type Budget, Exhausted, type Work } from "../budget.js";
-import type { Rule } from "../model.js";
 import { ListsBuilder } from "../lists.js";
+import type { Rule } from "../model.js";
 import type { Task } from "../task.js";
 import { BATCH, type Join } from "./join.js";
 import type { Values } from "./relation.js";

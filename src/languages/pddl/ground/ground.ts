@@ -1,15 +1,23 @@
 // From a problem to a ground task.
 import type { Budget, Work } from "../budget.js";
+import { ListsBuilder } from "../lists.js";
 import { atomText, type Problem, stepCost } from "../model.js";
 import type { Table } from "../table.js";
-import { ListsBuilder } from "../lists.js";
 import type { Task } from "../task.js";
 import { Conditions } from "./conditions.js";
 import { Join, type Pattern } from "./join.js";
 import { prune } from "./prune.js";
 import { reach } from "./reach.js";
 import type { Values } from "./relation.js";
-import { type ActionSchema, type Condition, type EffectSchema, guardsOf, isPlain, partsOf, Schemas } from "./schemas.js";
+import {
+  type ActionSchema,
+  type Condition,
+  type EffectSchema,
+  guardsOf,
+  isPlain,
+  partsOf,
+  Schemas,
+} from "./schemas.js";
 
 /** Roughly what one number of a task costs, with its copies in the pruned task and the heuristic. */
 const BYTES_A_NUMBER = 32;
@@ -86,7 +94,9 @@ class Operators {
     const { values } = this.schemas;
     const template = this.templateOf(schema);
     const others = schema.effects.filter((effect) => !isPlain(effect));
-    const joins = others.map(({ unknowns, when }) => new Join(values, unknowns, unknowns.length > 0 ? guardsOf(when) : []));
+    const joins = others.map(
+      ({ unknowns, when }) => new Join(values, unknowns, unknowns.length > 0 ? guardsOf(when) : []),
+    );
     for (let row = schema.instances.relation.table.size - 1; row >= 0; row--) {
       if (row % 32 === 0 && this.isDue()) yield;
       if (!this.begin(template, row)) continue;
@@ -114,7 +124,12 @@ class Operators {
     const [costs, firstEffect] = [new Float64Array(this.costs), new Int32Array(this.firstEffect)];
     return {
       operators: { needs: this.needs.build(), costs, firstEffect, nameOf, termsOf },
-      effects: { owners: new Int32Array(this.owners), conditions: this.when.build(), adds: this.adds.build(), deletes: this.deletes.build() },
+      effects: {
+        owners: new Int32Array(this.owners),
+        conditions: this.when.build(),
+        adds: this.adds.build(),
+        deletes: this.deletes.build(),
+      },
     };
   }
 

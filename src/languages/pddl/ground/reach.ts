@@ -82,7 +82,9 @@ function clausesOf({ actions }: Schemas): Clause[] {
   for (const { action, unknowns, precondition, effects, instances } of actions) {
     const add = (unknowns: Unknown[], condition: Condition, given: Pattern[], heads: Pattern[], list?: Pattern) => {
       const guards = guardsOf(condition);
-      const tests = partsOf(condition).filter((part) => part.kind !== "basic" || (part.negated && !part.relation.deleted));
+      const tests = partsOf(condition).filter(
+        (part) => part.kind !== "basic" || (part.negated && !part.relation.deleted),
+      );
       // Patterns that never grow come first, so no join has to start from them.
       const body = [...guards.sort((a, b) => Number(a.relation.added) - Number(b.relation.added)), ...given];
       clauses.push({ name: action.name, unknowns, body, tests, heads, list, seen: new Map(), joins: new Map() });

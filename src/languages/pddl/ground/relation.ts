@@ -70,7 +70,10 @@ export class Relation {
   indexOn(columns: number[]): Index {
     const name = columns.join();
     if (!this.indexes.has(name))
-      this.indexes.set(name, new Index(this.table, columns, new Relation(columns.length, this.budget, this.objectCount)));
+      this.indexes.set(
+        name,
+        new Index(this.table, columns, new Relation(columns.length, this.budget, this.objectCount)),
+      );
     return this.indexes.get(name)!;
   }
 

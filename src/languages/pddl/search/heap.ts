@@ -32,7 +32,8 @@ export class Heap {
     for (let child = 1; child < last; child = 2 * hole + 1) {
       const left = cells[3 * child]!;
       const right = child + 1 < last ? cells[3 * child + 3]! : Number.POSITIVE_INFINITY;
-      if (right < left || (right === left && child + 1 < last && cells[3 * child + 4]! < cells[3 * child + 1]!)) child++;
+      if (right < left || (right === left && child + 1 < last && cells[3 * child + 4]! < cells[3 * child + 1]!))
+        child++;
       for (let at = 0; at < 3; at++) cells[3 * hole + at] = cells[3 * child + at]!;
       hole = child;
     }

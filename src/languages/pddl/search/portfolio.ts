@@ -17,10 +17,10 @@ type Runner = { work: Effort<Result | undefined>; spent: number; weight(): numbe
 
 /** The effort of one turn, which takes well under a millisecond. */
 const TURN = 50_000;
-/** Warming up the code of one more method takes about as long as this effort, so each search gets as much before the next starts. */
+/** Warming up the code of the other methods takes about as long as this effort, so the plain search gets as much first. */
 const HEAD_START = 12_000_000;
-/** The effort that the other searches spend before the one with landmarks joins them. It seldom beats both. */
-const LANDMARKS_DELAY = 30_000_000;
+/** Where one of the other searches suits a problem, this effort is often enough, so each gets it before all take turns. */
+const FIRST_TRY = 2_000_000;
 /** The plain search counts as stuck until it has taken this share off its first estimate, and its effort then weighs more. */
 const HEADWAY = 0.4;
 const STUCK_WEIGHT = 4;
@@ -38,12 +38,12 @@ export function* findPlan(space: Space, budget: Budget, patience = 1): Work<numb
   // A unit of the analysis takes about twice as long as one of a search.
   const analysis = runner(methods.analysis(), 2_000_000 + 500 * size, () => 2);
   // The width search makes a relaxed plan for each goal, even where nothing is in its way.
-  const widthStart = HEAD_START + 8 * size * space.task.goal.length;
-  const searches = () => [runner(methods.width(), widthStart), runner(methods.greedy(), -LANDMARKS_DELAY)];
+  const width = () => runner(methods.width(), FIRST_TRY + 8 * size * space.task.goal.length);
+  const greedy = () => runner(methods.greedy(), FIRST_TRY);
 
-  let result = yield* race([plain, analysis, ...searches()], budget);
+  let result = yield* race([plain, width(), analysis, greedy()], budget);
   // The stronger searches start again, since the useless operators had spoilt their estimates.
-  if (result === "narrowed") result = yield* race([plain, ...searches()], budget);
+  if (result === "narrowed") result = yield* race([plain, width(), greedy()], budget);
   return Array.isArray(result) ? result : undefined;
 }
 

@@ -128,12 +128,14 @@ export class Space {
     for (let effect = first; effect < last; effect++) {
       if (hasConditions && !holds(state, conditions, effect)) continue;
       const { starts, items } = deletes;
-      for (let at = starts[effect]!, end = starts[effect + 1]!; at < end; at++) next[items[at]! >> 5]! &= ~(1 << items[at]!);
+      for (let at = starts[effect]!, end = starts[effect + 1]!; at < end; at++)
+        next[items[at]! >> 5]! &= ~(1 << items[at]!);
     }
     for (let effect = first; effect < last; effect++) {
       if (hasConditions && !holds(state, conditions, effect)) continue;
       const { starts, items } = adds;
-      for (let at = starts[effect]!, end = starts[effect + 1]!; at < end; at++) next[items[at]! >> 5]! |= 1 << items[at]!;
+      for (let at = starts[effect]!, end = starts[effect + 1]!; at < end; at++)
+        next[items[at]! >> 5]! |= 1 << items[at]!;
     }
   }
 

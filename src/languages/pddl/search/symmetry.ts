@@ -2,8 +2,8 @@
 // objects get the same colour while the same facts hold of them, and steps or states that agree in their colours count
 // as one. Colours are hashes, so a search that uses them can miss a plan.
 import type { Budget } from "../budget.js";
-import { Table } from "../table.js";
 import { type Lists, ListsBuilder } from "../lists.js";
+import { Table } from "../table.js";
 import type { Task } from "../task.js";
 import type { Space } from "./space.js";
 
