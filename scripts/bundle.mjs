@@ -1,7 +1,7 @@
 // The build's step after tsc. Node spends far longer on finding and linking a module than on running it, so each entry
 // of the package is written again, on top of a few shared chunks with source maps. What is imported lazily stays lazy.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, posix, relative } from "node:path";
+import { join, posix, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 
@@ -87,6 +87,8 @@ const bundle = (input, output, options) =>
     input,
     external,
     platform: "node",
+    // This build of yaml is made of ES modules, so what we do not use of it is left out.
+    resolve: { alias: { yaml: resolve("node_modules/yaml/browser/index.js") } },
     plugins: [keepModuleUrls, lazyAjv],
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     ...options,

@@ -14,6 +14,8 @@ const cli = here("../../dist/cli/bin.cjs");
 const cwd = mkdtempSync(join(tmpdir(), "surefoot-start-"));
 // Extra certificates slow Node's own start, which would flatter each ratio.
 const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
+// The first command fills the compile cache, where Node has one.
+env.XDG_CACHE_HOME = cwd;
 
 const FILES = {
   "empty.cjs": "",

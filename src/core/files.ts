@@ -2,7 +2,6 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { basename } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type FileInput, MAX_FILE_BYTES } from "./attachments.js";
 import { errorMessage, SurefootError } from "./errors.js";
@@ -29,7 +28,7 @@ export async function readAttachment(file: string): Promise<FileInput> {
 async function readWith<T>(file: string, maxMegabytes: number, convert: (bytes: Buffer) => T): Promise<T> {
   try {
     // A pipe has no size to check first, so the reading itself stops at the limit.
-    const bytes = await buffer(createReadStream(file, { end: maxMegabytes * 2 ** 20 }));
+    const bytes = Buffer.concat(await createReadStream(file, { end: maxMegabytes * 2 ** 20 }).toArray());
     if (bytes.length > maxMegabytes * 2 ** 20) throw new Error(`it is larger than ${maxMegabytes} MB`);
     return convert(bytes);
   } catch (error) {

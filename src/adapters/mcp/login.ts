@@ -1,7 +1,7 @@
 // Signing in to a server: the user's browser goes to its authorization server, and comes back to a loopback port.
 import { randomUUID } from "node:crypto";
 import { on, once } from "node:events";
-import { createServer, type Server } from "node:http";
+import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
 import { SurefootError } from "../../core/errors.js";
@@ -19,7 +19,8 @@ export async function login(server: HttpServer, open: (url: URL) => void | Promi
   const stored = new StoredLogin(server);
   const client = clientId === undefined ? undefined : { client_id: clientId, client_secret: clientSecret };
   const made: Login = { redirectUrl: "", client };
-  const callback = createServer();
+  // To import this module loads all of Node's `fetch`, which a server on standard input never needs.
+  const callback = (await import("node:http")).createServer();
   try {
     await once(callback.listen(callbackPort, "127.0.0.1"), "listening");
     made.redirectUrl = `http://127.0.0.1:${(callback.address() as AddressInfo).port}/callback`;

@@ -1,7 +1,6 @@
 // surefoot.json and surefoot.yaml, and the MCP files of desktop assistants and editors.
 
 import { resolve } from "node:path";
-import { parseEnv } from "node:util";
 import type { McpServer } from "../../adapters/mcp/index.js";
 import { type ModelSpec, settingsOf } from "../../adapters/models/settings.js";
 import type { Approvals } from "../../core/approvals.js";
@@ -57,8 +56,7 @@ export async function readConfig(
     : written;
   const expanded = expand(wanted, env, folder);
   if (expanded.faults.length > 0) throw source.refuse(expanded.faults);
-  // It is parsed once, so compiling the schema would cost more than it saves.
-  const { data, error } = configSchema.safeParse(expanded.value, { jitless: true });
+  const { data, error } = configSchema.safeParse(expanded.value);
   if (error) throw source.refuse(schemaFaults(error.issues));
 
   const { model, instructions, providerOptions, prices, probes = {}, approvals, limits = {} } = data;
@@ -108,6 +106,12 @@ async function serverOf(name: string, written: WrittenServer, folder: string): P
   const chosen = { includeTools, excludeTools: [...(written.excludeTools ?? []), ...(written.disabledTools ?? [])] };
   if (url && !command) return { url, headers, oauth, type: type && (type === "sse" ? "sse" : "http"), ...chosen };
   if (url || !command) throw new Error(`The server "${name}" needs either a command or a url.`);
-  const fromFile = envFile ? (parseEnv(await readText(resolve(folder, envFile), 1)) as Record<string, string>) : {};
+  const fromFile = envFile ? await readEnvFile(resolve(folder, envFile)) : {};
   return { command, args, env: { ...fromFile, ...written.env }, cwd: resolve(folder, cwd), ...chosen };
+}
+
+async function readEnvFile(file: string): Promise<Record<string, string>> {
+  // This module is slow to import.
+  const { parseEnv } = await import("node:util");
+  return parseEnv(await readText(file, 1)) as Record<string, string>;
 }

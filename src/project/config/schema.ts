@@ -6,6 +6,9 @@ import { type Approvals, isWebhook, MAX_EXPIRE_HOURS, WEBHOOK_SHAPE } from "../.
 import type { Contract } from "../../core/contracts.js";
 import type { Limits } from "../../core/limits.js";
 
+// Only the CLI reads a config. Its schemas and MCP's are used too seldom for compiling them to pay.
+z.config({ jitless: true });
+
 /** Digits may stand for a number, as the environment holds only text. */
 const numeric = (schema: z.ZodNumber) =>
   z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), schema);
