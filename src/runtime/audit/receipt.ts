@@ -30,7 +30,6 @@ export function writeReceipt(state: RunState): string {
   // What still blocks the run comes first, so that it is never among the lines left out.
   const blocks = (call: Call) => Number(state.calls.unsettled.has(call) || call.status === "uncertain");
   troubles.sort((a, b) => blocks(b) - blocks(a) || (troubles.length > MAX_LINES ? b.round - a.round : 0));
-  const warnings = [...state.notes.values()].flatMap((note) => (note.type === "warning" ? [note.text] : []));
   // After a rollback the user has to deal with each write that is left, so none is left out.
   const fellShort = rolledBack || (state.stop?.status === "incomplete" && state.stop.reason === "failed");
   const isLeft = fellShort
@@ -42,7 +41,7 @@ export function writeReceipt(state: RunState): string {
     `${counted(reads, "read")} and ${counted(writes.length, "write")} succeeded.`,
     ...some(putNewsFirst(writes, state.round), line, isLeft),
     ...some(troubles, line, isLeft),
-    ...some(warnings, (text) => clip(text, 400)),
+    ...some([...state.warnings.values()], (text) => clip(text, 400)),
   ];
   // The audit's reasons number the failed writes that are listed above.
   const told = new Set(troubles.slice(0, MAX_LINES).map((call) => `#${call.number} ${describe(call)}`));

@@ -36,6 +36,8 @@ export class RunState {
   /** Tools of which a call was denied since the user last spoke or approved one. */
   readonly deniedTools = new Set<string>();
   readonly notes = new Map<string, Note & { key: string }>();
+  /** The warnings among them, which every receipt lists. */
+  readonly warnings = new Map<string, string>();
   /** The keys of entries that hold nothing for a replay, and only must not be made twice. */
   readonly made = new Set<string>();
   readonly usage: Usage = { modelCalls: 0, inputTokens: 0, outputTokens: 0 };
@@ -140,6 +142,7 @@ export class RunState {
       default:
         if (event.type === "step") this.calls.noteStep(event);
         this.notes.set(event.key, event);
+        if (event.type === "warning") this.warnings.set(event.key, event.text);
     }
   }
 
