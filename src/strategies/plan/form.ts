@@ -17,14 +17,17 @@ const object = (properties: JsonObject, required = Object.keys(properties)) => (
 const NUMBER = { enum: Array.from({ length: MAX_STEPS - 1 }, (_, n) => n + 1) };
 const TITLE = { type: "string", minLength: 1, maxLength: 100 };
 const REFERENCE = object({ resultOf: NUMBER });
-const CONDITION = object({
-  resultOf: NUMBER,
-  is: { enum: COMPARISONS },
-  value: { type: ["number", "string", "boolean"] },
-});
+const CONDITION = {
+  anyOf: [
+    object({ resultOf: NUMBER, is: { enum: COMPARISONS }, value: { type: "number" } }),
+    object({ resultOf: NUMBER, is: { enum: ["===", "!=="] }, value: { type: ["string", "boolean"] } }),
+  ],
+};
 
-/** With no tools, every step is open. */
-export function planSchema(tools: readonly ReadyTool[]): JsonObject {
+const CONCESSION = object({ title: TITLE, tool: { const: "concede" }, args: object({ answer: TITLE }) });
+
+/** With no tools, every step is open. Without `mayConcede`, a model that wants to give up is forced to name a real tool. */
+export function planSchema(tools: readonly ReadyTool[], mayConcede = false): JsonObject {
   const calls = tools.map(({ scriptName, schema: { json } }) => {
     const params = Object.entries(schemaProperties(json, json));
     const properties = Object.fromEntries(
@@ -34,7 +37,7 @@ export function planSchema(tools: readonly ReadyTool[]): JsonObject {
       params.length > 0 ? { type: "object", properties, required: json.required ?? [] } : inlined(json, json);
     return object({ title: TITLE, tool: { const: scriptName }, args, onlyIf: CONDITION }, ["title", "tool", "args"]);
   });
-  const step = { anyOf: [...calls, object({ title: TITLE })] };
+  const step = { anyOf: [...calls, ...(mayConcede ? [CONCESSION] : []), object({ title: TITLE })] };
   return object({ steps: { type: "array", items: step, minItems: 1, maxItems: MAX_STEPS } });
 }
 
@@ -47,26 +50,56 @@ function inlined(node: Json, root: JsonObject, depth = 0): Json {
   return Object.fromEntries(parts.map(([key, part]) => [key, inlined(part, root, depth)]));
 }
 
-/** The Markdown of a plan in that form, or `undefined` if the reply is not one. `prefix` starts each id. */
-export function planFromJson(reply: string, goal: string, prefix: string): string | undefined {
+export type FormStep = {
+  /** Its place in the reply, by which other steps refer to it. */
+  number: number;
+  title: string;
+  tool?: string;
+  args: JsonObject;
+  onlyIf?: JsonObject;
+  /** Whether a model makes the call when the step is reached. */
+  isOpen?: boolean;
+};
+
+export function referenceIn(value: Json | undefined): number | undefined {
+  return isObject(value) && typeof value.resultOf === "number" ? value.resultOf : undefined;
+}
+
+/** The steps of a plan in that form, or `undefined` if the reply is not one. */
+export function readSteps(reply: string): FormStep[] | undefined {
   const json = parseJson(reply);
   if (!isObject(json) || !Array.isArray(json.steps)) return undefined;
-  const used = new Set<Json>();
-  const code = (value: Json | undefined): string => {
-    if (!isObject(value) || typeof value.resultOf !== "number") return JSON.stringify(value ?? null);
-    used.add(value.resultOf);
-    return `${prefix}${value.resultOf}`;
+  return json.steps.filter(isObject).map(({ title, tool, args, onlyIf }, n) => ({
+    number: n + 1,
+    title: textOf(title),
+    tool: typeof tool === "string" ? tool : undefined,
+    args: isObject(args) ? args : {},
+    onlyIf: isObject(onlyIf) ? onlyIf : undefined,
+  }));
+}
+
+/** The Markdown of those steps. */
+export function writeSteps(steps: readonly FormStep[], goal: string): string {
+  const used = new Set<number>();
+  const code = (value: Json): string => {
+    const number = referenceIn(value);
+    if (number === undefined) return JSON.stringify(value);
+    used.add(number);
+    return `step${number}`;
   };
-  const steps = json.steps.filter(isObject).map(({ title, tool, args, onlyIf }): StepDraft => {
-    const pairs = Object.entries(isObject(args) ? args : {}).map(
+  const drafts = steps.map(({ number, title, tool, args, onlyIf, isOpen }) => {
+    const pairs = Object.entries(args).map(
       ([name, value]) => `${/^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name)}: ${code(value)}`,
     );
-    const call = typeof tool === "string" ? `${tool}({${pairs.length > 0 ? ` ${pairs.join(", ")} ` : ""}})` : undefined;
-    const when = isObject(onlyIf) ? `${code(onlyIf)} ${onlyIf.is} ${JSON.stringify(onlyIf.value)}` : undefined;
-    return { title: textOf(title), keys: { when, call } };
+    const call = tool === undefined ? undefined : `${tool}({${pairs.length > 0 ? ` ${pairs.join(", ")} ` : ""}})`;
+    const when = onlyIf && `${code(onlyIf)} ${onlyIf.is} ${JSON.stringify(onlyIf.value)}`;
+    return { number, title, keys: isOpen ? { when, tools: tool } : { when, call } };
   });
-  const named = steps.map((step, n) =>
-    used.has(n + 1) ? { ...step, keys: { ...step.keys, id: `${prefix}${n + 1}` } } : step,
+  const named = drafts.map(
+    ({ number, title, keys }): StepDraft => ({
+      title,
+      keys: used.has(number) ? { ...keys, id: `step${number}` } : keys,
+    }),
   );
   return writePlan({ goal, steps: named });
 }

@@ -34,12 +34,21 @@ reasoning that reach it, each as "- [ ] …". Do not solve it yet. The last step
 const OUTLINE = `Write an outline: a Markdown heading, then two to six steps, each as "- [ ] …" in plain words with no calls.
 Another agent does each step with the tools, and sees what the earlier steps came to. The last step gives the answer.`;
 
-const GRAMMAR = `Reply with the plan as JSON: {"steps": [...]}. Use as few steps as the goal needs.
+const GRAMMAR = `Reply with the plan as JSON: {"steps": [...]}. Give a step for each thing that the goal asks for, in the order in which they must run.
 A step has a short "title", a "tool" and its "args". A step with no tool is left for you to do later.
 Steps count from 1. "onlyIf" runs a step only if an earlier step's result compares so with a value.
-An argument can be {"resultOf": n}, the result of step n.`;
+An argument can be {"resultOf": n}, the result of step n. Never guess a value that an earlier step will find.
+With other tools, the plan for "Find the price of a lamp and tell Ann. Buy it if it costs less than 30." is:
+{"steps": [{"title": "Find the price", "tool": "price", "args": {"product": "lamp"}}, {"title": "Tell Ann the price", "tool": "tell", "args": {"person": "Ann", "text": {"resultOf": 1}}}, {"title": "Buy the lamp", "tool": "buy", "args": {"product": "lamp"}, "onlyIf": {"resultOf": 1, "is": "<", "value": 30}}]}`;
 
 const GRAMMAR_OUTLINE = `Reply with the plan as JSON: {"steps": [{"title": "what to do"}, ...]}. Use as few steps as the goal needs.`;
+
+/** The checker's problems for a model that cannot see the plan, and so has no use for its lines. */
+export function toAdvice(faults: readonly string[]): string {
+  const problems = faults.flatMap((fault) => fault.split("\n")).filter((line) => !line.startsWith(" "));
+  const plain = problems.map((line) => line.replace(/^line \d+: | \[[\w-]+\]$/g, ""));
+  return `Mind this in the plan:\n${[...new Set(plain)].join("\n")}`;
+}
 
 const READS = "You may call tools that read, to learn what the plan needs. Do not do the work now.";
 
