@@ -174,7 +174,8 @@ function* report({ log }, turn, ending) {
       yield objection("1 the outcome lacks a write that ran", work);
   }
   for (const { work, tool, wanted, calls, standing } of listCountable(turn)) {
-    const decisions = turn.filter((entry) => entry.kind === "approval" && workOf(entry) === work);
+    // A repeat that is denied has been done, by the write that stands for it.
+    const decisions = turn.filter((entry) => entry.kind === "approval" && workOf(entry) === work && !isOnRepeat(entry));
     const fellShort =
       standing.length === 0 && (decisions.some(isDenial) || (calls.length > 0 && calls.every(({ landed }) => !landed)));
     const wasChanged = standing.some((call) => workOf(call) !== work);

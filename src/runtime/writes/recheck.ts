@@ -1,7 +1,7 @@
 // A finished write stands in for a call on the guess that the new attempt goes through the later writes again too.
 // Only the end of the run shows whether it did: after lock and unlock, an attempt that only locks has locked nothing.
 import type { Run } from "../run.js";
-import { askedArguments, type Call, spellings, stands } from "./call.js";
+import { askedArguments, type Call, stands } from "./call.js";
 import type { Ledger } from "./ledger.js";
 import { withOwnTools } from "./own-scope.js";
 import { describeSuspect } from "./reuse.js";
@@ -32,20 +32,18 @@ export async function recheckStandIns(run: Run): Promise<void> {
 function findSuspect(calls: Ledger, standIn: Call): Call | undefined {
   const write = calls.get(standIn.reused as string);
   if (!write || write.nested || write.superseded || !stands(write)) return undefined;
-  const own = spellings(write);
-  const isEqual = (other: Call) => spellings(other).some((spelling) => own.includes(spelling));
+  const equal = new Set(calls.alike(write));
+  const isEqual = (other: Call) => equal.has(other);
   const isOpposite = (other: Call) =>
     !other.nested && !other.replaces && !isEqual(other) && (reverses(other, write) || mayReverse(other, write));
-  let suspect: Call | undefined;
-  for (const call of calls.writes) {
-    const ran = call.reused ? calls.get(call.reused) : call;
-    if (!ran || !stands(ran) || call === standIn) continue;
-    if (call.number > standIn.number) {
-      // The attempt went on, so this call does not say how things are to end.
-      if (isEqual(ran) || isOpposite(ran)) return undefined;
-    } else if (ran === call && call.started > write.ended) {
-      suspect = isOpposite(call) ? call : isEqual(call) ? undefined : suspect;
-    }
+  const { writes } = calls;
+  const at = writes.indexOf(standIn);
+  for (let n = at + 1; n < writes.length; n++) {
+    const ran = calls.get(writes[n]?.reused ?? writes[n]?.key ?? "");
+    // The attempt went on, so this call does not say how things are to end.
+    if (ran && stands(ran) && (isEqual(ran) || isOpposite(ran))) return undefined;
   }
-  return suspect;
+  const isSince = (call: Call) => stands(call) && call.started > write.ended;
+  const last = writes.slice(0, at).findLast((call) => isSince(call) && (isEqual(call) || isOpposite(call)));
+  return last && isOpposite(last) ? last : undefined;
 }

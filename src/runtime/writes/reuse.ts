@@ -190,13 +190,12 @@ export const describeSuspect = (later: Call) => `An equal write ran before, but 
 /** The other writes that came after `write`: those that the new attempt is going to go through `again`, and the rest. */
 function writesSince(run: RunScope, write: Call, { here }: Reuse, byModel: boolean) {
   const { willCall } = run.scoped;
-  const own = spellings(write);
   const { calls } = run.state;
+  const equal = new Set(calls.alike(write));
   const isCalled = (call?: Call): boolean => !!call && ((willCall?.(call) ?? true) || isCalled(calls.around(call.key)));
   const [again, once]: [Call[], Call[]] = [[], []];
   for (const later of calls.writes) {
-    if (later.started <= write.ended || !stands(later) || later.nested || later.replaces) continue;
-    if (spellings(later).some((spelling) => own.includes(spelling))) continue;
+    if (later.started <= write.ended || !stands(later) || later.nested || later.replaces || equal.has(later)) continue;
     (!within(later.key, here) && !byModel && isCalled(later) ? again : once).push(later);
   }
   return { again, once };

@@ -33,6 +33,10 @@ export class Foresight {
   #unknown: { step: Step; tool: string }[] = [];
   /** Shared by all revisions, since a schema may parse the same arguments differently each time. */
   readonly #signatures: Map<string, string>;
+  readonly #signed = new WeakMap<CallHead, string>();
+  /** The plan's own writes by signature, of the ledger's first `#indexed`. */
+  readonly #made = new Map<string, Call[]>();
+  #indexed = 0;
   #results = -1;
   #count = 0;
 
@@ -132,13 +136,19 @@ export class Foresight {
 
   /** The finished writes of the plan's own calls. */
   #finished(signature: string): Call[] {
-    const isOwn = ({ key }: Call) => within(key, this.#run.key) && !this.#stepAround(key);
     const { writes } = this.#run.state.calls;
-    return writes.filter((call) => (landed(call) || call.reused) && this.#signCall(call) === signature && isOwn(call));
+    for (; this.#indexed < writes.length; this.#indexed++) {
+      const call = writes[this.#indexed] as Call;
+      if (!within(call.key, this.#run.key) || this.#stepAround(call.key)) continue;
+      if (!this.#made.get(this.#signCall(call))?.push(call)) this.#made.set(this.#signCall(call), [call]);
+    }
+    return this.#made.get(signature)?.filter((call) => landed(call) || call.reused) ?? [];
   }
 
   #signCall(call: CallHead): string {
-    return this.#sign(call.tool, askedArguments(call));
+    const signature = this.#signed.get(call) ?? this.#sign(call.tool, askedArguments(call));
+    this.#signed.set(call, signature);
+    return signature;
   }
 
   /** One signature for all the ways to write the same arguments. A revision may spell out a default, or drop it. */
