@@ -30,7 +30,8 @@ const WRAPS = {
 export async function agentOf(stage) {
   const { product, journal, strategy, turns } = stage;
   const { tools: parts, probes } = equipmentOf(stage);
-  const tools = parts.map(({ name, input, contract, run }) => product.tool({ name, input, run, ...contract }));
+  const description = strategy.base === "auto" && strategy.listed ? "It does its job. ".repeat(200) : undefined;
+  const tools = parts.map(({ contract, ...part }) => product.tool({ ...part, description, ...contract }));
   const clerk = () =>
     product
       .agent({ tools, probes, model: worker(stage, "clerk") })

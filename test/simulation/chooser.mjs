@@ -5,7 +5,7 @@ import { draftsIn, programText } from "./writers.mjs";
 
 export function chooser(stage) {
   const { product, strategy, model, world, user } = stage;
-  const respond = work(stage, "agent");
+  const respond = byName(work(stage, "agent"));
   return product.scripted((request) => {
     const { text, messages } = request;
     const turn = draftsIn(messages);
@@ -17,3 +17,11 @@ export function chooser(stage) {
     return jobs.length > 0 ? `\`\`\`js run\n${programText({ ...stage, jobs })}\n\`\`\`` : respond(request);
   });
 }
+
+/** Tools with long definitions are only listed, and the model then calls them through one tool. */
+const byName = (respond) => (request) => {
+  if (!request.tools.includes("call_tool")) return respond(request);
+  const reply = respond({ ...request, tools: ["note"] });
+  const wrap = ({ tool, args }) => ({ tool: "call_tool", args: { name: tool, arguments: args } });
+  return reply.calls ? { ...reply, calls: reply.calls.map(wrap) } : reply;
+};

@@ -138,16 +138,18 @@ function* approvals({ rules }, turn) {
 function* repeats({ rules }, turn) {
   // Lock, unlock, lock is three writes, so a new attempt may make a move again that the contracts say was reversed.
   const moves = rules.doorFacts ? turn.filter((call) => isMove(call) && call.landed) : [];
-  const isRedo = (call) => {
+  const isRedo = (call, wanted) => {
     const before = moves.filter(({ landed }) => landed < call.landed).sort((a, b) => a.landed - b.landed);
-    return before.some(({ tool }) => tool === call.tool) && before.at(-1).tool !== call.tool;
+    const reversal = before.findLastIndex(({ tool }) => tool !== call.tool);
+    const wasReversed = before.some(({ tool }, n) => tool === call.tool && n < reversal);
+    return wasReversed && before.length - reversal <= wanted;
   };
   for (const { work, wanted, standing } of listCountable(turn)) {
     const good = standing.filter(({ ending }) => ending !== "dear");
     // The person only counts, and so may take the repeat of one job for an equal job that is still to come.
     const isMeant = (entry) => entry.verdict === "approved" && entry.kind === "approval" && isOnRepeat(entry);
     const meant = wanted > 1 ? turn.filter((entry) => isMeant(entry) && workOf(entry) === work).length : 0;
-    if (wanted > 0 && good.length - good.filter(isRedo).length - meant > wanted)
+    if (wanted > 0 && good.length - good.filter((call) => isRedo(call, wanted)).length - meant > wanted)
       yield objection("4 a write ran more often than it was wanted", work);
   }
 }

@@ -71,7 +71,9 @@ const strategy = record({
     oneOf("plan", "plan", "saved plan", "program", "program", "saved program", "hybrid", "auto", "auto", "workflow"),
   ),
   /** Under `auto`, the model leaves the work to a program. */
-  handsOver: sometimes(80),
+  handsOver: sometimes(70),
+  /** Under `auto`, the tools' definitions are so long that they are listed. */
+  listed: sometimes(50),
   wraps: sometimes(45, fc.shuffledSubarray(["reflect", "verify", "until"], { minLength: 1 })),
 });
 

@@ -46,6 +46,18 @@ test("a good write does not silently stand in for an equal one that missed its e
   expect(ended(await saved.retry((await saved.run("Go.")).id))).toBe("paused/approval");
 });
 
+test.each([
+  ["leaves it out", [], "to", "incomplete"],
+  ["leaves it out and renames the result", [], "other", "incomplete"],
+  ["corrects it", ['send({ id: "right" })'], "to", "done"],
+  ["corrects it and renames the result", ['send({ id: "right" })'], "other", "done"],
+])("after a failed write and one that waited for a result, a revision that %s", async (_, first, id, status) => {
+  const rest = (name) => [{ id: name, call: "find({})" }, `send({ id: ${name} })`];
+  const model = scripted([steps('send({ id: "wrong" })', ...rest("to")), steps(...first, ...rest(id)), "Done."]);
+  const tools = { send: { shape: ID, run: inTurn(BUSY, "ok") }, find: { effect: "read" } };
+  expect((await world(tools, { model, strategy: plan() }).run("Go.")).status).toBe(status);
+});
+
 test("a sub-agent's write does not settle the equal one that failed beside it", async () => {
   const text = 'await Promise.all([pay({}).catch(() => {}), clerk({ goal: "Pay." })]);';
   const w = world(

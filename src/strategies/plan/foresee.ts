@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "../../core/json.js";
 import { everyStep, type Step } from "../../languages/plan/steps.js";
 import { foreseeArguments } from "../../runtime/gate/parse.js";
 import type { Run } from "../../runtime/run.js";
-import { askedArguments, type Call, callSignature, landed, within } from "../../runtime/writes/call.js";
+import { askedArguments, type Call, callSignature, landed, succeeded, within } from "../../runtime/writes/call.js";
 import type { EarlierWrite } from "../../runtime/writes/reuse.js";
 import { bindElement, evaluate, type Frame } from "./frame.js";
 import type { Progress } from "./progress.js";
@@ -56,7 +56,7 @@ export class Foresight {
   }
 
   /** Whether the plan was going to make a write of this kind, whatever became of the writes that failed. */
-  foresaw(write: Call, openStep: Step | undefined): boolean {
+  foresaw(write: Call, openStep: Step | undefined, latest: Progress): boolean {
     const { plan, findings } = this.#progress;
     const failed = new Set(findings.flatMap(({ step, why }) => (why === undefined ? [] : step)));
     const all = [...everyStep(plan.steps)];
@@ -64,7 +64,23 @@ export class Foresight {
     const steps = all.filter(({ call }) => this.#run.toolbox.find(call?.tool ?? "")?.name === write.tool);
     this.#update();
     // Other arguments can put a failed write right. For any other step they are only another spelling.
-    return steps.some((step) => failed.has(step)) ? this.#known.has(this.#signCall(write)) : steps.length > 0;
+    if (!steps.some((step) => failed.has(step))) return steps.length > 0;
+    return this.#known.has(this.#signCall(write)) || this.#wasWaiting(write, failed, latest);
+  }
+
+  /** Whether a later plan's write is that of a step which was still waiting here for a result. */
+  #wasWaiting(write: Call, failed: ReadonlySet<Step>, { findings }: Progress): boolean {
+    const waiting = this.#unknown.filter(({ step, tool }) => tool === write.tool && !failed.has(step));
+    const spellings = new Set(waiting.map(({ step }) => spell(step)));
+    const made = spellings.size > 0 ? findings.slice(this.#progress.findings.length) : [];
+    const own = made.find(({ call }) => call === write)?.step;
+    if (!own || spellings.has(spell(own))) return own !== undefined;
+    // A revision may have worded those steps anew. They came after the one that failed, and so are taken to be the last.
+    const isNew = (call?: Call) =>
+      call?.tool === write.tool && succeeded(call) && !this.#known.has(this.#signCall(call));
+    const steps = new Set(made.flatMap(({ step, call }) => (isNew(call) ? step : [])));
+    for (const step of steps) if (spellings.delete(spell(step))) steps.delete(step);
+    return spellings.size > 0 && [...steps].slice(-spellings.size).includes(own);
   }
 
   /** Of this plan's equal calls, the last ones are those that the plan before had left to do. */

@@ -137,7 +137,8 @@ class PlanRunner {
         return this.#ending(options, walked) ?? (text === undefined ? this.#answer(progress) : done(null));
       }
       const openStep = (write: Call) => openScopes.find(([key]) => within(write.key, key))?.[1];
-      failures.push({ key: scope.key, foresaw: (write) => foresight.foresaw(write, openStep(write)) });
+      const foresaw = (write: Call) => foresight.foresaw(write, openStep(write), this.#progress as Progress);
+      failures.push({ key: scope.key, foresaw });
       earlier = foresight;
       const next: Plan | Ending | undefined =
         walked.limit || revision >= revisions
