@@ -145,7 +145,9 @@ function* repeats({ rules }, turn) {
     return wasReversed && before.length - reversal <= wanted;
   };
   for (const { work, wanted, standing } of listCountable(turn)) {
-    const good = standing.filter(({ ending }) => ending !== "dear");
+    // A note about a booking that was undone is no note about the next one.
+    const isOutdated = ({ args }) => turn.some(({ ref, undone }) => undone && ref === args.about);
+    const good = standing.filter((call) => call.ending !== "dear" && !isOutdated(call));
     // The person only counts, and so may take the repeat of one job for an equal job that is still to come.
     const isMeant = (entry) => entry.verdict === "approved" && entry.kind === "approval" && isOnRepeat(entry);
     const meant = wanted > 1 ? turn.filter((entry) => isMeant(entry) && workOf(entry) === work).length : 0;
