@@ -4,30 +4,26 @@ import { type Schema, showIssues } from "../core/schema.js";
 import { showCall, showType } from "../core/show.js";
 import { Challenges } from "./audit/challenges.js";
 import { done, type Ending, incomplete } from "./ending.js";
-import { type Listing, loop } from "./loop.js";
+import { type LoopOptions, loop } from "./loop.js";
 import { extractJson } from "./model/reply.js";
 import type { Run } from "./run.js";
 import { succeeded, within } from "./writes/ledger.js";
 
-export type AnswerOptions = {
-  /** Said first, where the context carries on from earlier work. */
-  tell?: string;
-  listing?: Listing;
-  /** Ends the loop on a reply that is no answer, but a way to hand the work on. */
-  intercept?(text: string, turn: Run): Ending | undefined;
+export type AnswerOptions = Pick<LoopOptions, "tell" | "listing" | "afterCalls"> & {
+  /** For a reply that is no answer, but a way to hand the work on: ends the loop, or sends the model back. */
+  intercept?(text: string, turn: Run): Promise<Ending | string | undefined>;
 };
 
-export function answer(run: Run, system: string, { tell, listing, intercept }: AnswerOptions = {}): Promise<Ending> {
+export function answer(run: Run, system: string, { intercept, ...options }: AnswerOptions = {}): Promise<Ending> {
   const { output } = run.scoped;
   const challenges = new Challenges();
   const form = output && { schema: output.json, calls: true };
   return loop(run, {
+    ...options,
     system,
-    listing,
-    tell,
     form,
     async accept(text, turn) {
-      const handedOn = intercept?.(text, turn);
+      const handedOn = intercept && (await intercept(text, turn));
       if (handedOn) return handedOn;
       const typed = output && (await run.track(valueIn(text, output)));
       // To put an answer's form right needs no call, so a served model can then be held to the schema.

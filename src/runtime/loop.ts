@@ -26,11 +26,14 @@ export type LoopOptions = {
   /** Said before the first turn, as when the context carries on after a step has failed. */
   tell?: string;
   form?: ReplyForm;
+  /** Follows a reply's calls, and may give words for the model. `text` is what the reply said beside them. */
+  afterCalls?(text: string): Promise<string | undefined>;
   /** Judges a reply with no call. It gives an ending, or words that send the model back. `turn` is a scope for its effects. */
   accept(text: string, turn: Run): Promise<Ending | string> | Ending | string;
 };
 
-export async function loop(run: Run, { system, listing, tell, form, accept }: LoopOptions): Promise<Ending> {
+export async function loop(run: Run, options: LoopOptions): Promise<Ending> {
+  const { system, listing, tell, form, afterCalls, accept } = options;
   const own = run.tools;
   const builtins = [...(listing?.builtins ?? []), ...builtinsFor(run, own)];
   const tools = [...own, ...builtins];
@@ -55,6 +58,7 @@ export async function loop(run: Run, { system, listing, tell, form, accept }: Lo
           answer: `${conceded.args.answer}`,
         };
       }
+      if (afterCalls) reminder = await afterCalls(reply.text);
     } else {
       reminder = whyNoAnswer(reply, tools, form !== undefined);
       if (reminder === undefined) {

@@ -261,6 +261,11 @@ function isAllowed({ log, rules, rival }, turn) {
   });
 }
 
+function hasFallenShort(log, [said]) {
+  const last = log.slice(0, log.indexOf(said)).findLast(({ type, user }) => type === "outcome" && user === said.user);
+  return last.outcome.status === "incomplete";
+}
+
 /** A sensible model in a healthy world ends `done`, and nobody is asked but where a rule says so. */
 function* goodWork(facts, turn, { outcome, required }) {
   const { log, rules, isSensible } = facts;
@@ -279,7 +284,9 @@ function* goodWork(facts, turn, { outcome, required }) {
     const isCalledFor = decision.kind === "uncertain" ? crashed(turn) : rules.askFirst || ruleOn(decision, rules);
     // An MCP call has no id that outlives a crash, so an equal call after one may be the same call sent again.
     const mayBeResent = facts.face === "gateway" && crashed(turn) && tally(turn).get(workOf(decision))?.wanted > 1;
-    if (!isCalledFor && !mayBeResent) yield objection("5 a person was asked for no reason", decision);
+    // After a turn that fell short, a program's writer may have been asked only to try again.
+    const mayBeRetried = !isFirst && decision.why.includes("in the last turn") && hasFallenShort(log, turn);
+    if (!isCalledFor && !mayBeResent && !mayBeRetried) yield objection("5 a person was asked for no reason", decision);
   }
 }
 

@@ -71,9 +71,11 @@ export function work(stage, role) {
     // It has been given the result of an earlier job, so it asks again to show that it means a second write.
     if (last.ref && earlier.some(({ ref }) => ref === last.ref)) return "open";
     // With no references it counts: each earlier write that gave none may come back once as news.
-    const unheard = earlier.filter(({ ref, wasMadeBefore }) => !ref && !wasMadeBefore).length;
-    const asked = own.filter(({ ok }) => ok).length;
-    if (!last.ref && last.wasMadeBefore && asked <= unheard) return "open";
+    const equals = jobs.filter((one) => workOf(one) === workOf(job) && !isDelegated(one)).map(({ number }) => number);
+    const unheard = tries.filter((one) => equals.includes(one.number) && one.ok && !one.ref && !one.wasMadeBefore);
+    const results = own.filter(({ ok }) => ok);
+    const asked = results.length;
+    if (!last.ref && results.every(({ wasMadeBefore }) => wasMadeBefore) && asked <= unheard.length) return "open";
     if (asked > 1) return "done";
     return model.doubts && !last.ref && !last.wasMadeBefore && twins.length === 0 ? "open" : "done";
   }

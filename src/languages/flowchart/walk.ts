@@ -51,6 +51,18 @@ export class Walk {
     const places = this.#outlook.calls.get(tool);
     if (!places) return;
     this.#places = places;
+    this.takeResult(result);
+  }
+
+  /** Whether the way on depends on the last call's result. */
+  get needsResult(): boolean {
+    const { open, closed } = this.#outlook;
+    const reads = ({ condition }: Exit) =>
+      condition.kind === "expression" && condition.expression.names.includes("result");
+    return open.some(reads) || closed.some(reads);
+  }
+
+  takeResult(result: Json): void {
     this.#result = result;
     this.#outlook = this.#look();
   }

@@ -15,7 +15,7 @@ export class RunState {
   /** How many events there are. */
   length = 0;
   /** The goal and each reply, with the answer that it got. */
-  readonly rounds: { said: string; answer?: string }[] = [];
+  readonly rounds: { said: string; answer?: string; fellShort?: boolean }[] = [];
   /** All that the user wrote: the goal, replies, and answers to questions. */
   readonly words: string[] = [];
   /** The files that came with those words. */
@@ -99,7 +99,10 @@ export class RunState {
       case "stop":
         this.stop = event;
         if (isReport(event)) this.calls.report();
-        Object.assign(this.rounds[this.round] ?? {}, { answer: event.answer });
+        Object.assign(this.rounds[this.round] ?? {}, {
+          answer: event.answer,
+          fellShort: event.status === "incomplete",
+        });
         break;
       case "page":
         this.pages.set(event.page, new Context(event, this.calls, this.round, this.length));

@@ -11,6 +11,8 @@ export type NestedWork = {
   resolve?(): Promise<Toolbox>;
   toolbox?(): Toolbox | undefined;
   isRoutine?: true;
+  /** The names of the tools that a routine calls. */
+  tools?: readonly string[];
 };
 
 export const NESTED = Symbol.for("surefoot.nested");

@@ -117,6 +117,22 @@ test("a revision's routine does not take another step's equal write for its own"
   expect(w.order()).toBe("book look look book");
 });
 
+test.each([
+  ["a routine for a call", ["book({})", "look({})", "book({})"], ["look({})", "stay({})"]],
+  ["a call for a routine", ["book({})", "look({})", "stay({})"], ["look({})", "book({})"]],
+])("a revision that swaps in %s asks whether the finished write is meant", async (_, first, revision) => {
+  const model = scripted([steps(...first), steps(...revision)]);
+  const w = world({ book: {} }, { model, routines: routine("stay.js", "await book({});"), strategy: plan() });
+  expect((await w.run("Go.")).pending).toMatchObject([{ tool: "book" }]);
+});
+
+test("the rest of a routine does not replace the write at which it failed", async () => {
+  const model = scripted([steps("stay({})"), steps("mail({})"), "Done."]);
+  const options = { model, routines: routine("stay.js", "await book({}); await mail({});"), strategy: plan() };
+  const outcome = await world({ book: { run: failsOnce() }, mail: {} }, options).run("Go.");
+  expect(ended(outcome)).toBe("incomplete/unverified");
+});
+
 test("a routine on a workflow is one step, whatever it calls", async () => {
   const strategy = workflow({ text: 'flowchart TD\n  a["stay()"] --> b([End])' });
   const options = { model: scripted([call("stay"), "Done."]), routines: routine("stay.js", "await book({});") };

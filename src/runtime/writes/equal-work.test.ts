@@ -111,6 +111,17 @@ test("the news of a settlement does not move a workflow on", async () => {
   expect(w.order()).toBe("pay pay");
 });
 
+test("a workflow waits for the result of a settled write, if an edge needs it", async () => {
+  const text = 'flowchart TD\n  a["pay()"] -->|"result.id == 7"| b["ship()"]\n  a -->|otherwise| c([Say so])';
+  const model = scripted([call("pay"), call("ship"), "Done."]);
+  const w = world({ pay: { run: inTurn(LOST) }, ship: {} }, { model, strategy: workflow({ text }) });
+  const { id, pending } = await w.run("Go.");
+  const [request] = (await w.settle(id, pending[0].id, "happened")).pending;
+  expect(request.needsResult).toBe(true);
+  expect(ended(await w.settle(id, request.id, "happened", { result: { id: 7 } }))).toBe("done");
+  expect(w.order()).toBe("pay ship");
+});
+
 test("under auto, a program's write that equals one which its writer has made asks", async () => {
   const w = world({ pay: {} }, { model: scripted([call("pay"), "```js run\nawait pay({});\n```"]), strategy: auto() });
   const outcome = await w.run("Go.");

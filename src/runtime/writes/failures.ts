@@ -93,5 +93,9 @@ export function corrects(success: Call, failed: Call): boolean {
   const given = writtenArguments(success);
   const kept = (name: string) =>
     [given, success.args].some((args) => canonical(args[name] ?? null) === canonical(failed.args[name] ?? null));
-  return Object.keys(failed.args).every((name) => failed.invalid?.includes(name) || kept(name));
+  // A value that was under a misspelt name is now under the one that was missing.
+  const renamed = (name: string) =>
+    !Object.hasOwn(given, name) &&
+    failed.invalid?.some((other) => canonical(given[other] ?? null) === canonical(failed.args[name] ?? null));
+  return Object.keys(failed.args).every((name) => failed.invalid?.includes(name) || kept(name) || renamed(name));
 }

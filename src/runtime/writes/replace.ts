@@ -1,3 +1,4 @@
+import { getNestedWork } from "../gate/nested.js";
 import type { Run } from "../run.js";
 import { type Call, callSignature, succeeded, within } from "./call.js";
 import { corrects, earlierTries } from "./failures.js";
@@ -30,7 +31,8 @@ export function settleReplaced(
     for (const failed of [...unsettled].reverse()) {
       if (!within(failed.key, attempt.key) || !unsettled.has(failed)) continue;
       const after = spare.filter((write) => write.started > failed.ended);
-      const replacement = after.find((write) => corrects(write, failed)) ?? after.find((one) => !attempt.foresaw(one));
+      const isNew = (write: Call) => !attempt.foresaw(write) && !isRestOfRoutine(run, failed, write);
+      const replacement = after.find((write) => corrects(write, failed)) ?? after.find(isNew);
       if (!replacement) continue;
       spare.splice(spare.indexOf(replacement), 1);
       // A sub-agent's call fails together with the writes within it.
@@ -40,6 +42,14 @@ export function settleReplaced(
       last.settle(`replaced-${failed.number}`, by, (one) => related(one) || tries.has(one), replacement);
     }
   }
+}
+
+/** Whether `write` is what a routine was going to do anyway, besides the write at which it failed. */
+function isRestOfRoutine({ state: { calls }, toolbox }: Run, failed: Call, write: Call): boolean {
+  const routine = failed.nested ? failed : calls.around(failed.key);
+  if (!routine || !getNestedWork(toolbox.find(routine.tool))?.tools?.includes(write.tool)) return false;
+  const inner = calls.within(routine).filter((one) => calls.unsettled.has(one));
+  return inner.length > 0 && inner.every(({ tool }) => tool !== write.tool);
 }
 
 const isEqual = (a: Call, b: Call) => callSignature(a) === callSignature(b);

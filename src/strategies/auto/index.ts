@@ -4,10 +4,11 @@ import { isSmall, type Model } from "../../core/model.js";
 import { checkOptionNames } from "../../core/options.js";
 import type { Shortfall } from "../../core/outcome.js";
 import { clip } from "../../core/show.js";
-import { type Ending, incomplete } from "../../runtime/ending.js";
+import type { Ending } from "../../runtime/ending.js";
 import { isRoutine } from "../../runtime/gate/nested.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run, Strategy } from "../../runtime/run.js";
+import { settleReplaced } from "../../runtime/writes/replace.js";
 import { formal } from "../formal/index.js";
 import { listCandidates } from "../grounded/candidates.js";
 import { grounded } from "../grounded/index.js";
@@ -90,9 +91,6 @@ function describeRemainder(why: string): string {
 }
 
 async function takeOver(run: Run, attempt: Run, { draft, unsealed }: Handover): Promise<Ending> {
-  if (await run.record("denied-1", () => attempt.wasDenied())) {
-    return incomplete("failed", "A request was denied, so no program may go on with the work.");
-  }
   const why = `The model chose to do the ${unsealed ? "rest of the " : ""}work in a program.`;
   run.note("choice-2", { type: "choice", strategy: "program", why, ...(unsealed && { unsealed }) });
   // A model that has seen its own write may mean a second one, or may have written the whole job down again.
@@ -106,6 +104,8 @@ async function takeOver(run: Run, attempt: Run, { draft, unsealed }: Handover): 
 
   // There is no firewall to keep, so the model is shown the fault, which does more than a repair without it.
   const ending = await programFrom(draft, { revisions: 0 })(scope);
+  // Its writer has read the refusals, so the program can correct a call that broke its schema.
+  if (ending.status === "done") settleReplaced(run, scope, [{ key: attempt.key, foresaw: () => true }], "a program");
   if (ending.status === "done" || !ESCALATES.includes(ending.reason)) return ending;
   if (await run.record("denied-2", () => scope.wasDenied())) return ending;
   run.note("choice-3", {
@@ -113,7 +113,8 @@ async function takeOver(run: Run, attempt: Run, { draft, unsealed }: Handover): 
     strategy: "react",
     why: "The program failed, so react takes over its writes.",
   });
-  return react()(run.scope("rest", { fresh: true, feedback: describeRemainder(ending.why), reuse: run.key }));
+  const { workByCalls } = await run.track(import("./open.js"));
+  return workByCalls(run.scope("rest", { fresh: true, feedback: describeRemainder(ending.why), reuse: run.key }));
 }
 
 function listRoutines({ tools }: Run): string[] {

@@ -42,6 +42,11 @@ describe("long definitions", () => {
   });
 });
 
+test("call_tool takes its arguments as JSON text too", async () => {
+  const { outcome } = await working([byName("shopping_add", '{"item":"milk"}'), "Listed."]);
+  expect(outcome.calls).toEqual([{ tool: "shopping.add", args: { item: "milk" }, status: "ok" }]);
+});
+
 describe("a look", () => {
   const CHAIN = 'const item = await lowest({}); return item + " has " + (await fridge.count({ item }));';
 

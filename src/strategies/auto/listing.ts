@@ -5,6 +5,7 @@ import { clip } from "../../core/show.js";
 import { builtin } from "../../runtime/builtins.js";
 import { offerTools } from "../../runtime/context/offer.js";
 import { needsSearch } from "../../runtime/context/tool-search.js";
+import { decoded } from "../../runtime/gate/arguments.js";
 import { isRoutine } from "../../runtime/gate/nested.js";
 import type { Listing } from "../../runtime/loop.js";
 import { isGemini } from "../../runtime/model/provider.js";
@@ -35,7 +36,11 @@ export function chooseListing(run: Run): Listing | undefined {
 /** The gate sees the named tool's own call, even a malformed one, so that the audit still knows of a write that failed. */
 const unwrap: Listing["unwrap"] = (call) => {
   if (call.name !== callTool.name) return call;
-  const { name = /"name"\s*:\s*"([^"]+)"/.exec(call.garbled ?? "")?.[1], arguments: given, ...beside } = call.args;
+  const {
+    name = /"name"\s*:\s*"([^"]+)"/.exec(call.garbled ?? "")?.[1],
+    arguments: given,
+    ...beside
+  } = decoded(call.args, callTool.schema.json);
   if (typeof name !== "string") return call;
   const args = given ?? beside;
   if (isObject(args)) return { ...call, name, args };

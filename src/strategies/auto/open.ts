@@ -9,6 +9,7 @@ import { done, type Ending } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
 import { REACT_SYSTEM } from "../react/index.js";
 import { chooseListing } from "./listing.js";
+import { listBlocks, NO_PROGRAMS, readProgram } from "./reply.js";
 import { showSignatures } from "./signatures.js";
 
 export type Handover = {
@@ -18,7 +19,6 @@ export type Handover = {
   unsealed?: true;
 };
 
-const PROGRAM = /^```(?:js|javascript) run[ \t]*\r?\n(.*?)^```/ms;
 const MAX_SIGNATURES = 8000;
 
 export async function workOrHandOver(run: Run, routines: readonly string[]): Promise<Ending | Handover> {
@@ -28,10 +28,14 @@ export async function workOrHandOver(run: Run, routines: readonly string[]): Pro
   const listing = hasTrustedArguments(run.toolbox) ? undefined : chooseListing(run);
   const ending = await answer(run, writeSystemPrompt(run, routines, listing?.tools), {
     listing,
-    intercept(text, turn) {
-      const code = PROGRAM.exec(text)?.[1];
-      if (code === undefined) return undefined;
-      const draft = code.trim();
+    async afterCalls(text) {
+      const blocks = await listBlocks(run, text);
+      return blocks.length > 0 ? "Your program did not run, since the same reply made calls." : undefined;
+    },
+    async intercept(text, turn) {
+      const program = await readProgram(run, turn, text);
+      if (typeof program !== "object") return program;
+      const draft = program.code;
       if (isUntouched && turn.key === run.keyOf("turn-1")) handover = { draft };
       // A program's literals count as the user's own, and these may have been copied from a result.
       else handover = hasTrustedArguments(run.toolbox) ? { draft: undefined } : { draft, unsealed: true };
@@ -39,6 +43,12 @@ export async function workOrHandOver(run: Run, routines: readonly string[]): Pro
     },
   });
   return handover ?? ending;
+}
+
+/** Works as `react` does, after a program has failed. Another program is not taken for the answer. */
+export function workByCalls(run: Run): Promise<Ending> {
+  const intercept = async (text: string) => ((await listBlocks(run, text)).length > 0 ? NO_PROGRAMS : undefined);
+  return answer(run, REACT_SYSTEM, { intercept });
 }
 
 /** Whether the first context will hold only what a program's writer may see. */

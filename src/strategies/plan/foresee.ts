@@ -2,6 +2,7 @@
 import type { CallHead } from "../../core/events.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import { everyStep, type Step } from "../../languages/plan/steps.js";
+import { getNestedWork } from "../../runtime/gate/nested.js";
 import { foreseeArguments } from "../../runtime/gate/parse.js";
 import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, landed, succeeded, within } from "../../runtime/writes/call.js";
@@ -10,6 +11,7 @@ import { bindElement, evaluate, type Frame } from "./frame.js";
 import type { Progress } from "./progress.js";
 
 const MAX_FORESEEN = 100_000;
+const ONE_WAS_LEFT = "An equal write ran before, and the plan that failed may have had another to make.";
 
 const spell = ({ call }: Step) => `${call?.tool} ${call?.args.source.replace(/[\s"'`]/g, "")}`;
 const identify = (step: Step) => (step.call ? spell(step) : step.title);
@@ -37,6 +39,7 @@ export class Foresight {
   /** The plan's own writes by signature, of the ledger's first `#indexed`. */
   readonly #made = new Map<string, Call[]>();
   #indexed = 0;
+  #unfinished: Step[] | undefined;
   #results = -1;
   #count = 0;
 
@@ -96,9 +99,21 @@ export class Foresight {
     const owed = Math.max(...[...signatures].map((signature) => before.#countCalls(signature, spellings).owed));
     const left = steps.length - owed - this.#finished(this.#signCall(head)).length;
     if (owed > 0 && left <= 0) return undefined;
+    if (this.#hasDroppedRoutine(before, write)) return { write, doubt: ONE_WAS_LEFT };
     // A plan that does not go through them all again may mean the one that ran and missed what was expected of it.
     const isUnclear = left === 1 && spare.length > 1 && spare.some((one) => this.#missed(one));
     return isUnclear ? { write, doubt: "An equal write ran before, and so did one whose step failed." } : { write };
+  }
+
+  /** Whether `before` had still to call a routine that makes such writes, and this plan has no such step. */
+  #hasDroppedRoutine(before: Foresight, write: Call): boolean {
+    before.#unfinished ??= before.#progress.unfinished();
+    return before.#unfinished.some(
+      (step) =>
+        getNestedWork(this.#run.toolbox.find(step.call?.tool ?? ""))?.tools?.includes(write.tool) &&
+        this.#twins(identify(step)).length === 0 &&
+        !before.#isWithinStep(identify(step), write.key),
+    );
   }
 
   #missed(write: Call): boolean {
@@ -118,6 +133,8 @@ export class Foresight {
     const { done, owed } = before.#countSteps(name);
     if (owed > 0 && this.#twins(name).slice(-owed).includes(step)) return undefined;
     const isOwn = (one: Call) => [one, ...(one.standIns ?? [])].some(({ key }) => before.#isWithinStep(name, key));
+    const isOwedCall = () => before.#countCalls(this.#signCall(spare[0]), new Set()).owed > 0;
+    if (done === 0 && isOwedCall()) return { write: spare[0], doubt: ONE_WAS_LEFT };
     const write = done > 0 ? spare.find(isOwn) : spare[0];
     if (write || step.call) return write && { write };
     // The model of an open step sees the whole plan, and may be going over another step's work.

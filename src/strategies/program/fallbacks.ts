@@ -11,6 +11,7 @@ import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, succeeded, within } from "../../runtime/writes/call.js";
 import { describeFallback, type EarlierWrite, isSpare } from "../../runtime/writes/reuse.js";
 import { mirrors, reverses } from "../../runtime/writes/reversal.js";
+import { isNewGoal } from "../review.js";
 
 const SYSTEM = `A program worked on the user's goal. One of its writes failed, and it went on to make another.
 Judge whether the later write is a fallback that the goal allows, and so does the failed write's job. It is not if it is other work that was wanted anyway, or only reports the failure.
@@ -109,6 +110,17 @@ export function findMakeshift(
     if (write) return { write, doubt: `${showCall(write)} ran before, after ${showCall(failed)} had failed.` };
   }
   return undefined;
+}
+
+/** The equal write of the last turn, if that turn fell short. A writer sees no writes, so "try again" gets the same program. */
+export function findLeftover(run: Run, tool: ReadyTool, args: JsonObject): EarlierWrite | undefined {
+  const { calls, rounds, round } = run.state;
+  if (!tool.writes || tool.definition.idempotent || !isNewGoal(run) || !rounds[round - 1]?.fellShort) return undefined;
+  const equal = calls.alike({ key: run.key, tool: tool.name, args }).filter(succeeded);
+  if (equal.some((one) => isSpare(run, one))) return undefined;
+  const isLeft = (one: Call) => [one, ...(one.standIns ?? [])].some((place) => place.round === round - 1);
+  const write = equal.find((one) => isLeft(one) && !one.standIns?.some(({ key }) => within(key, run.key)));
+  return write && { write, doubt: "An equal write ran before, in the last turn, which was not finished." };
 }
 
 const caughtTools = new WeakMap<Program, Set<string>>();

@@ -11,7 +11,7 @@ import { awaitResult } from "../../runtime/gate/uncertain.js";
 import { limitReached } from "../../runtime/model/call.js";
 import { extractJson } from "../../runtime/model/reply.js";
 import type { Run } from "../../runtime/run.js";
-import { type Computed, findFallback, findMakeshift } from "./fallbacks.js";
+import { type Computed, findFallback, findLeftover, findMakeshift } from "./fallbacks.js";
 import type { Settings } from "./index.js";
 import type { ProgramMemory } from "./memory.js";
 import { usesResult } from "./uses-result.js";
@@ -78,7 +78,10 @@ async function call(
   let made = await run.call(name, tool.name, args, {
     sources,
     scripted: true,
-    repeats: findFallback(run, tool, args, program) ?? findMakeshift(run, tool, args, computed),
+    repeats:
+      findFallback(run, tool, args, program) ??
+      findMakeshift(run, tool, args, computed) ??
+      findLeftover(run, tool, args),
   });
   if (made.noResult && needsResult()) made = await awaitResult(run, made, "The program uses it.");
   else if (made.reused) made = run.state.calls.get(made.reused) ?? made;

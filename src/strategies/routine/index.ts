@@ -1,7 +1,7 @@
 // A saved plan or program as a tool. It runs inside its caller's run, and through the same gate.
 import { clip } from "../../core/show.js";
 import type { Tool } from "../../core/tool.js";
-import type { Toolbox } from "../../core/toolbox.js";
+import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { expressionsOf } from "../../languages/plan/names.js";
 import { toolsOf } from "../../languages/plan/schedule.js";
 import { everyStep, parsePlan } from "../../languages/plan/steps.js";
@@ -24,10 +24,11 @@ const MAX_REPORT_BYTES = 8000;
 
 /** `toolbox` holds the tools that it may call. A routine with problems says so when it is called, before any write. */
 export async function routineTool({ name, kind, text }: Routine, toolbox: Toolbox): Promise<Tool> {
-  const { about, writes, pieces } =
+  const { about, writes, pieces, tools } =
     kind === "plan" ? readSavedPlan(text, toolbox) : await readSavedProgram(text, toolbox);
   const nested: NestedWork = {
     isRoutine: true,
+    tools: tools.map((tool) => tool.name),
     async work(run, args, sources) {
       const { toolbox, model, instructions, sampling, providerOptions, prices } = run.scoped;
       const agentConfig = { toolbox, model, instructions, sampling, providerOptions, prices };
@@ -61,7 +62,7 @@ export async function routineTool({ name, kind, text }: Routine, toolbox: Toolbo
   return Object.assign(tool, { [NESTED]: nested });
 }
 
-type Reading = { about: string; writes: boolean; pieces: Piece[] };
+type Reading = { about: string; writes: boolean; pieces: Piece[]; tools: ReadyTool[] };
 
 function readSavedPlan(text: string, toolbox: Toolbox): Reading {
   const parsed = parsePlan(text);
@@ -73,8 +74,8 @@ function readSavedPlan(text: string, toolbox: Toolbox): Reading {
       optional: key === "when" && node.type === "MemberExpression",
     })),
   );
-  const writes = steps.some((step) => toolsOf(step, toolbox).some((tool) => tool.writes));
-  return { about: parsed.goal, writes: writes || parsed.problems.length > 0, pieces };
+  const tools = steps.flatMap((step) => toolsOf(step, toolbox));
+  return { about: parsed.goal, writes: tools.some((tool) => tool.writes) || parsed.problems.length > 0, pieces, tools };
 }
 
 async function readSavedProgram(text: string, toolbox: Toolbox): Promise<Reading> {
@@ -84,8 +85,8 @@ async function readSavedProgram(text: string, toolbox: Toolbox): Promise<Reading
     .replace(/^\s*(\/\/|\/\*+|\*\/?)|\*\/\s*$/gm, "")
     .replace(/\s+/g, " ")
     .trim();
-  const writes = (await readProgram(text, toolbox)).program?.writes ?? true;
-  return { about, writes, pieces: "message" in tree ? [] : [{ node: tree }] };
+  const { writes = true, tools } = (await readProgram(text, toolbox)).program ?? {};
+  return { about, writes, tools: [...(tools?.values() ?? [])], pieces: "message" in tree ? [] : [{ node: tree }] };
 }
 
 /** For a routine that gives no value: its calls, without those of the tools that models are kept from. */

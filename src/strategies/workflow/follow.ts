@@ -5,6 +5,7 @@ import { readWorkflow, type Workflow } from "../../languages/flowchart/check.js"
 import { Walk } from "../../languages/flowchart/walk.js";
 import { answer } from "../../runtime/answer.js";
 import { type Ending, incomplete } from "../../runtime/ending.js";
+import { awaitResult } from "../../runtime/gate/uncertain.js";
 import type { Run } from "../../runtime/run.js";
 import { type Call, within } from "../../runtime/writes/ledger.js";
 import { isStep } from "./steps.js";
@@ -19,7 +20,7 @@ export async function follow(run: Run, text: string, model?: Model): Promise<End
   const { workflow: chart, problems } = await run.track(readWorkflow(source, run.toolbox.tools));
   if (problems.length > 0) return incomplete("invalid", showProblems(problems, source));
 
-  const walk = follower(run, run.keyOf("workflow"), chart);
+  const { walk, findResultless } = follower(run, run.keyOf("workflow"), chart);
   const charted = run.toolbox.tools.filter(({ name }) => walk().isCharted(name));
   // Kept so that the path can be drawn later, without the tools.
   await run.record("workflow/tools", () => charted.map(({ name, scriptName }) => ({ name, scriptName })));
@@ -31,27 +32,45 @@ export async function follow(run: Run, text: string, model?: Model): Promise<End
   const scope = run.scope("workflow", {
     model,
     questions: true,
-    rule: (tool, _, key) => (isPartOfStep(key) ? undefined : workflowRefusal(walk(), tool)),
+    rule(tool, _, key) {
+      if (isPartOfStep(key)) return undefined;
+      return findResultless() ? "The way on depends on a result that is not known yet." : workflowRefusal(walk(), tool);
+    },
     check: () => (walk().canEnd ? [] : [`The workflow has not reached an end. ${wayOn(walk())}`]),
   });
-  return answer(scope, `${SYSTEM}\n\n${showWorkflow(run, chart)}`);
+  return answer(scope, `${SYSTEM}\n\n${showWorkflow(run, chart)}`, {
+    async afterCalls() {
+      const write = findResultless();
+      if (write) await awaitResult(scope, write, "The workflow's next edge depends on it.");
+      return undefined;
+    },
+  });
 }
 
-/** Gives the walk as far as the journal has come. */
-function follower(run: Run, key: string, chart: Workflow): () => Walk {
-  const walk = new Walk(chart, run.input);
-  const { all } = run.state.calls;
+/** `walk` gives the walk as far as the journal has come. `findResultless` gives a settled write whose missing result it needs. */
+function follower(run: Run, key: string, chart: Workflow) {
+  const current = new Walk(chart, run.input);
+  const { calls } = run.state;
   const steps: Call[] = [];
   let taken = 0;
-  return () => {
-    for (let call = all[taken]; call; call = all[++taken]) {
+  let resultless: Call | undefined;
+  function walk(): Walk {
+    if (resultless && !resultless.noResult) {
+      current.takeResult(resultless.value);
+      resultless = undefined;
+    }
+    for (let call = calls.all[taken]; call; call = calls.all[++taken]) {
       if (!isStep(call, key, steps)) continue;
       if (call.status === "uncertain") break;
       steps.push(call);
-      if (call.status === "ok") walk.advance(call.tool, call.value);
+      if (call.status !== "ok" || !current.next.includes(call.tool)) continue;
+      const write = calls.get(call.reused ?? "") ?? call;
+      current.advance(call.tool, write.value);
+      resultless = write.noResult && current.needsResult ? write : undefined;
     }
-    return walk;
-  };
+    return current;
+  }
+  return { walk, findResultless: () => walk() && resultless };
 }
 
 function workflowRefusal(walk: Walk, { name, writes }: ReadyTool): string | undefined {
