@@ -56,9 +56,11 @@ export function tally(turn) {
   return rows;
 }
 
-/** The jobs of a turn that have not been done. */
-export function remaining(turn) {
+/** The jobs of a turn that have not been done. Of equal jobs, those whose numbers are `finished` are the first to count. */
+export function remaining(turn, finished = []) {
   const left = new Map([...tally(turn)].map(([work, { standing }]) => [work, standing.length]));
   left.set("look()", turn.filter(({ tool, ending }) => tool === "look" && ending === "ok").length);
-  return turn[0].jobs.filter((job) => left.set(workOf(job), left.get(workOf(job)) - 1).get(workOf(job)) < 0);
+  const jobs = turn[0].jobs.toSorted((a, b) => finished.includes(b.number) - finished.includes(a.number));
+  const rest = jobs.filter((job) => left.set(workOf(job), left.get(workOf(job)) - 1).get(workOf(job)) < 0);
+  return rest.sort((a, b) => a.number - b.number);
 }

@@ -12,9 +12,13 @@ export function person({ world, user, trouble, mentions }, { edits }) {
   const answers = [...(trouble.answers ?? [])];
 
   function settle(call, turn) {
-    const made = turn.filter((entry) => entry.type === "call" && entry.landed && workOf(entry) === workOf(call));
+    // The write whose result is missing may be of an earlier turn.
+    const seen = call.needsResult ? turnsIn(world.log, user).flat() : turn;
+    const made = seen.filter((entry) => entry.type === "call" && entry.landed && workOf(entry) === workOf(call));
     const unheard = made.filter(({ ref }) => !mentions(ref));
-    const found = call.needsResult ? unheard.find(({ settled }) => settled) : unheard.find(({ settled }) => !settled);
+    const found = call.needsResult
+      ? unheard.findLast(({ settled }) => settled)
+      : unheard.find(({ settled }) => !settled);
     if (!found) return { verdict: "not-happened" };
     const gives = trouble.givesResults || call.needsResult;
     found.settled = gives ? "with result" : "without result";

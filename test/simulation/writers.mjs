@@ -47,11 +47,12 @@ export function planText(stage, jobs, draft = 0) {
 
 export function planner(stage) {
   const { product, model, world, user } = stage;
-  return product.scripted(({ messages }) => {
+  return product.scripted(({ messages, text }) => {
     const draft = draftsIn(messages);
     if (draft > 2) return product.call("concede", { answer: "There is no way." });
     if (draft === 0 || !model.revises) return planText(stage, stage.jobs, draft);
-    const rest = remaining(turnsIn(world.log, user).at(-1));
+    const finished = [...text.matchAll(/- Do job (\d+) \(job\d+\)(?:, \w+\([^)]*\))? → /g)].map(([, n]) => Number(n));
+    const rest = remaining(turnsIn(world.log, user).at(-1), finished);
     // Only a call that has really failed is left out: nothing could tell that a plan lacks a job that was never tried.
     const failed = world.log.findLast((call) => call.user === user && call.tool === rest[0]?.tool);
     const leavesOut = model.revises === "without the failure" && failed?.type === "call" && !failed.landed;

@@ -119,7 +119,7 @@ export class RunState {
         break;
       case "intent":
         this.#begin(event.key);
-        this.calls.intend(event, this.round);
+        this.calls.intend(event, this.round, event.asked && this.approvals.get(event.key)?.args);
         break;
       case "result":
         this.#begin(event.key);

@@ -25,6 +25,8 @@ export type Call = CallHead & {
   denied?: true;
   /** Who approved it, if its contract names an approver. */
   approver?: string;
+  /** For a call that was edited: the parsed arguments that the approver was shown. */
+  unedited?: JsonObject;
   missed?: true;
   invalid?: string[];
   /** The round in which a user said that it happened, and whether they gave no result. */
@@ -68,9 +70,12 @@ export function askedArguments(call: Pick<CallHead, "asked" | "written" | "args"
  * Two calls are equal if they share one of these. A generated default makes equal calls differ as they ran, and a
  * default that is spelled out makes them differ as they were written.
  */
-export function spellings(call: CallHead): string[] {
+export function spellings(call: CallHead & Pick<Call, "unedited">): string[] {
   const written = (args: JsonObject) => `${call.tool} as written ${canonical(args)}`;
-  return [callSignature(call), written(writtenArguments(call)), ...(call.asked ? [written(call.asked)] : [])];
+  const all = [callSignature(call), written(writtenArguments(call))];
+  if (call.asked) all.push(written(call.asked));
+  if (call.unedited) all.push(callSignature({ tool: call.tool, args: call.unedited }));
+  return all;
 }
 
 /** Whether `key` belongs to the scope whose key is `scope`. */

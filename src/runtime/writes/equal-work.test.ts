@@ -84,6 +84,18 @@ test("a retried program asks before it repeats a write that it had made with a m
   expect((await w.run("Go.")).pending).toMatchObject([{ tool: "send", args: { id: "T1" } }]);
 });
 
+test("an edited write stands in for the call that was asked for, however that is spelled", async () => {
+  const trials = [
+    call("book", { id: "101", note: "x" }),
+    call("concede", { answer: "No." }),
+    call("book", { id: "101" }),
+  ];
+  const options = { model: scripted([...trials, "Done."]), strategy: reflect(react(), { lessons: 0 }) };
+  const w = world({ book: { shape: ID, approval: true } }, options);
+  const outcome = await w.approve((await w.run("Go.")).id, undefined, { args: { id: "202" } });
+  expect([ended(outcome), w.got("book")]).toEqual(["done", [{ id: "202" }]]);
+});
+
 test("a settled write is not made again because another call recorded the settlement first", async () => {
   const shape = { amount: z.number().default(5) };
   const pay = { shape, requires: ["spent({}) >= 0"], run: inTurn(LOST, "ok") };

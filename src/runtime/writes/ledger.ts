@@ -1,5 +1,6 @@
 // The ledger alone says whether a write happened and whether it stands. It is a fold of the journal's events.
 import type { CallHead, EventOf } from "../../core/events.js";
+import { isObject, type Json } from "../../core/json.js";
 import { type Call, landed, listScopes, spellings, stands, within } from "./call.js";
 import { Failures, follows } from "./failures.js";
 
@@ -77,7 +78,8 @@ export class Ledger {
     return this.#nested.findLast((outer) => outer.key !== key && within(key, outer.key));
   }
 
-  intend(head: CallHead, round: number): void {
+  /** `unedited` is what an approver was shown, if they then changed it. */
+  intend(head: CallHead, round: number, unedited?: Json): void {
     const known = this.#byKey.get(head.key);
     const call = known ?? this.#add(head, round);
     if (known) {
@@ -85,6 +87,7 @@ export class Ledger {
       const fresh = { status: "uncertain", error: undefined, notHappened: undefined, round };
       Object.assign(known, { args: head.args, written: head.written, ...fresh });
     }
+    if (isObject(unedited)) call.unedited = unedited;
     call.tries += 1;
     call.started = ++this.#clock;
     if (call.write) this.open.add(call);
