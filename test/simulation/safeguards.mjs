@@ -16,7 +16,7 @@ export const SAFEGUARDS = {
   "contract-undo": {
     promise: 6,
     // Few scenarios end in a rollback, so the test starts its search at one that does.
-    seed: 2999,
+    seed: 3065,
     file: "src/runtime/gate/contract.ts",
     edit: ["noteUndo(run, tool, head, value)", "void 0"],
   },
