@@ -219,6 +219,14 @@ describe("votes", () => {
     const first = office([SEND], { votes: 3 });
     expect([(await first.run("Go.")).usage.modelCalls, first.sent.length]).toEqual([1, 1]);
   });
+
+  test("no more samples are taken once a read has been denied", async () => {
+    const tools = [{ name: "salary", effect: "read", approval: true, run: () => 1 }];
+    const model = scripted(["return 1;", "return await salary({});", "return await salary({});"]);
+    const made = agent({ model, tools, strategy: program({ votes: 3 }) });
+    const outcome = await made.deny((await made.run("Go.")).id);
+    expect([outcome.pending, model.requests.length]).toEqual([[], 2]);
+  });
 });
 
 describe("ask", () => {
