@@ -24,6 +24,10 @@ export function incomplete(reason: Shortfall, why: string, draft?: string | null
   return { status: "incomplete", reason, why, draft: draft ?? undefined };
 }
 
+export function conceded(answer: string): Ending {
+  return { status: "incomplete", reason: "conceded", why: "The model gave up.", answer };
+}
+
 export function failedAudit(reasons: readonly string[], draft?: string | null): Ending & { status: "incomplete" } {
   const why = ["Not done, as the journal shows:", ...reasons].join("\n");
   return { status: "incomplete", reason: "unverified", why, draft: draft ?? undefined, failedAudit: true };

@@ -2,7 +2,7 @@
 import type { ReplyForm } from "../core/model.js";
 import type { ReadyTool } from "../core/toolbox.js";
 import { builtinsFor, concede, visibleTools } from "./builtins.js";
-import { type Ending, incomplete } from "./ending.js";
+import { conceded, type Ending, incomplete } from "./ending.js";
 import { pass } from "./gate/gate.js";
 import { limitReached } from "./model/call.js";
 import { whyNoAnswer } from "./model/no-answer.js";
@@ -49,15 +49,8 @@ export async function loop(run: Run, options: LoopOptions): Promise<Ending> {
     if (reply.calls.length > 0) {
       reminder = undefined;
       calls = await makeCalls(run, listing ? reply.calls.map(listing.unwrap) : reply.calls, builtins, rules, turn);
-      const conceded = calls.find((call) => call.aside && call.tool === concede.name && call.status === "ok");
-      if (conceded) {
-        return {
-          status: "incomplete",
-          reason: "conceded",
-          why: "The model gave up.",
-          answer: `${conceded.args.answer}`,
-        };
-      }
+      const concession = calls.find((call) => call.aside && call.tool === concede.name && call.status === "ok");
+      if (concession) return conceded(`${concession.args.answer}`);
       if (afterCalls) reminder = await afterCalls(reply.text);
     } else {
       reminder = whyNoAnswer(reply, tools, form !== undefined);

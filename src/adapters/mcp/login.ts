@@ -19,7 +19,7 @@ export async function login(server: HttpServer, open: (url: URL) => void | Promi
   const stored = new StoredLogin(server);
   const client = clientId === undefined ? undefined : { client_id: clientId, client_secret: clientSecret };
   const made: Login = { redirectUrl: "", client };
-  // To import this module loads all of Node's `fetch`, which a server on standard input never needs.
+  // Importing `node:http` loads all of Node's `fetch`, which a server on standard input never needs.
   const callback = (await import("node:http")).createServer();
   try {
     await once(callback.listen(callbackPort, "127.0.0.1"), "listening");

@@ -1,5 +1,7 @@
 // What an agent had read by each moment of a conversation, and whether a write has outdated it since.
+
 import { canonical, type Json, type JsonObject } from "../../core/json.js";
+import { addTo } from "../../core/maps.js";
 import type { LoggedCall } from "./conversation.js";
 
 export type Lookup = { value: Json } | { missing: "unread" | "failed" } | { missing: "outdated"; by: LoggedCall };
@@ -11,10 +13,7 @@ export class Evidence {
   readonly #writes = new Map<string, LoggedCall>();
 
   addRead(tool: string, call: LoggedCall, failed: boolean): void {
-    const key = readKey(tool, call.args);
-    const reads = this.#reads.get(key) ?? [];
-    this.#reads.set(key, reads);
-    reads.push({ call, failed });
+    addTo(this.#reads, readKey(tool, call.args), { call, failed });
   }
 
   addWrite(call: LoggedCall): void {

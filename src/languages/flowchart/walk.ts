@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../core/json.js";
+import { addTo } from "../../core/maps.js";
 import type { Exit, Workflow } from "./check.js";
 
 /** What lies ahead without passing a call. `calls` has the ids of each tool's nodes. */
@@ -77,7 +78,7 @@ export class Walk {
       seen.add(id);
       const tool = nodes.get(id)?.tool;
       if (tool === undefined) queue.push(id);
-      else if (!outlook.calls.get(tool)?.push(id)) outlook.calls.set(tool, [id]);
+      else addTo(outlook.calls, tool, id);
     };
     if (this.#places.length === 0) for (const id of starts) enter(id);
     for (const id of queue) {

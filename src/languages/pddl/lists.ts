@@ -63,6 +63,11 @@ export function single(items: ArrayLike<number>): Lists {
   return { starts: Int32Array.of(0, items.length), items: new Int32Array(items) };
 }
 
+/** A list of its own for each item. */
+export function singletons(items: Int32Array): Lists {
+  return { starts: sequence(items.length + 1), items };
+}
+
 /** The chosen lists, with their items renamed, each once, and without those whose new name is -1. */
 export function select(lists: Lists, chosen: Int32Array, renamed: Int32Array): Lists {
   const starts = new Int32Array(chosen.length + 1);

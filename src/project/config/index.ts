@@ -111,7 +111,7 @@ async function serverOf(name: string, written: WrittenServer, folder: string): P
 }
 
 async function readEnvFile(file: string): Promise<Record<string, string>> {
-  // This module is slow to import.
+  // `node:util` is slow to import, and few configs name an env file.
   const { parseEnv } = await import("node:util");
   return parseEnv(await readText(file, 1)) as Record<string, string>;
 }

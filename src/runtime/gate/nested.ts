@@ -24,3 +24,8 @@ export function getNestedWork(tool: ReadyTool | undefined): NestedWork | undefin
 export function isRoutine(tool: ReadyTool): boolean {
   return getNestedWork(tool)?.isRoutine === true;
 }
+
+/** Whether `routine` is a routine that calls the tool with this name. */
+export function routineCalls(routine: ReadyTool | undefined, name: string): boolean {
+  return getNestedWork(routine)?.tools?.includes(name) === true;
+}

@@ -39,7 +39,7 @@ export async function settleDoubt(run: RunScope, call: Call): Promise<void> {
 
 /** Waits for the result of a write that was settled without one. `need` says what it is wanted for. */
 export async function awaitResult(run: RunScope, call: Call, need: string): Promise<Call> {
-  const write = (call.reused && run.state.calls.get(call.reused)) || call;
+  const write = run.state.calls.original(call);
   if (write.noResult) {
     const why = `${showCall(write)} took effect, but nobody has its result. ${need} Settle it as happened, with the result.`;
     const request = { kind: "uncertain", call: write.key, tool: write.tool, args: write.args, why } as const;

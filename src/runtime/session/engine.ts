@@ -21,7 +21,7 @@ import { isSameCall, type Proposal, pass, requestedCall } from "../gate/gate.js"
 import { doubtKey } from "../gate/uncertain.js";
 import { Run } from "../run.js";
 import { type AgentConfig, rootScope } from "../scope.js";
-import { type Call, within } from "../writes/call.js";
+import { within } from "../writes/call.js";
 import { adopt, handBack, recordedKey } from "./adoption.js";
 import { hear, recordDenials, settleDoubts } from "./catch-up.js";
 import type { SessionExecution } from "./execution.js";
@@ -163,7 +163,7 @@ export function refuse(run: Run, key: string, { tool, args }: { tool: string; ar
 export function toCallResult({ state }: Run, key: string): CallResult {
   const call = state.calls.get(key);
   if (call && call.status !== "uncertain") {
-    const { status, value, error, settled, noResult } = state.calls.get(call.reused ?? key) as Call;
+    const { status, value, error, settled, noResult } = state.calls.original(call);
     // The model of a session has no other way to hear of a settlement.
     if (settled !== undefined && noResult) return { status, value: "It took effect, but its result is not known." };
     return { status, value: copyJson(value), ...(status !== "ok" && { error }) };

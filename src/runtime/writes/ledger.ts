@@ -1,6 +1,8 @@
 // The ledger alone says whether a write happened and whether it stands. It is a fold of the journal's events.
+
 import type { CallHead, EventOf } from "../../core/events.js";
 import { isObject, type Json } from "../../core/json.js";
+import { addTo } from "../../core/maps.js";
 import { type Call, landed, listScopes, spellings, stands, within } from "./call.js";
 import { Failures, follows } from "./failures.js";
 
@@ -45,6 +47,11 @@ export class Ledger {
     return this.#byKey.get(key);
   }
 
+  /** The write that stood in for this call, or else the call itself. */
+  original(call: Call): Call {
+    return (call.reused && this.#byKey.get(call.reused)) || call;
+  }
+
   /** Every call to one tool, in order. */
   to(tool: string): readonly Call[] {
     return this.#byTool.get(tool) ?? [];
@@ -58,11 +65,7 @@ export class Ledger {
   /** The writes that landed and equal this one, as they ran, were written or were first asked for. Oldest first. */
   alike(head: CallHead): Call[] {
     for (const call of this.#unindexed.splice(0)) {
-      for (const spelling of spellings(call)) {
-        const alike = this.#bySignature.get(spelling) ?? [];
-        this.#bySignature.set(spelling, alike);
-        alike.push(call);
-      }
+      for (const spelling of spellings(call)) addTo(this.#bySignature, spelling, call);
     }
     const found = new Set(spellings(head).flatMap((spelling) => this.#bySignature.get(spelling) ?? []));
     return [...found].sort((a, b) => a.number - b.number);
@@ -194,7 +197,7 @@ export class Ledger {
     this.all.push(call);
     if (write) this.writes.push(call);
     if (nested) this.#nested.push(call);
-    if (!this.#byTool.get(tool)?.push(call)) this.#byTool.set(tool, [call]);
+    addTo(this.#byTool, tool, call);
     return call;
   }
 

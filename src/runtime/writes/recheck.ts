@@ -39,9 +39,9 @@ function findSuspect(calls: Ledger, standIn: Call): Call | undefined {
   const { writes } = calls;
   const at = writes.indexOf(standIn);
   for (let n = at + 1; n < writes.length; n++) {
-    const ran = calls.get(writes[n]?.reused ?? writes[n]?.key ?? "");
+    const ran = calls.original(writes[n] as Call);
     // The attempt went on, so this call does not say how things are to end.
-    if (ran && stands(ran) && (isEqual(ran) || isOpposite(ran))) return undefined;
+    if (stands(ran) && (isEqual(ran) || isOpposite(ran))) return undefined;
   }
   const isSince = (call: Call) => stands(call) && call.started > write.ended;
   const last = writes.slice(0, at).findLast((call) => isSince(call) && (isEqual(call) || isOpposite(call)));

@@ -1,4 +1,4 @@
-import { getNestedWork } from "../gate/nested.js";
+import { routineCalls } from "../gate/nested.js";
 import type { Run } from "../run.js";
 import { type Call, callSignature, succeeded, within } from "./call.js";
 import { corrects, earlierTries } from "./failures.js";
@@ -47,7 +47,7 @@ export function settleReplaced(
 /** Whether `write` is what a routine was going to do anyway, besides the write at which it failed. */
 function isRestOfRoutine({ state: { calls }, toolbox }: Run, failed: Call, write: Call): boolean {
   const routine = failed.nested ? failed : calls.around(failed.key);
-  if (!routine || !getNestedWork(toolbox.find(routine.tool))?.tools?.includes(write.tool)) return false;
+  if (!routine || !routineCalls(toolbox.find(routine.tool), write.tool)) return false;
   const inner = calls.within(routine).filter((one) => calls.unsettled.has(one));
   return inner.length > 0 && inner.every(({ tool }) => tool !== write.tool);
 }

@@ -116,7 +116,7 @@ function findInAttempt(
   const isRestored = (later: Call) =>
     byModel && !isUndo(later, write) && alike.some((one) => one.started > later.ended);
   // If a sub-agent or a routine runs again, each of its writes is judged by itself.
-  const parts = [write, ...calls.within(write).map((part) => calls.get(part.reused ?? part.key) ?? part)];
+  const parts = [write, ...calls.within(write).map((part) => calls.original(part))];
   if (once.some((later) => parts.some((part) => reverses(later, part)) && !isRestored(later))) return undefined;
   // A model is told what came since, and repeats the call if it means it.
   if (byModel) return { write };

@@ -1,3 +1,4 @@
+import { addTo } from "../../core/maps.js";
 import { awaitResult } from "../gate/uncertain.js";
 import type { Run } from "../run.js";
 import { type Call, callSignature, stands, succeeded, within, writtenArguments } from "./call.js";
@@ -46,7 +47,7 @@ function withoutTakenBack(writes: readonly Call[]): Call[] {
   for (const write of writes.filter(stands)) {
     if (write.undo) {
       const signature = callSignature(write.undo);
-      if (!byUndo.get(signature)?.push(write)) byUndo.set(signature, [write]);
+      addTo(byUndo, signature, write);
     } else if (byUndo.size > 0 && succeeded(write)) {
       const same = [callSignature(write), callSignature({ tool: write.tool, args: writtenArguments(write) })];
       const taken = same.map((signature) => byUndo.get(signature)).find((found) => found?.length);

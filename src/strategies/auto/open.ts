@@ -1,5 +1,6 @@
 // Where no rule decides, the model chooses by what it does: it calls tools, or it replies with a program.
 // So the choice costs no model call of its own.
+import { addTo } from "../../core/maps.js";
 import { clip } from "../../core/show.js";
 import type { ReadyTool, Toolbox } from "../../core/toolbox.js";
 import { programName } from "../../languages/program/names.js";
@@ -9,7 +10,7 @@ import { done, type Ending } from "../../runtime/ending.js";
 import type { Run } from "../../runtime/run.js";
 import { REACT_SYSTEM } from "../react/index.js";
 import { chooseListing } from "./listing.js";
-import { listBlocks, NO_PROGRAMS, readProgram } from "./reply.js";
+import { listBlocks, NO_PROGRAMS, programIn } from "./reply.js";
 import { showSignatures } from "./signatures.js";
 
 export type Handover = {
@@ -33,7 +34,7 @@ export async function workOrHandOver(run: Run, routines: readonly string[]): Pro
       return blocks.length > 0 ? "Your program did not run, since the same reply made calls." : undefined;
     },
     async intercept(text, turn) {
-      const program = await readProgram(run, turn, text);
+      const program = await programIn(run, turn, text);
       if (typeof program !== "object") return program;
       const draft = program.code;
       if (isUntouched && turn.key === run.keyOf("turn-1")) handover = { draft };
@@ -103,7 +104,7 @@ function describeInProgram(tools: readonly ReadyTool[]): string {
   const namesByType = new Map<string, string[]>();
   for (const { wireName, output } of tools) {
     const type = output && showResultType(output);
-    if (type) namesByType.set(type, [...(namesByType.get(type) ?? []), wireName]);
+    if (type) addTo(namesByType, type, wireName);
   }
   return [
     ...renamed.map((tool) => `${tool.wireName} is ${programName(tool)} in a program`),

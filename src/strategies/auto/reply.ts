@@ -24,7 +24,7 @@ export async function listBlocks(run: Run, reply: string): Promise<{ code: strin
 }
 
 /** Gives the program's code, or why it does not run, or nothing for an answer. `turn` is a scope within `run`. */
-export async function readProgram(run: Run, turn: Run, reply: string): Promise<{ code: string } | string | undefined> {
+export async function programIn(run: Run, turn: Run, reply: string): Promise<{ code: string } | string | undefined> {
   const [block, ...others] = await listBlocks(run, reply);
   if (!block) return undefined;
   // A program must not be a way round a no. And if a result has held such a block, this one may only quote it.

@@ -1,5 +1,7 @@
 // Tools as typed signatures, which say all that their definitions do in far fewer tokens than JSON Schema.
+
 import { isObject, type Json, type JsonObject } from "../../core/json.js";
+import { addTo } from "../../core/maps.js";
 import { resolved } from "../../core/schema.js";
 import { showType } from "../../core/show.js";
 import type { ReadyTool } from "../../core/toolbox.js";
@@ -56,9 +58,7 @@ function findShared(tools: readonly ReadyTool[]): Map<string, string> {
   const seen = new Map<string, (Json | undefined)[]>();
   const visit = (node: Json, root: JsonObject) => {
     const schema = resolved(node, root);
-    for (const { name, schema: field } of listFields(schema, root)) {
-      seen.set(name, [...(seen.get(name) ?? []), field.description]);
-    }
+    for (const { name, schema: field } of listFields(schema, root)) addTo(seen, name, field.description);
     for (const part of listParts(schema)) visit(part, root);
   };
   for (const { schema } of tools) visit(schema.json, schema.json);

@@ -1,8 +1,10 @@
 // The calls that a plan is going to make, as far as can be told. They say which finished write is which piece of work.
+
 import type { CallHead } from "../../core/events.js";
 import { isObject, type JsonObject } from "../../core/json.js";
+import { addTo } from "../../core/maps.js";
 import { everyStep, type Step } from "../../languages/plan/steps.js";
-import { getNestedWork } from "../../runtime/gate/nested.js";
+import { routineCalls } from "../../runtime/gate/nested.js";
 import { foreseeArguments } from "../../runtime/gate/parse.js";
 import type { Run } from "../../runtime/run.js";
 import { askedArguments, type Call, callSignature, landed, succeeded, within } from "../../runtime/writes/call.js";
@@ -110,7 +112,7 @@ export class Foresight {
     before.#unfinished ??= before.#progress.unfinished();
     return before.#unfinished.some(
       (step) =>
-        getNestedWork(this.#run.toolbox.find(step.call?.tool ?? ""))?.tools?.includes(write.tool) &&
+        routineCalls(this.#run.toolbox.find(step.call?.tool ?? ""), write.tool) &&
         this.#twins(identify(step)).length === 0 &&
         !before.#isWithinStep(identify(step), write.key),
     );
@@ -173,7 +175,7 @@ export class Foresight {
     for (; this.#indexed < writes.length; this.#indexed++) {
       const call = writes[this.#indexed] as Call;
       if (!within(call.key, this.#run.key) || this.#stepAround(call.key)) continue;
-      if (!this.#made.get(this.#signCall(call))?.push(call)) this.#made.set(this.#signCall(call), [call]);
+      addTo(this.#made, this.#signCall(call), call);
     }
     return this.#made.get(signature)?.filter((call) => landed(call) || call.reused) ?? [];
   }
@@ -220,6 +222,6 @@ export class Foresight {
     const args = evaluate(step.call.args, frame);
     if ("why" in args || !isObject(args.value)) return void this.#unknown.push({ step, tool: tool.name });
     const signature = this.#sign(tool.name, args.value);
-    if (!this.#known.get(signature)?.push(step)) this.#known.set(signature, [step]);
+    addTo(this.#known, signature, step);
   }
 }

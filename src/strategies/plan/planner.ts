@@ -4,7 +4,7 @@ import { isSmall, type Model, needsForm } from "../../core/model.js";
 import type { ReadyTool } from "../../core/toolbox.js";
 import type { Plan } from "../../languages/plan/steps.js";
 import { concede } from "../../runtime/builtins.js";
-import { done, type Ending, incomplete } from "../../runtime/ending.js";
+import { conceded, done, type Ending, incomplete } from "../../runtime/ending.js";
 import { loop } from "../../runtime/loop.js";
 import { Run } from "../../runtime/run.js";
 import { type Call, within } from "../../runtime/writes/ledger.js";
@@ -106,9 +106,7 @@ export class Planner {
       // A run of the first release checked such a reply as a plan, and its replay must too.
       const isPlan = run.state.notes.has(turn.keyOf("check"));
       const reading = await this.#read(reply, turn, isPlan);
-      if ("concession" in reading) {
-        return { status: "incomplete", reason: "conceded", why: "The model gave up.", answer: reading.concession };
-      }
+      if ("concession" in reading) return conceded(reading.concession);
       const { written, isMended } = reading;
       if (mayAnswer && !isPlan && isPlainAnswer(reply, tools)) {
         const lacking = await Run.in(turn, this.#outer.scoped).audit("audit");

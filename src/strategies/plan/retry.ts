@@ -61,9 +61,9 @@ function identify(path: string, step: Step, frame: Frame): string {
 /** The writes that a finding's step made, or that stood in for them. */
 function listWrites({ state: { calls } }: Run, { call, scope, origin = scope }: Finding): Call[] {
   const made = call
-    ? [call, ...calls.within(calls.get(call.reused ?? call.key) ?? call)]
+    ? [call, ...calls.within(calls.original(call))]
     : calls.writes.filter(({ key }) => within(key, origin));
-  return made.filter(({ write }) => write).map((one) => calls.get(one.reused ?? one.key) ?? one);
+  return made.filter(({ write }) => write).map((one) => calls.original(one));
 }
 
 /**

@@ -16,7 +16,7 @@ export function noteStepUndo(run: Run, name: string, step: Step, made: Call, fra
     if (!run.toolbox.find(made.tool)?.definition.undo) run.undoable(made, step.undo.tool, {}, doubt);
     return;
   }
-  const write = run.state.calls.get(made.reused ?? made.key) ?? made;
+  const write = run.state.calls.original(made);
   const own = name === "else" && step.call ? evaluateArguments(step.call, frame) : undefined;
   const meant = own && "value" in own ? own.value : write.asked;
   const followed = meant ? followEdit(back.value, meant, write.written ?? write.args) : back.value;

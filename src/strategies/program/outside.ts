@@ -84,7 +84,7 @@ async function call(
       findLeftover(run, tool, args),
   });
   if (made.noResult && needsResult()) made = await awaitResult(run, made, "The program uses it.");
-  else if (made.reused) made = run.state.calls.get(made.reused) ?? made;
+  else made = run.state.calls.original(made);
   const { status, value, error = "", denied } = made;
   if (status === "ok") return { value };
   return { error, kind: denied ? "denied" : status === "refused" ? "refused" : "tool" } satisfies Answer;

@@ -64,13 +64,17 @@ function follower(run: Run, key: string, chart: Workflow) {
       if (call.status === "uncertain") break;
       steps.push(call);
       if (call.status !== "ok" || !current.next.includes(call.tool)) continue;
-      const write = calls.get(call.reused ?? "") ?? call;
+      const write = calls.original(call);
       current.advance(call.tool, write.value);
       resultless = write.noResult && current.needsResult ? write : undefined;
     }
     return current;
   }
-  return { walk, findResultless: () => walk() && resultless };
+  function findResultless(): Call | undefined {
+    walk();
+    return resultless;
+  }
+  return { walk, findResultless };
 }
 
 function workflowRefusal(walk: Walk, { name, writes }: ReadyTool): string | undefined {

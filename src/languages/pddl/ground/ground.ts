@@ -207,5 +207,5 @@ function addFacts(patterns: Pattern[], values: Values, lists: ListsBuilder, areN
     const row = relation.find(values, slots);
     if (row >= (areNeeds && !relation.deleted ? relation.initial : 0)) items.push(relation.firstFact + row);
   }
-  lists.starts.push(items.length);
+  lists.close();
 }

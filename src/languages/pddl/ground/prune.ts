@@ -1,6 +1,6 @@
 // Drops the operators, effects and facts that cannot help to reach the goal.
 import type { Budget, Work } from "../budget.js";
-import { includes, invert, type Lists, select, sequence } from "../lists.js";
+import { includes, invert, type Lists, select, sequence, singletons } from "../lists.js";
 import type { Task } from "../task.js";
 
 /** How the goal can depend on a fact: on its being true, false, or either. */
@@ -61,7 +61,7 @@ function* relevance({ factCount, goal, operators, effects, rules, negations }: T
   const hasConditions = conditions.items.length > 0;
   // Only a negation or an effect's condition can make the goal depend on a fact's being false.
   const deleters = hasConditions || negations.length > 0 ? invert(effects.deletes, factCount) : undefined;
-  const definers = invert({ starts: sequence(rules.heads.length + 1), items: rules.heads }, factCount);
+  const definers = invert(singletons(rules.heads), factCount);
   const negated = new Map(negations.map(({ fact, of }) => [fact, of]));
   const changed: number[] = [];
 

@@ -1,4 +1,4 @@
-import { concat, type Lists, ListsBuilder, lengthsOf, merge, select, sequence, single } from "../lists.js";
+import { concat, type Lists, ListsBuilder, lengthsOf, merge, select, sequence, single, singletons } from "../lists.js";
 import type { Task } from "../task.js";
 
 /**
@@ -21,9 +21,8 @@ export function relax(task: Task): Relaxation {
   const [always, goal, free] = [task.factCount, task.factCount + 1, operators.costs.length];
   // No effect says when a derived fact stops holding, so its negation is taken for granted.
   const granted = negations.filter(({ of }) => of >= task.basicCount).map(({ fact }) => fact);
-  const heads = { starts: sequence(rules.heads.length + 1), items: rules.heads };
   const needs = [needsOfEffects(task), single([]), rules.bodies, single(task.goal)];
-  const gives = [givenByEffects(task), single(granted), heads, single([goal])];
+  const gives = [givenByEffects(task), single(granted), singletons(rules.heads), single([goal])];
   const owners = new Int32Array(effects.owners.length + rules.heads.length + 2).fill(free);
   owners.set(effects.owners);
   return {

@@ -1,5 +1,5 @@
 // The states of a task, and the moves between them.
-import { invert, type Lists, lengthsOf, sequence, tally } from "../lists.js";
+import { invert, type Lists, lengthsOf, singletons, tally } from "../lists.js";
 import type { Task } from "../task.js";
 import type { Pairs } from "./pairs.js";
 
@@ -220,5 +220,5 @@ function watchersOf({ factCount, operators }: Task): [Lists, Int32Array] {
   }
 
   for (let operator = 0; operator < count; operator++) choose(operator);
-  return [invert({ starts: sequence(count + 1), items: watched }, factCount + 1), seconds];
+  return [invert(singletons(watched), factCount + 1), seconds];
 }

@@ -1,0 +1,6 @@
+/** Appends a value to the list that a map holds under this key, and starts the list if there is none. */
+export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
