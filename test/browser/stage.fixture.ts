@@ -42,15 +42,18 @@ function stage(onPostgres: boolean) {
   let browser: Browser;
   let server: ChildProcess | undefined;
   let faults: string[];
+  /** The old view stays on screen until `hashchange` fires, which is some time after the address has changed. */
+  const arrived = (): Promise<void> => soon(() => at.page.evaluate("shownHash === location.hash")).toBe(true);
   const at = {
     url: "",
     page: undefined as unknown as Page,
     path: (name: string) => join(folder, name),
     write: (name: string, text: string) => writeFileSync(join(folder, name), text),
     read: (name: string) => readFileSync(join(folder, name), "utf8"),
-    open: (path: string) => at.page.goto(`${new URL(at.url).origin}/#${path}`),
+    open: (path: string) => at.page.goto(`${new URL(at.url).origin}/#${path}`).then(arrived),
+    back: () => at.page.goBack().then(arrived),
     press: (name: string) => at.page.getByRole("button", { name, exact: true }).last().click(),
-    follow: (name: string) => at.page.getByRole("link", { name, exact: true }).click(),
+    follow: (name: string) => at.page.getByRole("link", { name, exact: true }).click().then(arrived),
     see: (text: string | RegExp) => at.page.getByText(text, { exact: true }).first().waitFor(),
     region: (name: string) => at.page.getByRole("region", { name, exact: true }),
     /** Runs the command in the same folder, and gives what it printed. */
@@ -118,6 +121,7 @@ function stage(onPostgres: boolean) {
     at.page.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
     at.page.on("request", (sent) => sent.url().startsWith(new URL(at.url).origin) || faults.push(sent.url()));
     faults = [];
+    await at.page.addInitScript("shownHash = location.hash; onhashchange = () => { shownHash = location.hash; };");
     await at.page.goto(at.url);
   });
   beforeEach(() => at.write("writes.log", ""));

@@ -118,7 +118,7 @@ inBrowser("the app loses nothing that was typed", (at) => {
     await at.page.getByLabel("From a saved plan").check();
     await at.page.getByLabel("From a goal").check();
     await at.follow("Lessons");
-    await at.page.goBack();
+    await at.back();
     expect(await at.page.getByRole("textbox", { name: "Goal" }).inputValue()).toBe("A long goal");
   });
 
@@ -129,7 +129,7 @@ inBrowser("the app loses nothing that was typed", (at) => {
     await at.page.getByLabel("Waiting", { exact: true }).check();
     await at.follow("Find me");
     await at.see("Needs approval");
-    await at.page.goBack();
+    await at.back();
     expect(await at.page.getByLabel("Search runs").inputValue()).toBe("find me");
     expect(await at.page.getByLabel("Waiting", { exact: true }).isChecked()).toBe(true);
   });
