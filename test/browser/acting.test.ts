@@ -68,7 +68,7 @@ inBrowser("the app acts on runs", (at) => {
       const { id } = await payer.run("Pay the bill");
       at.write("empty.yaml", "mcpServers: {}");
       await at.serve({}, "--config", "empty.yaml");
-      await at.page.goto(at.url);
+      await at.enter();
       await at.follow("Pay the bill");
       await at.press("Approve");
       await at.see("by web");
@@ -85,7 +85,7 @@ inBrowser("the app acts on runs", (at) => {
     const { id } = await at.surefoot("run", "--plan", "milk.md");
     await at.serve({ REQUIRE_NAME: "yes" });
     expect(await at.api("POST", `/runs/${id}/approve`, {})).toMatchObject({ error: { code: "usage" } });
-    await at.page.goto(at.url);
+    await at.enter();
     await at.follow("Buy milk");
     await at.page.reload();
     await at.page.getByLabel("Your name").fill("Ann");

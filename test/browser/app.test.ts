@@ -213,7 +213,7 @@ inBrowser("the web app", (at) => {
   test("a tab with a wrong token is told where to get one", async () => {
     await at.open("token=stale");
     await at.see("This tab has no valid token");
-    await at.page.goto(at.url);
+    await at.enter();
     await at.see("Waiting for you");
   });
 });

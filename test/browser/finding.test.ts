@@ -77,14 +77,14 @@ inBrowser("what a user looks for in the app is there", (at) => {
     await at.page.locator(".node").waitFor();
     await at.serve();
     await at.see("This tab has no valid token");
-    await at.page.goto(at.url);
+    await at.enter();
     await at.see("Waiting for you");
   });
 
   test.skipIf(noTemporal)("with Temporal, a run waits for a worker, which then executes it", async () => {
     const env = { SUREFOOT_TEMPORAL: TEMPORAL, SUREFOOT_TEMPORAL_TASK_QUEUE: randomUUID() };
     await at.serve(env);
-    await at.page.goto(at.url);
+    await at.enter();
     await at.see("Waiting for you");
     await at.start({ plan: adding("tea") });
     await at.see("Waiting for a worker");

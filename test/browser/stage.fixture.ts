@@ -51,6 +51,8 @@ function stage(onPostgres: boolean) {
     write: (name: string, text: string) => writeFileSync(join(folder, name), text),
     read: (name: string) => readFileSync(join(folder, name), "utf8"),
     open: (path: string) => at.page.goto(`${new URL(at.url).origin}/#${path}`).then(arrived),
+    /** Opens the printed address in the open tab, which takes the token and then loads again. */
+    enter: () => Promise.all([at.page.waitForEvent("load"), at.page.goto(at.url)]),
     back: () => at.page.goBack().then(arrived),
     press: (name: string) => at.page.getByRole("button", { name, exact: true }).last().click(),
     follow: (name: string) => at.page.getByRole("link", { name, exact: true }).click().then(arrived),
