@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, type Route } from "playwright-core";
 import { call, scripted } from "surefoot/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { POSTGRES, without } from "../../src/adapters/postgres/postgres.fixture.js";
@@ -113,6 +113,23 @@ describe.each(stores)("on %s", (store) => {
     await customer.see("$420 was refunded for order A2.");
     await customer.press("Try again");
     await customer.see("You are welcome.");
+  });
+
+  test("a poll that began before a message was sent does not take that message away", async () => {
+    let reply: (text: string) => void;
+    const desk = await start([() => new Promise((resolve) => (reply = resolve))]);
+    const { page, say, see } = await desk.open("c1");
+    // Later polls would mend the page, so only the first is ever answered.
+    const polls: Route[] = [];
+    await page.route("**/api/chat?*", (route) => polls.push(route));
+    await expect.poll(() => polls, { timeout: PATIENCE }).toHaveLength(1);
+    await say("Hi");
+    await expect.poll(() => desk.model.requests, { timeout: PATIENCE }).toHaveLength(1);
+    await polls[0].fulfill({ json: [] });
+    await (await polls[0].request().response()).finished();
+    reply("Hello.");
+    await see("Nothing was refunded in this turn.");
+    expect(await page.getByRole("log").locator(".user").allTextContents()).toEqual(["Hi"]);
   });
 
   test("the supervisor's rows say what is asked, and stay put as others come and go", async () => {

@@ -22,7 +22,9 @@ export function Customer() {
   });
   const streaming = status === "submitted" || status === "streaming";
   // The journal has the conversation, so it survives a reload and shows what a supervisor decides.
-  useSWR(streaming ? null : `chat?id=${id}`, { onSuccess: setMessages });
+  const { mutate } = useSWR(streaming ? null : `chat?id=${id}`, { onSuccess: setMessages });
+  // A poll that is still on its way would replace the turn that starts now. SWR drops one that began before a mutation.
+  const dropPolls = () => mutate((stored) => stored, { revalidate: false });
 
   const receipt = messages.at(-1)?.parts.find(({ type }) => type === "data-receipt")?.data;
   const working = streaming || receipt?.reason === "running";
@@ -31,11 +33,16 @@ export function Customer() {
   const cutShort = receipt ? ["model", "interrupted"].includes(receipt.reason) : error;
 
   function send(message) {
+    dropPolls();
     setLastSent(message);
     sendMessage(message, { headers });
   }
-  // A message that is sent again keeps its id, so the route acts on it only once.
-  const retry = () => (unsent ? send(lastSent) : regenerate({ headers }));
+  function retry() {
+    // A message that is sent again keeps its id, so the route acts on it only once.
+    if (unsent) return send(lastSent);
+    dropPolls();
+    regenerate({ headers });
+  }
   const submit = (fields) => send({ id: crypto.randomUUID(), parts: [{ type: "text", text: fields.get("text") }] });
 
   return (
