@@ -95,7 +95,11 @@ function doubts({ nodes, starts }: Workflow): Report["warnings"] {
   const warnings: Report["warnings"] = [];
   for (const { id, text, line, tool, exits, isNote } of nodes.values()) {
     if (!reached.has(id) && !isNote) warnings.push({ line, message: `"${text}" cannot be reached from the start.` });
-    for (const { condition, label, line } of exits) {
+    for (const { condition, label, line, barred, to } of exits) {
+      if (barred && condition.kind !== "expression") {
+        const message = `The edge from "${text}" to "${nodes.get(to)?.text}" ends in a cross or a bar, but a run can take it. To forbid that way, delete the edge.`;
+        warnings.push({ line, message });
+      }
       if (condition.kind === "prose" && /[<>=]/.test(label)) {
         warnings.push({ line, message: `"${label}" is left to the model. To enforce it, write it on result.` });
       }

@@ -44,11 +44,12 @@ export function readDot(text: string): Reading {
   }
 
   function connect(targets: EdgeTargetASTNode[], attributes: Attributes, defaults: Defaults): boolean {
-    const { label, xlabel, taillabel, headlabel, dir, style, arrowhead } = attributes;
+    const { label, xlabel, taillabel, headlabel, dir, style, arrowhead, arrowtail } = attributes;
     const text = plainText(label || xlabel || taillabel || headlabel || "");
-    const look: Pick<ChartEdge, "dotted" | "arrowless"> = {};
+    const look: Pick<ChartEdge, "dotted" | "arrowless" | "barred"> = {};
     if (/dotted|dashed/.test(style ?? "")) look.dotted = true;
     if (dir === "none" || (arrowhead === "none" && dir !== "back")) look.arrowless = true;
+    if ((dir === "back" ? arrowtail : arrowhead)?.includes("tee")) look.barred = true;
     let sources: string[] = [];
     for (const target of targets) {
       const line = lineOf(target);

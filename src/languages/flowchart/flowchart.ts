@@ -8,7 +8,16 @@ export type ChartNode = {
   /** Set for a node in a legend, or with the shape of a note. */
   drawnAs?: "legend" | "note";
 };
-export type ChartEdge = { from: string; to: string; label: string; line: number; dotted?: true; arrowless?: true };
+export type ChartEdge = {
+  from: string;
+  to: string;
+  label: string;
+  line: number;
+  dotted?: true;
+  arrowless?: true;
+  /** It ends in a cross or a bar, which some draw for a failure and others for a forbidden way. */
+  barred?: true;
+};
 
 /** A flowchart as it was drawn, whichever language it was written in. */
 export type Flowchart = { nodes: ChartNode[]; edges: ChartEdge[] };

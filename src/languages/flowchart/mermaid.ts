@@ -30,6 +30,7 @@ export function readMermaid(text: string): Reading {
       const edge: ChartEdge = { from: start, to: end, label: plainText(text), line: lines.get(ast) ?? 1 };
       if (stroke === "dotted") edge.dotted = true;
       if (type === "arrow_open") edge.arrowless = true;
+      if (type.endsWith("arrow_cross")) edge.barred = true;
       return type.startsWith("double_") ? [edge, { ...edge, from: end, to: start }] : [edge];
     });
   const problems = diagnostics

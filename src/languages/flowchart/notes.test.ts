@@ -31,6 +31,19 @@ test.each([
 });
 
 test.each([
+  mermaid("s --x b"),
+  mermaid("s -.-x|never| b"),
+  mermaid("s ==x b"),
+  dot('s -> "loan.grant" [arrowhead=tee]'),
+  dot('"loan.grant" -> s [dir=back, arrowtail=tee]'),
+])("an edge that is drawn as barred, but is open, gets a warning: %j", async (text) => {
+  const { problems, warnings } = await readWorkflow(text, TOOLS);
+  expect(problems).toEqual([]);
+  expect(warnings).toEqual([{ line: 3, message: expect.stringMatching(/to "loan.grant" ends in a cross or a bar/) }]);
+});
+
+test.each([
+  mermaid('a --x|"result.ok === false"| no([Say no])'),
   mermaid("p([By phone]) --> a\n s -->|too young| no([Say no])"),
   mermaid("a -.->|refused| no([Say no])"),
   "flowchart TD\n s([Wanted]) --- a[loan.vet] -.-> b[loan.grant] --- e([Granted])",
