@@ -9,6 +9,8 @@ export type RunHead = {
   goal: string;
   status: Status;
   reason: Reason | null;
+  /** A session that is between calls. It is `unverified` only because nobody has asked for an audit. */
+  unaudited?: true;
   tokens: number;
   /** Milliseconds since 1970. */
   started: number;

@@ -28,6 +28,7 @@ export function viewRun(run: RunHistory, job: Pick<RunView, "fault" | "queued" |
     fault: outcome.reason === "interrupted" ? job.fault : null,
     queued: outcome.reason === "interrupted" && job.queued,
     elsewhere: job.elsewhere,
+    unaudited: state.stop?.unaudited === true,
     canRetry: !job.elsewhere && canRetry(run),
     waitsForModel: waitsForModel(run),
     plans: plans.map(({ key, revises, nested = false }) => ({ key, revises: revises ?? null, nested })),

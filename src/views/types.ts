@@ -42,6 +42,8 @@ export type RunView = Omit<Outcome, "calls" | "pending" | "notDone"> & {
   queued: boolean;
   /** Another program has this run's tools or its loop. This server only records decisions on it. */
   elsewhere: boolean;
+  /** A session that is between calls. */
+  unaudited: boolean;
   canRetry: boolean;
   waitsForModel: boolean;
   /** A `nested` plan splits one step of another. */

@@ -61,6 +61,24 @@ inBrowser("the app acts on runs", (at) => {
     });
   });
 
+  test("a session between calls is not shown as one that failed its audit", async () => {
+    await at.withJournal(async (journal) => {
+      const tools = [tool({ name: "pay", run: () => Promise.reject(new Error("The card has expired.")) })];
+      const till = session({ tools, journal, id: "open-till" });
+      const badge = () => at.page.locator(".badge").first().innerText();
+      async function expectInListAndRun(word: string) {
+        for (const path of ["/?search=open-till", "/runs/open-till"]) {
+          await at.open(path);
+          await soon(badge).toContain(word);
+        }
+      }
+      await till.call("pay", {}, { id: "1" });
+      await expectInListAndRun("Not audited");
+      await till.audit();
+      await expectInListAndRun("Unverified");
+    });
+  });
+
   test("with only the journal, a library's run is decided, and its own program goes on", async () => {
     await at.withJournal(async (journal) => {
       const tools = [tool({ name: "pay", approval: true, run: () => "paid" })];

@@ -70,6 +70,7 @@ export class RunState {
       goal: (rounds[0]?.said ?? "").slice(0, 100_000),
       status: stop?.status ?? "incomplete",
       reason: stop ? stop.reason : "running",
+      ...(stop?.unaudited && { unaudited: true }),
       tokens: usage.inputTokens + usage.outputTokens,
       started,
       updated: Date.now(),

@@ -62,7 +62,16 @@ const REASONS: Record<Reason, [State, string]> = {
   interrupted: ["stopped", "Interrupted"],
 };
 
-export function RunBadge({ status, reason }: { status: Status; reason: Reason | null }) {
+export function RunBadge({
+  status,
+  reason,
+  unaudited,
+}: {
+  status: Status;
+  reason: Reason | null;
+  unaudited?: boolean;
+}) {
+  if (unaudited) return <Badge state="todo">Not audited</Badge>;
   if (status === "done" || reason === null) return <Badge state={status === "done" ? "done" : "stopped"} />;
   const [state, word] = REASONS[reason];
   return <Badge state={state}>{word}</Badge>;

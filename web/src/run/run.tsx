@@ -93,7 +93,7 @@ function Heading({ run }: { run: RunView }) {
               {run.queued ? (
                 <Badge state="waiting">Waiting for a worker</Badge>
               ) : (
-                <RunBadge status={run.status} reason={isInDoubt ? "uncertain" : run.reason} />
+                <RunBadge status={run.status} reason={isInDoubt ? "uncertain" : run.reason} unaudited={run.unaudited} />
               )}
             </span>
             {run.waitsForModel && <span>Waiting for the model</span>}

@@ -103,7 +103,11 @@ function Table({ title, runs }: { title: string; runs: RunRow[] }) {
               <small>{run.id}</small>
             </td>
             <td>
-              <RunBadge status={run.status} reason={run.uncertain ? "uncertain" : run.reason} />
+              <RunBadge
+                status={run.status}
+                reason={run.uncertain ? "uncertain" : run.reason}
+                unaudited={run.unaudited}
+              />
             </td>
             <td data-unit="tokens">{number(run.tokens)}</td>
             <td>{duration((run.reason === "running" ? Date.now() : run.updated) - run.started)}</td>
