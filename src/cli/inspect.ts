@@ -74,9 +74,9 @@ async function runs(
   if (flags.json) printJson({ runs: heads });
   else if (heads.length === 0) print('No runs. Start one with: surefoot run "GOAL"');
   else {
-    const rows = heads.map(({ id, status, reason, uncertain, updated, goal }) => [
+    const rows = heads.map(({ id, status, reason, uncertain, unaudited, updated, goal }) => [
       id,
-      reason ? `${status} (${uncertain ? "interrupted during a write" : reason})` : status,
+      reason ? `${status} (${uncertain ? "interrupted during a write" : unaudited ? "not audited" : reason})` : status,
       showTime(updated),
       oneLine(clip(goal, 70)),
     ]);

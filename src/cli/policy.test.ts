@@ -134,6 +134,14 @@ describe("with only the journal", () => {
     expect(refunds).toEqual([150]);
   });
 
+  test("runs lists a session between calls as not audited", async () => {
+    const { refund, surefoot } = desk();
+    await refund("c", 300);
+    await surefoot("approve", "r");
+    await refund("c", 300);
+    expect((await surefoot("runs")).out).toContain("incomplete (not audited)");
+  });
+
   test("the CLI does not resume a session", async () => {
     const { refund, surefoot } = desk();
     await refund("c", 300);
