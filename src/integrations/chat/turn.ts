@@ -48,11 +48,13 @@ export function spokenTurn({ agent, id, person, askBeforeWrites, conversation }:
   const isSame = (one: UserMessage) => isSameText(one.text, text) && isDeepStrictEqual(one.files, attached);
   // A message is known by its id. Without ids to compare, only the last can be known again, by its words and its place.
   const sent = spoken.findLastIndex((one, n) => {
-    if (!isSame(one)) return false;
     const isLast = n === spoken.length - 1;
-    return message && one.ids.length > 0
-      ? one.ids.includes(message) || (isLast && again)
-      : isLast && (again || count === spoken.length);
+    const isKnown =
+      message && one.ids.length > 0
+        ? one.ids.includes(message) || (isLast && again)
+        : isLast && (again || count === spoken.length);
+    // The words come last, since to compare them all would read the whole chat on each turn.
+    return isKnown && isSame(one);
   });
   const [first, next] = [spoken[sent], spoken[sent + 1]];
   if (first && next) return retold(id, past, first.at, next.at);
