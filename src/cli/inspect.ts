@@ -6,6 +6,7 @@ import type { Journal, RunHead } from "../core/journal.js";
 import type { Status } from "../core/outcome.js";
 import { clip, showType } from "../core/show.js";
 import type { Project, ProjectFlags } from "../project/project.js";
+import type { RunRow } from "../views/types.js";
 import { action } from "./action.js";
 import { wholeNumber } from "./flags.js";
 import { printOutcome } from "./outcome.js";
@@ -59,6 +60,12 @@ async function show(project: Project, flags: ProjectFlags & { plan?: boolean; pr
   return printOutcome(shown, flags);
 }
 
+function showStatus({ status, reason, uncertain, unaudited }: RunRow): string {
+  if (uncertain) return `${status} (interrupted during a write)`;
+  if (unaudited) return `${status} (not audited)`;
+  return reason ? `${status} (${reason})` : status;
+}
+
 async function runs(
   project: Project,
   flags: ProjectFlags & { status?: Status; search?: string; limit?: number; decisions?: boolean },
@@ -74,12 +81,7 @@ async function runs(
   if (flags.json) printJson({ runs: heads });
   else if (heads.length === 0) print('No runs. Start one with: surefoot run "GOAL"');
   else {
-    const rows = heads.map(({ id, status, reason, uncertain, unaudited, updated, goal }) => [
-      id,
-      reason ? `${status} (${uncertain ? "interrupted during a write" : unaudited ? "not audited" : reason})` : status,
-      showTime(updated),
-      oneLine(clip(goal, 70)),
-    ]);
+    const rows = heads.map((head) => [head.id, showStatus(head), showTime(head.updated), oneLine(clip(head.goal, 70))]);
     const width = (column: number) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
     const widths = [width(0), width(1)];
     print(rows.map((row) => row.map((cell, n) => cell.padEnd(widths[n] ?? 0)).join("  ")).join("\n"));

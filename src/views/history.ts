@@ -1,5 +1,6 @@
 // What every view reads: a run's events, the runtime's state after them, and its steps and calls by scope.
 import type { EventOf, JournalEvent } from "../core/events.js";
+import { addTo } from "../core/maps.js";
 import { RunState } from "../runtime/execution/state.js";
 import type { Call } from "../runtime/writes/ledger.js";
 
@@ -39,10 +40,7 @@ export class RunHistory {
   /** The agent's own calls in a scope and below it. */
   callsIn(scope: string): Call[] {
     for (const call of this.state.calls.all.slice(this.#indexed)) {
-      for (const outer of call.aside ? [] : scopesAround(call.key)) {
-        if (this.#callsByScope.has(outer)) this.#callsByScope.get(outer)?.push(call);
-        else this.#callsByScope.set(outer, [call]);
-      }
+      for (const outer of call.aside ? [] : scopesAround(call.key)) addTo(this.#callsByScope, outer, call);
       this.#indexed += 1;
     }
     return this.#callsByScope.get(scope) ?? [];

@@ -1,5 +1,6 @@
 // Whether a fact holds when an action starts, on every branch and in every order that the schedule allows.
 // It does if each thing that could spoil it, the start of the plan included, is surely followed by one that fixes it.
+import { addTo } from "../../core/maps.js";
 import { type Action, precedes, survivesFailure } from "./actions.js";
 import { type Branch, type Claim, mayMeet, rulesOutNull } from "./terms.js";
 
@@ -35,9 +36,7 @@ export class Truth {
         // Deletes apply before adds.
         if (claim.negated && adds(action, claim.key)) continue;
         for (const topic of [claim.key, `any ${claim.name}`, ...(claim.ground ? [] : [`computed ${claim.name}`])]) {
-          const list = this.#effects.get(`${claim.negated} ${topic}`);
-          if (list) list.push({ action, claim });
-          else this.#effects.set(`${claim.negated} ${topic}`, [{ action, claim }]);
+          addTo(this.#effects, `${claim.negated} ${topic}`, { action, claim });
         }
       }
     }
